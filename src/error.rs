@@ -1,0 +1,32 @@
+//! The one error type of the crate.
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A parameter or an input is not acceptable. The model is unchanged.
+    #[error("{0}")]
+    Invalid(String),
+    /// The bytes are not a model that this version can open.
+    #[error("not a usable artmap_rs model file: {0}")]
+    Damaged(String),
+    /// The caller's [`Monitor`](crate::Monitor) asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// A result with this crate's [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Returns [`Error::Invalid`] with the message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::Error::Invalid(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;

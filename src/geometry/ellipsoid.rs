@@ -1,0 +1,163 @@
+//! Ellipsoids (Anagnostopoulos and Georgiopoulos, 2001): one major axis of direction u, and
+//! minor axes μ times as long. With D twice the largest radius:
+//!
+//! ```text
+//! distance = sqrt(|x − m|² − (1 − μ²) (u · (x − m))²) / μ,  or |x − m| while u = 0
+//! reach    = max(R, distance)
+//! choice   = (D − R − reach) / (D − 2R + α)        match = 1 − (R + reach) / D
+//! ```
+
+use fearless_simd::{Simd, dispatch};
+
+use super::{Geometry, Query, Visitor, ball::Balls, scores::TileScores};
+use crate::error::Result;
+use crate::numeric::simd::{Block, LANES, Wide, level};
+use crate::numeric::{dot, put_row, tiles::Tiles};
+use crate::params::{FRACTION, Params};
+use crate::persist::archive::{Archive, SCALED};
+use crate::scaling::{Scaler, Widening};
+
+#[derive(Clone)]
+pub(crate) struct Ellipsoids {
+    balls: Balls,
+    /// μ.
+    axis_ratio: f64,
+    /// u, which a category's second distinct row sets for good.
+    directions: Vec<f64>,
+    /// The centre, u, the radius, and μ or else 1 while u = 0.
+    tiles: Tiles,
+}
+
+impl Ellipsoids {
+    pub fn from_params(params: &Params, dim: usize) -> Result<Self> {
+        let axis_ratio = params.number("axis_ratio", FRACTION)?;
+        let balls = Balls::from_params(params, dim, (dim as f64).sqrt() / (2.0 * axis_ratio))?;
+        Ok(Self { balls, axis_ratio, directions: Vec::new(), tiles: Tiles::new(2 * dim + 2) })
+    }
+
+    fn direction(&self, category: usize) -> &[f64] {
+        &self.directions[category * self.balls.dim..][..self.balls.dim]
+    }
+
+    fn has_direction(&self, category: usize) -> bool {
+        self.direction(category).iter().any(|&component| component != 0.0)
+    }
+
+    fn point_along(&mut self, category: usize, vector: Vec<f64>) {
+        let length = dot(&vector, &vector).sqrt();
+        let unit =
+            vector.iter().map(|component| if length > 1e-150 { component / length } else { 0.0 });
+        put_row(&mut self.directions, category, &unit.collect::<Vec<_>>());
+    }
+
+    fn refresh(&mut self, category: usize) {
+        let ratio = if self.has_direction(category) { self.axis_ratio } else { 1.0 };
+        let direction = &self.directions[category * self.balls.dim..][..self.balls.dim];
+        let vectors = self.balls.centre(category).iter().chain(direction).copied();
+        self.tiles.put(category, vectors.chain([self.balls.radii[category], ratio]));
+    }
+
+    #[inline(always)]
+    fn kernel<S: Simd>(&self, simd: S, x: &[f64], distances: &mut [Block], out: &mut [TileScores]) {
+        let (zero, diameter) =
+            (Wide::splat(simd, 0.0), Wide::splat(simd, 2.0 * self.balls.max_radius));
+        for ((tile, distances), out) in self.tiles.iter().zip(distances).zip(out) {
+            let (mut squared, mut along) = (zero, zero);
+            for ((&x, centre), direction) in x.iter().zip(tile).zip(&tile[x.len()..]) {
+                let deviation = Wide::splat(simd, x) - Wide::load(simd, centre);
+                squared = squared + deviation * deviation;
+                along = along + deviation * Wide::load(simd, direction);
+            }
+            let (radius, ratio) =
+                (Wide::load(simd, &tile[2 * x.len()]), Wide::load(simd, &tile[2 * x.len() + 1]));
+            let flattened = squared - along * along * (1.0 - self.axis_ratio * self.axis_ratio);
+            let distance = flattened.max(zero).sqrt() / ratio;
+            let reach = radius.max(distance);
+            distance.store(distances);
+            ((diameter - radius - reach) / (diameter - radius * 2.0 + self.balls.alpha))
+                .store(&mut out.choices);
+            (Wide::splat(simd, 1.0) - (radius + reach) / diameter).store(&mut out.matches);
+        }
+    }
+}
+
+impl Geometry for Ellipsoids {
+    const NAME: &str = "ellipsoids";
+
+    fn len(&self) -> usize {
+        self.balls.radii.len()
+    }
+
+    fn numbers_per_category(&self) -> usize {
+        4 * (self.balls.dim + 1)
+    }
+
+    fn present(&self, x: &[f64], query: &mut Query) {
+        query.set_input(x);
+        let Query { scores, work, .. } = query;
+        work.resize(self.len().div_ceil(LANES), Block::default());
+        scores.fill(self.len(), |out| dispatch!(level(), simd => self.kernel(simd, x, work, out)));
+    }
+
+    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+        query.scores.sweep(floor, visit);
+    }
+
+    fn twins(&self, query: &Query) -> Vec<usize> {
+        self.balls.twins(&query.input)
+    }
+
+    fn learn(&mut self, category: usize, query: &Query) -> bool {
+        let deviation =
+            query.input.iter().zip(self.balls.centre(category)).map(|(x, m)| x - m).collect();
+        let distance = query.work[category / LANES].0[category % LANES];
+        let has_grown = self.balls.enclose(category, &query.input, distance);
+        if !self.has_direction(category) {
+            self.point_along(category, deviation);
+        }
+        self.refresh(category);
+        has_grown
+    }
+
+    fn commit(&mut self, slot: usize, query: &Query) {
+        self.balls.commit(slot, &query.input);
+        self.point_along(slot, vec![0.0; self.balls.dim]);
+        self.refresh(slot);
+    }
+
+    fn widen(&mut self, widening: &Widening) {
+        self.balls.widen(widening);
+        for category in 0..self.len() {
+            let stretched =
+                self.direction(category).iter().enumerate().map(|(i, u)| u * widening.stretch(i));
+            self.point_along(category, stretched.collect());
+            self.refresh(category);
+        }
+    }
+
+    fn write(&self, archive: &mut Archive) {
+        self.balls.write(archive);
+        archive.put_floats("directions", &[self.len(), self.balls.dim], self.directions.clone());
+    }
+
+    fn read(&mut self, archive: &mut Archive) -> Result<()> {
+        self.balls.read(archive)?;
+        self.directions = archive.floats("directions", &[self.len(), self.balls.dim], SCALED)?;
+        (0..self.len()).for_each(|category| self.refresh(category));
+        Ok(())
+    }
+
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+        self.balls.export(scaler, self.axis_ratio, archive);
+        let (dim, eccentricity) =
+            (self.balls.dim, (1.0 - self.axis_ratio * self.axis_ratio).sqrt());
+        let to_focus = |(at, u): (usize, &f64)| {
+            scaler.length(at % dim, eccentricity * self.balls.radii[at / dim] * u)
+        };
+        archive.put_floats(
+            "foci",
+            &[self.len(), dim],
+            self.directions.iter().enumerate().map(to_focus),
+        );
+    }
+}

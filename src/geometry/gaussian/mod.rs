@@ -1,0 +1,276 @@
+//! Gaussian categories, in log space. Equation numbers are those of Liao and Wu.
+
+mod covariance;
+mod densities;
+
+pub(crate) use covariance::Form;
+
+use std::collections::BTreeSet;
+
+use super::{Candidate, Geometry, Query, Visitor};
+use crate::error::Result;
+use crate::numeric::{log_product, put, put_row, rows_equal_to};
+use crate::persist::archive::{ANY_COUNT, Archive, SCALED, consistent};
+use crate::scaling::{Scaler, Widening};
+use crate::spread::UNIFORM_SPREAD;
+use densities::{Densities, Summary};
+
+/// Allows for rounding between a bound on the match and its exact value.
+const SLACK: f64 = 1e-6;
+
+/// What a category's match is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MatchTest {
+    /// Gaussian ARTMAP: exp(−q / 2).
+    Likelihood,
+    /// Bayesian ARTMAP: log S_max − log det Σ after learning the row, with S_max = σ^(2d).
+    Volume,
+}
+
+/// The width σ, in scaled units.
+#[derive(Clone, Copy)]
+pub(crate) enum Width {
+    Given(f64),
+    /// This share of the root of the features' mean variance.
+    OfSpread(f64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub form: Form,
+    pub test: MatchTest,
+    pub width: Width,
+    /// A new category's variance, as a share of σ².
+    pub initial_variance_ratio: f64,
+    /// What reading adds to every variance, as a share of σ².
+    pub smoothing: f64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Gaussians {
+    dim: usize,
+    settings: Settings,
+    width: f64,
+    counts: Vec<u64>,
+    means: Vec<f64>,
+    factors: Vec<f64>,
+    summaries: Vec<Summary>,
+    densities: Densities,
+    /// Empty without smoothing.
+    smoothed: Densities,
+    /// Categories that `smoothed` has yet to catch up with.
+    unsmoothed: BTreeSet<usize>,
+}
+
+impl Gaussians {
+    pub fn new(dim: usize, settings: Settings) -> Self {
+        let width = match settings.width {
+            Width::Given(width) => width,
+            Width::OfSpread(share) => share * UNIFORM_SPREAD,
+        };
+        Self {
+            dim,
+            settings,
+            width,
+            counts: Vec::new(),
+            means: Vec::new(),
+            factors: Vec::new(),
+            summaries: Vec::new(),
+            densities: Densities::new(dim, settings.form),
+            smoothed: Densities::new(dim, settings.form),
+            unsmoothed: BTreeSet::new(),
+        }
+    }
+
+    /// Presents a row to the smoothed Gaussians of eq. 8.
+    pub fn present_smoothed(&self, x: &[f64], query: &mut Query) {
+        query.set_input(x);
+        if self.settings.smoothing > 0.0 { &self.smoothed } else { &self.densities }.score(query);
+    }
+
+    /// [`Geometry::scan`] after [`Gaussians::present_smoothed`], with −q / 2 for the match.
+    pub fn scan_smoothed(&self, query: &Query, floor: f64, visit: Visitor) {
+        query.scores.sweep(floor, visit);
+    }
+
+    /// The sum of N over the categories.
+    pub fn total_count(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    fn mean(&self, category: usize) -> &[f64] {
+        &self.means[category * self.dim..][..self.dim]
+    }
+
+    fn factor_len(&self) -> usize {
+        self.settings.form.factor_len(self.dim)
+    }
+
+    fn factor(&self, category: usize) -> &[f64] {
+        &self.factors[category * self.factor_len()..][..self.factor_len()]
+    }
+
+    /// Brings what is derived from a category up to date.
+    fn refresh(&mut self, category: usize) {
+        let (mean, factor) =
+            (&self.means[category * self.dim..][..self.dim], self.factor(category).to_vec());
+        let summary = self.densities.put(category, self.counts[category] as f64, mean, factor);
+        put(&mut self.summaries, category, summary);
+        if self.settings.smoothing > 0.0 {
+            self.unsmoothed.insert(category);
+        }
+    }
+
+    fn refresh_all(&mut self) {
+        (0..self.len()).for_each(|category| self.refresh(category));
+    }
+
+    /// log det Σ as it would be after eq. 5 and 6.
+    fn volume_after(&self, candidate: Candidate, x: &[f64]) -> f64 {
+        let Summary { peak, shrunk_volume, gain } = self.summaries[candidate.index];
+        let log_growth =
+            match self.settings.form {
+                Form::Full => libm::log(1.0 + gain * 2.0 * (peak - candidate.choice)),
+                Form::Diagonal => {
+                    let terms =
+                        x.iter().zip(self.mean(candidate.index)).zip(self.factor(candidate.index));
+                    log_product(terms.map(|((x, mean), variance)| {
+                        1.0 + gain * (x - mean) * (x - mean) / variance
+                    }))
+                }
+            };
+        shrunk_volume + log_growth
+    }
+}
+
+impl Geometry for Gaussians {
+    const NAME: &str = "gaussians";
+
+    fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    fn numbers_per_category(&self) -> usize {
+        3 * (self.dim + self.factor_len())
+    }
+
+    fn present(&self, x: &[f64], query: &mut Query) {
+        query.set_input(x);
+        match self.settings.test {
+            MatchTest::Likelihood => self.densities.score(query),
+            MatchTest::Volume => self.densities.score_with_volumes(query),
+        }
+    }
+
+    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+        match self.settings.test {
+            MatchTest::Likelihood => {
+                query.scores.sweep(libm::log(floor.max(0.0)) - SLACK, &mut |candidate| {
+                    visit(Candidate { matched: libm::exp(candidate.matched), ..candidate })
+                })
+            }
+            MatchTest::Volume => {
+                let limit = 2.0 * self.dim as f64 * libm::log(self.width);
+                query.scores.sweep(floor - limit - SLACK, &mut |candidate| {
+                    visit(Candidate {
+                        matched: limit - self.volume_after(candidate, &query.input),
+                        ..candidate
+                    })
+                });
+            }
+        }
+    }
+
+    fn twins(&self, query: &Query) -> Vec<usize> {
+        rows_equal_to(&self.means, &query.input).collect()
+    }
+
+    /// Eq. 5 and 6. Every row moves a Gaussian, so only a new category calls for another epoch.
+    fn learn(&mut self, category: usize, query: &Query) -> bool {
+        let (count, factor_len) = (self.counts[category] as f64, self.factor_len());
+        let mean = &mut self.means[category * self.dim..][..self.dim];
+        mean.iter_mut()
+            .zip(&query.input)
+            .for_each(|(mean, x)| *mean += (x - *mean) / (count + 1.0));
+        let residual: Vec<f64> = query.input.iter().zip(mean).map(|(x, mean)| x - *mean).collect();
+        self.settings.form.update(
+            &mut self.factors[category * factor_len..][..factor_len],
+            count,
+            &residual,
+        );
+        self.counts[category] += 1;
+        self.refresh(category);
+        false
+    }
+
+    fn commit(&mut self, slot: usize, query: &Query) {
+        let variance = self.settings.initial_variance_ratio * self.width * self.width;
+        put(&mut self.counts, slot, 1);
+        put_row(&mut self.means, slot, &query.input);
+        put_row(&mut self.factors, slot, &self.settings.form.spherical(self.dim, variance));
+        self.refresh(slot);
+    }
+
+    fn widen(&mut self, widening: &Widening) {
+        let (form, factor_len) = (self.settings.form, self.factor_len());
+        self.means.chunks_exact_mut(self.dim).for_each(|mean| widening.move_point(mean));
+        self.factors
+            .chunks_exact_mut(factor_len)
+            .for_each(|factor| form.widen(factor, self.dim, widening));
+        self.refresh_all();
+    }
+
+    fn needs_spread(&self) -> bool {
+        matches!(self.settings.width, Width::OfSpread(_))
+    }
+
+    fn calibrate(&mut self, spread: f64) {
+        if let Width::OfSpread(share) = self.settings.width {
+            self.width = share * spread;
+            self.refresh_all();
+        }
+    }
+
+    fn settle(&mut self) -> bool {
+        let Some(category) = self.unsmoothed.pop_first() else { return false };
+        let ridge = self.settings.smoothing * self.width * self.width;
+        let factor = self.settings.form.with_ridge(self.factor(category), self.dim, ridge);
+        let mean = &self.means[category * self.dim..][..self.dim];
+        self.smoothed.put(category, self.counts[category] as f64, mean, factor);
+        true
+    }
+
+    fn write(&self, archive: &mut Archive) {
+        archive.put_floats("width", &[], [self.width]);
+        archive.put_counts("counts", &[self.len()], self.counts.clone());
+        archive.put_floats("means", &[self.len(), self.dim], self.means.clone());
+        archive.put_floats("factors", &[self.len(), self.factor_len()], self.factors.clone());
+    }
+
+    fn read(&mut self, archive: &mut Archive) -> Result<()> {
+        let len = archive.rows("counts")?;
+        self.width = archive.float("width", 1e-30..=1e30)?;
+        self.counts = archive.counts("counts", &[len], ANY_COUNT)?;
+        self.means = archive.floats("means", &[len, self.dim], SCALED)?;
+        self.factors = archive.floats("factors", &[len, self.factor_len()], -1e61..=1e61)?;
+        consistent(!self.counts.contains(&0), "counts")?;
+        let is_definite =
+            |j| self.settings.form.diagonal(self.dim).all(|at| self.factor(j)[at] > 1e-120);
+        consistent((0..len).all(is_definite), "factors")?;
+        self.refresh_all();
+        Ok(())
+    }
+
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+        let form = self.settings.form;
+        let shape = &[self.len(), self.dim, self.dim][..if form == Form::Full { 3 } else { 2 }];
+        let units: Vec<f64> = (0..self.dim).map(|column| scaler.unit(column)).collect();
+        archive.put_floats("width", &[], [self.width]);
+        archive.put_floats("means", &shape[..2], scaler.positions(self.means.iter().copied()));
+        archive.put_floats(
+            "covariances",
+            shape,
+            (0..self.len()).flat_map(|j| form.in_units(self.factor(j), &units)),
+        );
+    }
+}

@@ -1,0 +1,207 @@
+//! Rules out most boxes with byte arithmetic, and scores only the rest exactly.
+//!
+//! With D the L1 distance from the row to a box and size = d − |w|:
+//!
+//! ```text
+//! match  ≥ floor   ⇔  D + size ≤ d (1 − floor)
+//! choice ≥ cutoff  ⇒  D (1 + size / (α + |w|)) ≤ d − cutoff (α + d)
+//! ```
+//!
+//! Both left sides are computed in steps of 1/255. Every rounding and every saturation lowers
+//! them, so no box is ruled out wrongly.
+
+use fearless_simd::{Simd, dispatch, prelude::*, u8x64, u16x32, u32x16};
+
+use super::Weights;
+use crate::geometry::Visitor;
+use crate::numeric::simd::{level, set_bits};
+
+const STEPS: f64 = 255.0;
+/// Keeps a value that lies on a step from being rounded to the next one.
+const NUDGE: f64 = 1e-9;
+/// Steps allowed for each feature, to cover the nudge and the rounding of exact sums.
+const SLACK: f64 = 1e-3;
+const BYTE_LANES: usize = 64;
+const WORD_LANES: usize = 32;
+/// Features summed in bytes before widening. More would saturate for boxes that matter.
+const FEATURES_PER_SUM: usize = 4;
+/// Distances and sizes stop here, so that their sum stays below [`ABSENT`].
+const LONGEST: u16 = 32_000;
+/// The size of a lane without a box.
+const ABSENT: u16 = u16::MAX;
+/// Fractional bits of size / (α + |w|).
+const GAIN_BITS: u32 = 5;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Edges {
+    lower: [u8; BYTE_LANES],
+    upper: [u8; BYTE_LANES],
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Sizes {
+    size: [u16; WORD_LANES],
+    gain: [u16; WORD_LANES],
+}
+
+/// The boxes, rounded outwards to bytes.
+#[derive(Clone, Default)]
+pub(super) struct ByteBounds {
+    /// Tile by tile, then feature by feature.
+    edges: Vec<Edges>,
+    sizes: Vec<[Sizes; 2]>,
+}
+
+/// The two left sides above, for each box.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Costs {
+    choice: [u16; WORD_LANES],
+    matched: [u16; WORD_LANES],
+}
+
+/// A row in bytes, and its costs.
+#[derive(Clone, Default)]
+pub(crate) struct CoarseScores {
+    /// Each byte four times over, because a word broadcasts straight from memory.
+    codes: Vec<u32>,
+    costs: Vec<[Costs; 2]>,
+}
+
+#[inline(always)]
+fn round_down(value: f64) -> u8 {
+    (value * STEPS + NUDGE) as u8
+}
+
+impl ByteBounds {
+    pub fn put(&mut self, category: usize, weights: &Weights) {
+        let (dim, tile, lane) = (weights.dim, category / BYTE_LANES, category % BYTE_LANES);
+        if tile == self.sizes.len() {
+            self.edges.resize((tile + 1) * dim, Edges { lower: [0; _], upper: [0; _] });
+            self.sizes.push([Sizes { size: [ABSENT; _], gain: [0; _] }; 2]);
+        }
+        let (lower, complement) = weights.get(category).split_at(dim);
+        for ((edges, &lower), &complement) in
+            self.edges[tile * dim..].iter_mut().zip(lower).zip(complement)
+        {
+            // The row is rounded down too, which brings it up to a step farther from this edge.
+            edges.lower[lane] = round_down(lower).saturating_sub(1);
+            edges.upper[lane] = u8::MAX - round_down(complement);
+        }
+        let norm = weights.norms[category];
+        let size = dim as f64 - norm;
+        let sizes = &mut self.sizes[tile][lane / WORD_LANES];
+        sizes.size[lane % WORD_LANES] = ((size * STEPS) as u16).min(LONGEST);
+        sizes.gain[lane % WORD_LANES] =
+            ((size / (weights.alpha + norm)).min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
+    }
+
+    pub fn score(&self, x: &[f64], scores: &mut CoarseScores) {
+        scores.codes.clear();
+        scores.codes.extend(x.iter().map(|&value| u32::from(round_down(value)) * 0x0101_0101));
+        scores.costs.resize(self.sizes.len(), Default::default());
+        dispatch!(level(), simd => self.kernel(simd, &scores.codes, &mut scores.costs));
+    }
+
+    #[inline(always)]
+    fn kernel<S: Simd>(&self, simd: S, codes: &[u32], costs: &mut [[Costs; 2]]) {
+        let (code_groups, last_codes) = codes.as_chunks::<FEATURES_PER_SUM>();
+        for ((tile, sizes), costs) in
+            self.edges.chunks_exact(codes.len()).zip(&self.sizes).zip(costs)
+        {
+            let (edge_groups, last_edges) = tile.as_chunks::<FEATURES_PER_SUM>();
+            let mut distances: [u16x32<S>; 2] = gaps(simd, last_edges, last_codes).widen().into();
+            for (edges, codes) in edge_groups.iter().zip(code_groups) {
+                let (first, second) = gaps(simd, edges, codes).widen();
+                distances =
+                    [distances[0].saturating_add(first), distances[1].saturating_add(second)];
+            }
+            for half in 0..2 {
+                let distance = distances[half].min(LONGEST);
+                let gain = u16x32::from_slice(simd, &sizes[half].gain);
+                let extra = (distance.min(u16::MAX >> GAIN_BITS) * gain) >> GAIN_BITS;
+                (distance + extra).store_slice(&mut costs[half].choice);
+                let size = u16x32::from_slice(simd, &sizes[half].size);
+                distance.saturating_add(size).store_slice(&mut costs[half].matched);
+            }
+        }
+    }
+}
+
+/// The distance from the row to each box of a tile, along a few features.
+#[inline(always)]
+fn gaps<S: Simd>(simd: S, edges: &[Edges], codes: &[u32]) -> u8x64<S> {
+    let mut sum = u8x64::splat(simd, 0);
+    for (edges, &code) in edges.iter().zip(codes) {
+        let x: u8x64<S> = u32x16::splat(simd, code).bitcast();
+        let below = u8x64::from_slice(simd, &edges.lower).saturating_sub(x);
+        let above = x.saturating_sub(u8x64::from_slice(simd, &edges.upper));
+        sum = sum.saturating_add(below | above);
+    }
+    sum
+}
+
+impl CoarseScores {
+    /// [`Geometry::scan`](crate::geometry::Geometry::scan), scoring exactly what the costs allow.
+    pub(super) fn sweep(&self, weights: &Weights, input: &[f64], floor: f64, visit: Visitor) {
+        let dim = weights.dim as f64;
+        let in_steps = |length: f64| ((length * STEPS + SLACK * dim) as u16).min(ABSENT - 1);
+        let mut examine = |category: usize| {
+            let cutoff = visit(weights.respond(category, input));
+            in_steps(dim - cutoff * (weights.alpha + dim))
+        };
+        let match_limit = in_steps(dim * (1.0 - floor));
+        dispatch!(level(), simd => self.sweep_with(simd, match_limit, &mut examine));
+    }
+
+    /// Examines the likeliest box first, so that its limit excludes nearly all others.
+    #[inline(always)]
+    fn sweep_with<S: Simd>(
+        &self,
+        simd: S,
+        match_limit: u16,
+        examine: &mut dyn FnMut(usize) -> u16,
+    ) {
+        let costs = self.costs.as_flattened();
+        let mut least = u16x32::splat(simd, ABSENT);
+        for costs in costs {
+            least = least.min(costs.passing(simd, match_limit));
+        }
+        let least = least.reduce_min();
+        if least == ABSENT {
+            return;
+        }
+        let (mut first, mut limit) = (0, 0);
+        for (block, costs) in costs.iter().enumerate() {
+            let lanes = costs.passing(simd, match_limit).simd_eq(least);
+            if lanes.any_true() {
+                first = block * WORD_LANES + lanes.to_bitmask().trailing_zeros() as usize;
+                limit = examine(first);
+                break;
+            }
+        }
+        for (block, costs) in costs.iter().enumerate() {
+            let lanes = costs.passing(simd, match_limit).simd_le(limit);
+            if !lanes.any_true() {
+                continue;
+            }
+            for lane in set_bits(lanes.to_bitmask()) {
+                let category = block * WORD_LANES + lane;
+                if category != first && costs.choice[lane] <= limit {
+                    limit = examine(category);
+                }
+            }
+        }
+    }
+}
+
+impl Costs {
+    /// The choice costs, with [`ABSENT`] for boxes that cannot match.
+    #[inline(always)]
+    fn passing<S: Simd>(&self, simd: S, match_limit: u16) -> u16x32<S> {
+        let passes = u16x32::from_slice(simd, &self.matched).simd_le(match_limit);
+        passes.select(u16x32::from_slice(simd, &self.choice), u16x32::splat(simd, ABSENT))
+    }
+}

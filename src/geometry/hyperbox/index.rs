@@ -1,0 +1,85 @@
+//! The choice among three ways of scanning boxes, which all give the same answers.
+
+use super::{Weights, bytes::ByteBounds, groups, lanes};
+use crate::geometry::{Query, Visitor};
+use crate::numeric::{tiles::Tiles, tree::Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    Lanes,
+    Bytes,
+    Groups,
+}
+
+impl Kind {
+    /// The fastest kind, by the crossovers that `benches/kernels.rs` measures.
+    pub fn for_size(dim: usize, len: usize) -> Self {
+        const GROUPS_FROM: [usize; 7] = [0, 64, 128, 1024, 4096, 16_384, 65_536];
+        if GROUPS_FROM.get(dim).is_some_and(|&least| len >= least) {
+            Kind::Groups
+        } else if dim > 2 && len > 32 {
+            Kind::Bytes
+        } else {
+            Kind::Lanes
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Index {
+    Lanes(Tiles),
+    Bytes(ByteBounds),
+    Groups(Tree),
+}
+
+impl Index {
+    pub fn new(kind: Kind, weights: &Weights) -> Self {
+        let mut index = match kind {
+            Kind::Lanes => Index::Lanes(Tiles::new(2 * weights.dim + 1)),
+            Kind::Bytes => Index::Bytes(ByteBounds::default()),
+            Kind::Groups => Index::Groups(Tree::new(2 * weights.dim + 1, 2 * weights.dim)),
+        };
+        (0..weights.norms.len()).for_each(|category| index.note(category, weights));
+        index
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Index::Lanes(_) => Kind::Lanes,
+            Index::Bytes(_) => Kind::Bytes,
+            Index::Groups(_) => Kind::Groups,
+        }
+    }
+
+    /// Call before a category's weight changes.
+    pub fn forget(&mut self, category: usize, weights: &Weights) {
+        if let Index::Groups(tree) = self {
+            tree.remove(category, &groups::key(category, weights));
+        }
+    }
+
+    /// Call after a category's weight has changed.
+    pub fn note(&mut self, category: usize, weights: &Weights) {
+        match self {
+            Index::Lanes(tiles) => tiles.put(category, lanes::record(category, weights)),
+            Index::Bytes(bounds) => bounds.put(category, weights),
+            Index::Groups(tree) => tree.insert(category, &groups::key(category, weights)),
+        }
+    }
+
+    pub fn present(&self, weights: &Weights, query: &mut Query) {
+        match self {
+            Index::Lanes(tiles) => lanes::score(tiles, &query.input, &mut query.scores),
+            Index::Bytes(bounds) => bounds.score(&query.input[..weights.dim], &mut query.coarse),
+            Index::Groups(_) => {}
+        }
+    }
+
+    pub fn scan(&self, weights: &Weights, query: &Query, floor: f64, visit: Visitor) {
+        match self {
+            Index::Lanes(_) => query.scores.sweep(floor, visit),
+            Index::Bytes(_) => query.coarse.sweep(weights, &query.input, floor, visit),
+            Index::Groups(tree) => groups::scan(tree, weights, &query.input, floor, visit),
+        }
+    }
+}

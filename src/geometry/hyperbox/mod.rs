@@ -1,0 +1,212 @@
+//! Fuzzy ART's boxes, as complement-coded weights w = (lower, 1 − upper).
+//!
+//! Equation numbers are those of Verzi et al. (1998). |v| is the sum of v in index order.
+
+mod bytes;
+mod groups;
+mod index;
+mod lanes;
+#[cfg(test)]
+mod tests;
+
+pub(super) use bytes::CoarseScores;
+
+use super::{Candidate, Geometry, Query, Visitor};
+use crate::error::Result;
+use crate::numeric::{lesser, put, put_row};
+use crate::params::{FRACTION, POSITIVE, Params};
+use crate::persist::archive::{Archive, consistent};
+use crate::scaling::{Scaler, Widening};
+use index::{Index, Kind};
+
+/// The weights, and the equations on them. Every index must agree with [`Weights::respond`].
+#[derive(Clone)]
+struct Weights {
+    dim: usize,
+    alpha: f64,
+    values: Vec<f64>,
+    /// |w| of each category.
+    norms: Vec<f64>,
+}
+
+impl Weights {
+    #[inline]
+    fn get(&self, category: usize) -> &[f64] {
+        &self.values[category * 2 * self.dim..][..2 * self.dim]
+    }
+
+    /// The choice (eq. 1) and the match (eq. 2) of a weight with the given norm.
+    #[inline(always)]
+    fn respond_with(&self, index: usize, weight: &[f64], norm: f64, input: &[f64]) -> Candidate {
+        let overlap: f64 = input.iter().zip(weight).map(|(&i, &w)| lesser(i, w)).sum();
+        Candidate {
+            index,
+            choice: overlap / (self.alpha + norm),
+            matched: overlap / self.dim as f64,
+        }
+    }
+
+    #[inline]
+    fn respond(&self, category: usize, input: &[f64]) -> Candidate {
+        self.respond_with(category, self.get(category), self.norms[category], input)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Hyperboxes {
+    weights: Weights,
+    learning_rate: f64,
+    index: Index,
+}
+
+impl Hyperboxes {
+    pub fn new(dim: usize, alpha: f64, learning_rate: f64) -> Self {
+        let weights = Weights { dim, alpha, values: Vec::new(), norms: Vec::new() };
+        Self { index: Index::new(Kind::for_size(dim, 0), &weights), weights, learning_rate }
+    }
+
+    pub fn from_params(params: &Params, dim: usize) -> Result<Self> {
+        Ok(Self::new(
+            dim,
+            params.number("alpha", POSITIVE)?,
+            params.number("learning_rate", FRACTION)?,
+        ))
+    }
+
+    /// The best match that a category can still give: |w| / d.
+    pub fn tightness(&self, category: usize) -> f64 {
+        self.weights.norms[category] / self.weights.dim as f64
+    }
+
+    /// One coordinate of a box's lower and upper corners.
+    pub fn extent(&self, category: usize, column: usize) -> (f64, f64) {
+        let weight = self.weights.get(category);
+        (weight[column], 1.0 - weight[self.weights.dim + column])
+    }
+
+    /// The given categories, in the given order.
+    pub fn subset(&self, categories: &[usize]) -> Self {
+        let mut subset = Self::new(self.weights.dim, self.weights.alpha, self.learning_rate);
+        subset.replace_all(categories.iter().flat_map(|&j| self.weights.get(j)).copied().collect());
+        subset
+    }
+
+    fn replace_all(&mut self, values: Vec<f64>) {
+        let dim = self.weights.dim;
+        self.weights.norms = values.chunks_exact(2 * dim).map(|w| w.iter().sum()).collect();
+        self.weights.values = values;
+        self.index = Index::new(Kind::for_size(dim, self.len()), &self.weights);
+    }
+
+    /// Changes or appends one weight through `edit`, keeping the index in step.
+    fn edit(&mut self, slot: usize, edit: impl FnOnce(&mut Vec<f64>)) {
+        if slot < self.len() {
+            self.index.forget(slot, &self.weights);
+        }
+        edit(&mut self.weights.values);
+        let norm = self.weights.get(slot).iter().sum();
+        put(&mut self.weights.norms, slot, norm);
+        match Kind::for_size(self.weights.dim, self.len()) {
+            kind if kind == self.index.kind() => self.index.note(slot, &self.weights),
+            kind => self.index = Index::new(kind, &self.weights),
+        }
+    }
+}
+
+impl Geometry for Hyperboxes {
+    const NAME: &str = "boxes";
+
+    fn len(&self) -> usize {
+        self.weights.norms.len()
+    }
+
+    fn numbers_per_category(&self) -> usize {
+        2 * self.weights.dim + 1
+    }
+
+    fn present(&self, x: &[f64], query: &mut Query) {
+        query.set_input(x);
+        query.input.extend(x.iter().map(|value| 1.0 - value));
+        self.index.present(&self.weights, query);
+    }
+
+    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+        self.index.scan(&self.weights, query, floor, visit);
+    }
+
+    /// |I| may round to just below d, and a repeated point must still match its own box.
+    fn attainable(&self, query: &Query, vigilance: f64) -> f64 {
+        if vigilance < 1.0 - 1e-6 {
+            return vigilance;
+        }
+        vigilance.min(query.input.iter().sum::<f64>() / self.weights.dim as f64)
+    }
+
+    fn twins(&self, query: &Query) -> Vec<usize> {
+        let mut twins = Vec::new();
+        self.scan(query, self.attainable(query, 1.0), &mut |Candidate { index, .. }| {
+            twins.extend(Some(index).filter(|&j| self.weights.get(j) == query.input));
+            f64::NEG_INFINITY
+        });
+        twins
+    }
+
+    /// w ← β (I ∧ w) + (1 − β) w.
+    fn learn(&mut self, category: usize, query: &Query) -> bool {
+        let rate = self.learning_rate;
+        let learned = |i: f64, w: f64| rate * lesser(i, w) + (1.0 - rate) * w;
+        let pairs = query.input.iter().zip(self.weights.get(category));
+        let changes = pairs.fold(false, |changes, (&i, &w)| changes | (learned(i, w) != w));
+        if changes {
+            self.edit(category, |values| {
+                let weight = &mut values[category * query.input.len()..];
+                weight.iter_mut().zip(&query.input).for_each(|(w, &i)| *w = learned(i, *w));
+            });
+        }
+        changes
+    }
+
+    fn commit(&mut self, slot: usize, query: &Query) {
+        self.edit(slot, |values| put_row(values, slot, &query.input));
+    }
+
+    fn widen(&mut self, widening: &Widening) {
+        let mut values = std::mem::take(&mut self.weights.values);
+        for weight in values.chunks_exact_mut(2 * self.weights.dim) {
+            let (lower, complement) = weight.split_at_mut(self.weights.dim);
+            widening.move_point(lower);
+            for (column, value) in complement.iter_mut().enumerate() {
+                *value = 1.0 - widening.position(column, 1.0 - *value);
+            }
+        }
+        self.replace_all(values);
+    }
+
+    /// Boxes from a stream's first rows are merely small, and go on growing.
+    fn is_scale_sensitive(&self) -> bool {
+        false
+    }
+
+    fn write(&self, archive: &mut Archive) {
+        archive.put_floats(
+            "weights",
+            &[self.len(), 2 * self.weights.dim],
+            self.weights.values.clone(),
+        );
+    }
+
+    fn read(&mut self, archive: &mut Archive) -> Result<()> {
+        let shape = [archive.rows("weights")?, 2 * self.weights.dim];
+        self.replace_all(archive.floats("weights", &shape, 0.0..=1.0 + 1e-6)?);
+        consistent((0..self.len()).all(|j| self.tightness(j) <= 1.0 + 1e-6), "weights")
+    }
+
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+        let dim = self.weights.dim;
+        let extents = (0..self.len() * dim).map(|at| self.extent(at / dim, at % dim));
+        let shape = [self.len(), dim];
+        archive.put_floats("lower", &shape, scaler.positions(extents.clone().map(|e| e.0)));
+        // 1 − (1 − x) may round to just below x.
+        archive.put_floats("upper", &shape, scaler.positions(extents.map(|e| e.1.max(e.0))));
+    }
+}

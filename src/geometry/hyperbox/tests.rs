@@ -1,0 +1,69 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::numeric::simd::{available_levels, force_level};
+use crate::search::{best, leaders};
+use crate::testing::{seeded, uniform};
+
+/// Points on a grid of `steps`, where ties abound, or anywhere when `steps` is 0.
+fn points(seed: u64, count: usize, steps: u8) -> Vec<f64> {
+    let snap =
+        |v: f64| if steps == 0 { v } else { (v * f64::from(steps)).round() / f64::from(steps) };
+    uniform(seed, count).into_iter().map(snap).collect()
+}
+
+/// Boxes of all sizes, built through every edit that an index has to follow.
+fn grown(dim: usize, len: usize, alpha: f64, seed: u64, steps: u8) -> Hyperboxes {
+    let (mut boxes, mut query) = (Hyperboxes::new(dim, alpha, 1.0), Query::default());
+    for (row, x) in points(seed, 2 * len * dim, steps).chunks(dim).enumerate() {
+        boxes.present(x, &mut query);
+        match (row % 8, best(&boxes, &query, f64::NEG_INFINITY, |_| true)) {
+            (1 | 3, Some(nearest)) => drop(boxes.learn(nearest.index, &query)),
+            (5, _) => drop(boxes.learn(row % boxes.len(), &query)),
+            (7, _) => boxes.commit(row % boxes.len(), &query),
+            _ => boxes.commit(boxes.len(), &query),
+        }
+    }
+    boxes
+}
+
+fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
+    let mut query = Query::default();
+    boxes.present(x, &mut query);
+    let mut plain: Vec<_> =
+        (0..boxes.len()).map(|j| boxes.weights.respond(j, &query.input)).collect();
+    plain.sort_by(|a, b| b.choice.total_cmp(&a.choice));
+    assert_eq!(leaders(boxes, &query, 5), plain[..plain.len().min(5)]);
+    // A floor that equals a match exactly is the hardest case for a bound.
+    for floor in plain.iter().take(4).map(|c| c.matched).chain([0.0, 0.9, 1.0]) {
+        let expected = plain.iter().find(|c| c.matched >= floor).copied();
+        assert_eq!(best(boxes, &query, floor, |_| true), expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+    #[test]
+    fn every_index_equals_the_plain_scan_at_every_level(
+        dim in prop::sample::select(vec![1, 2, 3, 4, 7, 16, 300]),
+        len in prop::sample::select(vec![3, 70, 1500]),
+        alpha in prop::sample::select(vec![1e-12, 1e-3, 10.0]),
+        steps in prop::sample::select(vec![0, 1, 15, 100]),
+        seed: u64,
+    ) {
+        let mut boxes = grown(dim, len.min(30_000 / dim), alpha, seed, steps);
+        let mut rows = points(!seed, 6 * dim, steps);
+        rows[0] = -3.0;
+        rows[dim] = 1e9;
+        let mut indexes = vec![boxes.index.clone()];
+        indexes.extend([Kind::Lanes, Kind::Bytes].map(|kind| Index::new(kind, &boxes.weights)));
+        indexes.extend((dim < 8).then(|| Index::new(Kind::Groups, &boxes.weights)));
+        for index in indexes {
+            boxes.index = index;
+            for level in available_levels() {
+                force_level(level).unwrap();
+                rows.chunks(dim).for_each(|x| assert_equals_plain_scan(&boxes, x));
+            }
+        }
+    }
+}

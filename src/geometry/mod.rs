@@ -1,0 +1,111 @@
+//! The shapes of categories. A geometry owns all its categories, so it can lay them out for
+//! SIMD and index them.
+
+mod ball;
+pub(crate) mod ellipsoid;
+pub(crate) mod gaussian;
+pub(crate) mod hyperbox;
+mod scores;
+pub(crate) mod simplex;
+pub(crate) mod sphere;
+
+use crate::error::Result;
+use crate::numeric::simd::Block;
+use crate::persist::archive::Archive;
+use crate::scaling::{Scaler, Widening};
+
+/// A category's response to a row. Higher is better for both values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Candidate {
+    pub index: usize,
+    pub choice: f64,
+    pub matched: f64,
+}
+
+impl Candidate {
+    /// The search order: by falling choice, with ties to the lower index.
+    #[inline]
+    pub fn ranks_before(&self, other: &Self) -> bool {
+        self.choice > other.choice || (self.choice == other.choice && self.index < other.index)
+    }
+}
+
+/// Takes a candidate, and returns the lowest choice that is still of interest.
+pub(crate) type Visitor<'a> = &'a mut dyn FnMut(Candidate) -> f64;
+
+/// The row being presented, and what has been computed from it. Reused from row to row.
+#[derive(Clone, Default)]
+pub(crate) struct Query {
+    input: Vec<f64>,
+    scores: scores::Scores,
+    coarse: hyperbox::CoarseScores,
+    work: Vec<Block>,
+}
+
+impl Query {
+    fn set_input(&mut self, x: &[f64]) {
+        self.input.clear();
+        self.input.extend_from_slice(x);
+    }
+}
+
+/// Categories of one shape that compete for a row by choice and match.
+pub(crate) trait Geometry: Clone + Send + Sync + 'static {
+    /// The section that [`Geometry::export`] fills, and the estimator's attribute for it.
+    const NAME: &str;
+
+    fn len(&self) -> usize;
+
+    /// About how many numbers one category takes.
+    fn numbers_per_category(&self) -> usize;
+
+    /// Starts work on the scaled row `x`. The methods that take a query refer to it.
+    fn present(&self, x: &[f64], query: &mut Query);
+
+    /// Offers categories to `visit`, in any order and each at most once. It may leave out only
+    /// those whose match is below `floor` or whose choice is below what `visit` last returned.
+    fn scan(&self, query: &Query, floor: f64, visit: Visitor);
+
+    /// The vigilance to hold this row to, where rounding could put `vigilance` out of reach.
+    fn attainable(&self, _query: &Query, vigilance: f64) -> f64 {
+        vigilance
+    }
+
+    /// The categories that a new one at this row would merely repeat.
+    fn twins(&self, query: &Query) -> Vec<usize>;
+
+    /// Moves a category towards the row. Returns whether another epoch could differ for it.
+    fn learn(&mut self, category: usize, query: &Query) -> bool;
+
+    /// Founds a category on the row, in place of category `slot` or one past the last.
+    fn commit(&mut self, slot: usize, query: &Query);
+
+    /// Keeps the categories in their place in the data's units.
+    fn widen(&mut self, widening: &Widening);
+
+    /// Whether a stream's first rows, seen at the wrong scale, would do lasting harm.
+    fn is_scale_sensitive(&self) -> bool {
+        true
+    }
+
+    /// Whether a size is to be set by [`Geometry::calibrate`].
+    fn needs_spread(&self) -> bool {
+        false
+    }
+
+    /// Follows the root of the features' mean variance.
+    fn calibrate(&mut self, _spread: f64) {}
+
+    /// Does one piece of the work put off since learning. Returns false when none was left.
+    fn settle(&mut self) -> bool {
+        false
+    }
+
+    fn write(&self, archive: &mut Archive);
+
+    /// Fills an empty geometry with what [`Geometry::write`] wrote.
+    fn read(&mut self, archive: &mut Archive) -> Result<()>;
+
+    /// Writes the shapes in the data's units.
+    fn export(&self, scaler: &Scaler, archive: &mut Archive);
+}

@@ -1,0 +1,159 @@
+//! Polytope ARTMAP's learning, as reconstructed in `docs/algorithms.md`.
+
+use smallvec::SmallVec;
+use std::sync::LazyLock;
+
+use super::keys::{self, Nearest, in_steps};
+use super::mesh::{Cell, Corners, Mesh};
+use super::points::{Role, VERTEX};
+use super::shape::TOLERANCE;
+use crate::limits::MAX_SIMPLEX_DIM;
+use crate::map_field::Usage;
+
+/// How many of its class's simplexes may grow towards a row.
+const GROWERS: usize = 3;
+/// A new polytope picks its other d corners from the d + 3 nearest.
+const SPARE_CORNERS: usize = 3;
+const FOUNDING_TRIES: usize = 10;
+/// Over d², the least thickness of a simplex. Slivers cut across other classes.
+const LEAST_THICKNESS: f64 = 0.4;
+
+/// For each d, the first choices of d neighbours: by the sum of their ranks, then by the ranks.
+static CORNER_CHOICES: LazyLock<Vec<Vec<Vec<usize>>>> = LazyLock::new(|| {
+    let choices = |dim: usize| {
+        let masks =
+            (0u32..1 << (dim + SPARE_CORNERS)).filter(|mask| mask.count_ones() as usize == dim);
+        let mut choices: Vec<Vec<usize>> =
+            masks.map(|mask| crate::numeric::simd::set_bits(mask.into()).collect()).collect();
+        choices.sort_by_key(|ranks| (ranks.iter().sum::<usize>(), ranks.clone()));
+        choices
+    };
+    (0..=MAX_SIMPLEX_DIM).map(choices).collect()
+});
+
+impl Mesh {
+    /// Learns one scaled row.
+    pub fn learn(&mut self, x: &[f64], class: usize) {
+        if self.clock == 0 && self.axes.is_empty() {
+            self.origin = x.to_vec();
+        }
+        self.include_axes_of(x);
+        if self.counts_loose || self.axes.len() <= self.max_dim {
+            self.learn_projected(&self.project(x), class);
+        }
+    }
+
+    /// A column that starts to vary makes every simplex flat, so the kept points are learned again.
+    fn include_axes_of(&mut self, x: &[f64]) {
+        if self.axes.len() == x.len() {
+            return;
+        }
+        let varies =
+            |column: &usize| x[*column] != self.origin[*column] || self.axes.contains(column);
+        let mut axes: Vec<usize> = (0..x.len()).filter(varies).collect();
+        if axes.len() == self.axes.len() {
+            return;
+        }
+        if axes.len() > self.max_dim {
+            axes = (0..x.len()).collect();
+        }
+        let fresh = Self::on_axes(self.origin.clone(), axes, self.max_dim, self.counts_loose);
+        let old = std::mem::replace(self, fresh);
+        for id in old.points.by_age() {
+            self.learn(&old.lift(&old.points[id].coordinates), old.points[id].class);
+        }
+    }
+
+    fn learn_projected(&mut self, x: &[f64], class: usize) {
+        self.clock += 1;
+        // The prediction test.
+        while let Some(wrong) =
+            self.cells_containing(x).into_iter().find(|&i| self.cells[i].class != class)
+        {
+            self.break_cell(wrong);
+        }
+        let id = self.points.record(x, class, self.clock);
+        if let Some(&index) = self.cells_containing(x).first() {
+            self.cells[index].usage.hits += 1;
+        } else if self.points[id].role == Role::Inner
+            && !(self.builds_simplexes() && (self.grow(id) || self.found(id)))
+        {
+            self.points.make_loose(id);
+        }
+    }
+
+    /// Stretches or extends one of the nearest simplexes of the point's class to reach it.
+    fn grow(&mut self, id: usize) -> bool {
+        let (x, class) = (self.points[id].coordinates.clone(), self.points[id].class);
+        let mut nearest = Nearest::new(GROWERS);
+        nearest.search(
+            &self.cell_tree,
+            &x,
+            |key| keys::may_have_class(key, class),
+            |index| {
+                Some(((self.cells[index].usage.born, index), self.cells[index].shape.distance(&x)))
+            },
+        );
+        nearest.into_items().any(|((_, index), _)| {
+            let Cell { shape, corners, polytope, .. } = &self.cells[index];
+            let (weights, corners, polytope): (SmallVec<[f64; 8]>, _, _) =
+                (shape.barycentric(&x).collect(), corners.clone(), *polytope);
+            let with_x_for = |k: usize| -> Corners {
+                corners.iter().map(|&c| if c == corners[k] { id } else { c }).collect()
+            };
+            let ahead: Corners = (0..weights.len()).filter(|&k| weights[k] > TOLERANCE).collect();
+            let mut behind: Corners =
+                (0..weights.len()).filter(|&k| weights[k] < -TOLERANCE).collect();
+            behind.sort_by(|&a, &b| in_steps(weights[a]).total_cmp(&in_steps(weights[b])));
+            (ahead.len() == 1 && self.try_cell(with_x_for(ahead[0]), polytope, Some(index)))
+                || behind.into_iter().any(|k| self.try_cell(with_x_for(k), polytope, None))
+        })
+    }
+
+    /// Starts a polytope from the point and nearby vertices or loose points of its class.
+    fn found(&mut self, id: usize) -> bool {
+        let (point, dim) = (&self.points[id], self.axes.len());
+        let may_hold = |key: &[f64]| {
+            keys::may_have_class(key, point.class) && keys::may_have_tier(key, VERTEX)
+        };
+        let nearest = self.points.nearest(&point.coordinates, dim + SPARE_CORNERS, may_hold);
+        let choices = CORNER_CHOICES[dim].iter().filter(|ranks| ranks[dim - 1] < nearest.len());
+        choices.take(FOUNDING_TRIES).any(|ranks| {
+            let corners = std::iter::once(id).chain(ranks.iter().map(|&rank| nearest[rank].0));
+            self.try_cell(corners.collect(), self.clock, None)
+        })
+    }
+
+    /// Adds a simplex if it passes the overlap test, in place of `replaced` if that is given.
+    fn try_cell(&mut self, corners: Corners, polytope: u64, replaced: Option<usize>) -> bool {
+        let least_thickness =
+            LEAST_THICKNESS / (self.axes.len() * self.axes.len()) as f64 - TOLERANCE;
+        let Some(shape) =
+            self.shape_of(&corners).filter(|shape| shape.thickness() >= least_thickness)
+        else {
+            return false;
+        };
+        let usage =
+            replaced.map_or(Usage { hits: 0, born: self.clock }, |index| self.cells[index].usage);
+        let cell = Cell { shape, class: self.points[corners[0]].class, corners, polytope, usage };
+        let key = cell.key();
+        let may_meet = |other: &[f64]| keys::boxes_touch(&key, other) && cell.shape.may_meet(other);
+        if self.points.has_intruder(&cell.shape, &key, cell.class)
+            || self.cell_tree.any(may_meet, |index| {
+                Some(index) != replaced && cell.shape.overlaps(&self.cells[index].shape)
+            })
+        {
+            return false;
+        }
+        if let Some(index) = replaced {
+            self.remove_cell(index);
+        }
+        self.add_cell(cell);
+        let index = self.cells.len() - 1;
+        for absorbed in self.points.loose_inside(&self.cells[index].shape, &key) {
+            self.points.make_inner(absorbed);
+            self.cells[index].usage.hits += 1;
+        }
+        true
+    }
+}

@@ -1,0 +1,234 @@
+//! Labelled simplexes and points, and the questions that can be asked of them.
+
+use smallvec::SmallVec;
+
+use super::keys::{self, Key, Nearest};
+use super::points::{LOOSE, Points, Role};
+use super::shape::Simplex;
+use crate::map_field::Usage;
+use crate::numeric::{distance, tree::Tree};
+use crate::scaling::Widening;
+
+/// How many neighbours measure the spacing of the points around one of them.
+const SPACING_NEIGHBOURS: usize = 10;
+
+pub(super) type Corners = SmallVec<[usize; 8]>;
+
+/// A simplex whose corners are kept points of one class.
+#[derive(Clone)]
+pub(super) struct Cell {
+    pub shape: Simplex,
+    pub corners: Corners,
+    pub class: usize,
+    /// Shared by cells that grew from one another.
+    pub polytope: u64,
+    /// Its hits are its support: the rows that fell inside it.
+    pub usage: Usage,
+}
+
+impl Cell {
+    pub fn key(&self) -> Key {
+        keys::key(self.shape.bounding_box(), self.class, 0)
+    }
+}
+
+/// A simplex or a loose point near a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    /// Simplexes come first, then loose points.
+    pub index: usize,
+    pub class: usize,
+    pub distance: f64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Mesh {
+    pub(super) max_dim: usize,
+    /// Whether loose points are categories. If not, they serve only to build simplexes.
+    pub(super) counts_loose: bool,
+    /// The first row, which gives the value of the constant columns.
+    pub(super) origin: Vec<f64>,
+    /// The columns that the mesh lives in: those that vary, or all once they exceed `max_dim`.
+    pub(super) axes: Vec<usize>,
+    pub(super) points: Points,
+    pub(super) cells: Vec<Cell>,
+    pub(super) cell_tree: Tree,
+    pub(super) clock: u64,
+}
+
+impl Mesh {
+    pub fn new(n_features: usize, max_dim: usize, counts_loose: bool) -> Self {
+        Self::on_axes(vec![0.0; n_features], Vec::new(), max_dim, counts_loose)
+    }
+
+    pub(super) fn on_axes(
+        origin: Vec<f64>,
+        axes: Vec<usize>,
+        max_dim: usize,
+        counts_loose: bool,
+    ) -> Self {
+        let (points, cell_tree) = (Points::new(axes.len()), keys::tree(axes.len()));
+        Self { max_dim, counts_loose, origin, axes, points, cells: Vec::new(), cell_tree, clock: 0 }
+    }
+
+    pub fn n_categories(&self) -> usize {
+        self.cells.len() + if self.counts_loose { self.points.loose().len() } else { 0 }
+    }
+
+    pub fn numbers(&self) -> usize {
+        let dim = self.axes.len();
+        self.points.len() * (3 * dim + 10) + self.cells.len() * 2 * (dim + 2) * (dim + 2)
+    }
+
+    pub(super) fn builds_simplexes(&self) -> bool {
+        (1..=self.max_dim).contains(&self.axes.len())
+    }
+
+    /// A row's coordinates on the mesh's axes.
+    pub(super) fn project(&self, x: &[f64]) -> SmallVec<[f64; 16]> {
+        self.axes.iter().map(|&axis| x[axis]).collect()
+    }
+
+    /// The row with these coordinates on the mesh's axes.
+    pub(super) fn lift(&self, coordinates: &[f64]) -> Vec<f64> {
+        let mut x = self.origin.clone();
+        self.axes.iter().zip(coordinates).for_each(|(&axis, &value)| x[axis] = value);
+        x
+    }
+
+    /// How far a row lies off the mesh, along the constant columns.
+    pub fn offset(&self, x: &[f64]) -> f64 {
+        distance(x, &self.lift(&self.project(x)))
+    }
+
+    pub(super) fn shape_of(&self, corners: &[usize]) -> Option<Simplex> {
+        let vertices = corners.iter().flat_map(|&id| &self.points[id].coordinates);
+        Simplex::new(vertices.copied().collect(), self.axes.len())
+    }
+
+    pub(super) fn add_cell(&mut self, cell: Cell) {
+        cell.corners.iter().for_each(|&id| self.points.add_use(id));
+        self.cell_tree.insert(self.cells.len(), &cell.key());
+        self.cells.push(cell);
+    }
+
+    /// Removes a cell, and returns the corners that nothing else uses. The last cell takes its index.
+    pub(super) fn remove_cell(&mut self, index: usize) -> Corners {
+        let cell = self.cells.swap_remove(index);
+        self.cell_tree.remove(index, &cell.key());
+        if let Some(moved) = self.cells.get(index) {
+            self.cell_tree.remove(self.cells.len(), &moved.key());
+            self.cell_tree.insert(index, &moved.key());
+        }
+        cell.corners.into_iter().filter(|&id| self.points.drop_use(id)).collect()
+    }
+
+    /// Removes a cell, leaving its unused corners loose.
+    pub(super) fn break_cell(&mut self, index: usize) {
+        self.remove_cell(index).into_iter().for_each(|id| self.points.make_loose(id));
+    }
+
+    /// The cells that contain projected `x`, oldest first. Several may, on their surfaces.
+    pub(super) fn cells_containing(&self, x: &[f64]) -> Corners {
+        let mut found = Corners::new();
+        self.cell_tree.any(
+            |key| keys::box_contains(key, x),
+            |index| {
+                found.extend(self.cells[index].shape.contains(x).then_some(index));
+                false
+            },
+        );
+        found.sort_by_key(|&index| self.cells[index].usage.born);
+        found
+    }
+
+    /// The (index, class) of the simplexes that contain a row and have enough support, oldest first.
+    pub fn containing(&self, x: &[f64], min_support: u64) -> impl Iterator<Item = (usize, usize)> {
+        let found = if self.cells.is_empty() {
+            Corners::new()
+        } else {
+            self.cells_containing(&self.project(x))
+        };
+        let supported =
+            found.into_iter().filter(move |&index| self.cells[index].usage.hits >= min_support);
+        supported.map(|index| (index, self.cells[index].class))
+    }
+
+    /// The nearest simplexes and loose points whose index and class are admitted.
+    /// Ties go to a simplex, then to the oldest.
+    pub fn nearest(
+        &self,
+        x: &[f64],
+        count: usize,
+        admit: &dyn Fn(usize, usize) -> bool,
+    ) -> Vec<Neighbour> {
+        let (x, mut nearest) = (self.project(x), Nearest::new(count));
+        nearest.search(
+            &self.points.tree,
+            &x,
+            |key| keys::may_have_tier(key, LOOSE),
+            |id| {
+                let point = &self.points[id];
+                let Role::Loose(place) = point.role else { return None };
+                let index = self.cells.len() + place;
+                admit(index, point.class).then(|| {
+                    ((true, point.usage.born, index, point.class), distance(&x, &point.coordinates))
+                })
+            },
+        );
+        nearest.search(
+            &self.cell_tree,
+            &x,
+            |_| true,
+            |index| {
+                let cell = &self.cells[index];
+                admit(index, cell.class)
+                    .then(|| ((false, cell.usage.born, index, cell.class), cell.shape.distance(&x)))
+            },
+        );
+        nearest
+            .into_items()
+            .map(|((.., index, class), distance)| Neighbour { index, class, distance })
+            .collect()
+    }
+
+    /// The distance from the kept point nearest to a row to that point's tenth neighbour.
+    pub fn spacing_near(&self, x: &[f64]) -> f64 {
+        let around = |x: &[f64], count| self.points.nearest(x, count, |_| true).pop();
+        let nearest = around(&self.project(x), 1);
+        nearest
+            .and_then(|(id, _)| around(&self.points[id].coordinates, SPACING_NEIGHBOURS + 1))
+            .map_or(0.0, |last| last.1)
+    }
+
+    /// Stretching the axes changes neither what a simplex contains nor what it overlaps.
+    pub fn widen(&mut self, widening: &Widening) {
+        widening.move_point(&mut self.origin);
+        self.points.edit_all(self.axes.len(), |point| {
+            for (value, &axis) in point.coordinates.iter_mut().zip(&self.axes) {
+                *value = widening.position(axis, *value);
+            }
+        });
+        for index in (0..self.cells.len()).rev() {
+            match self.shape_of(&self.cells[index].corners) {
+                Some(shape) => self.cells[index].shape = shape,
+                None => self.break_cell(index),
+            }
+        }
+        self.refile_cells();
+    }
+
+    pub fn relabel(&mut self, new_classes: &[usize]) {
+        self.points.edit_all(self.axes.len(), |point| point.class = new_classes[point.class]);
+        self.cells.iter_mut().for_each(|cell| cell.class = new_classes[cell.class]);
+        self.refile_cells();
+    }
+
+    fn refile_cells(&mut self) {
+        self.cell_tree = keys::tree(self.axes.len());
+        self.cells
+            .iter()
+            .enumerate()
+            .for_each(|(index, cell)| self.cell_tree.insert(index, &cell.key()));
+    }
+}

@@ -1,0 +1,13 @@
+//! Polytope ARTMAP's simplexes. They have no vigilance and no choice to search by, so
+//! [`Mesh`] has its own way of learning and is not a [`Geometry`](super::Geometry).
+
+mod eviction;
+mod keys;
+mod learning;
+mod mesh;
+mod points;
+mod shape;
+mod storage;
+
+pub(crate) use mesh::{Mesh, Neighbour};
+pub use shape::Simplex;

@@ -1,0 +1,217 @@
+//! The training points that a mesh keeps, each once.
+
+use super::keys::{self, Key, Nearest};
+use super::shape::Simplex;
+use crate::map_field::Usage;
+use crate::numeric::{distance, put, tree::Tree};
+
+/// Tiers in the tree, so that a search can ask for loose points, or those and vertices.
+pub(super) const LOOSE: u8 = 0;
+pub(super) const VERTEX: u8 = 1;
+const INNER: u8 = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// The paper's single-vector category, at this place in [`Points::loose`].
+    Loose(usize),
+    /// A vertex of this many simplexes.
+    Vertex(usize),
+    /// Kept only so that no simplex of another class comes to cover it.
+    Inner,
+}
+
+#[derive(Clone)]
+pub(super) struct Point {
+    pub coordinates: Vec<f64>,
+    pub class: usize,
+    pub usage: Usage,
+    pub role: Role,
+}
+
+impl Point {
+    fn key(&self) -> Key {
+        let tier = match self.role {
+            Role::Loose(_) => LOOSE,
+            Role::Vertex(_) => VERTEX,
+            Role::Inner => INNER,
+        };
+        let corner = self.coordinates.iter().copied();
+        keys::key(corner.clone().chain(corner.map(|value| -value)), self.class, tier)
+    }
+}
+
+/// Points by id. An id is reused after its point is dropped, so only age may break a tie.
+#[derive(Clone)]
+pub(super) struct Points {
+    slots: Vec<Option<Point>>,
+    free: Vec<usize>,
+    loose: Vec<usize>,
+    pub tree: Tree,
+}
+
+impl std::ops::Index<usize> for Points {
+    type Output = Point;
+
+    fn index(&self, id: usize) -> &Point {
+        self.slots[id].as_ref().expect("only unreferenced points are dropped")
+    }
+}
+
+impl Points {
+    pub fn new(dim: usize) -> Self {
+        Self { slots: Vec::new(), free: Vec::new(), loose: Vec::new(), tree: keys::tree(dim) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len() - self.free.len()
+    }
+
+    pub fn loose(&self) -> &[usize] {
+        &self.loose
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Point)> + Clone {
+        self.slots.iter().enumerate().filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+    }
+
+    pub fn by_age(&self) -> Vec<usize> {
+        self.oldest_first(self.iter().map(|(id, _)| id).collect())
+    }
+
+    fn oldest_first(&self, mut ids: Vec<usize>) -> Vec<usize> {
+        ids.sort_by_key(|&id| self[id].usage.born);
+        ids
+    }
+
+    fn get_mut(&mut self, id: usize) -> &mut Point {
+        self.slots[id].as_mut().expect("only unreferenced points are dropped")
+    }
+
+    /// Adds an inner point.
+    pub fn add(&mut self, coordinates: Vec<f64>, class: usize, usage: Usage) -> usize {
+        let (id, point) = (
+            self.free.pop().unwrap_or(self.slots.len()),
+            Point { coordinates, class, usage, role: Role::Inner },
+        );
+        self.tree.insert(id, &point.key());
+        put(&mut self.slots, id, Some(point));
+        id
+    }
+
+    /// The id of this row, which is added unless it repeats a point of its class.
+    pub fn record(&mut self, x: &[f64], class: usize, now: u64) -> usize {
+        let mut repeated = None;
+        self.tree.any(
+            |key| keys::may_have_class(key, class) && keys::box_contains(key, x),
+            |id| {
+                // Widening can round two points to one place, so the oldest is taken.
+                let is_older = repeated
+                    .is_none_or(|other: usize| self[id].usage.born < self[other].usage.born);
+                repeated = if self[id].coordinates == x && is_older { Some(id) } else { repeated };
+                false
+            },
+        );
+        let id =
+            repeated.unwrap_or_else(|| self.add(x.to_vec(), class, Usage { hits: 0, born: now }));
+        self.get_mut(id).usage.hits += 1;
+        id
+    }
+
+    /// Drops a point that is not a vertex.
+    pub fn remove(&mut self, id: usize) {
+        self.set_role(id, Role::Inner);
+        self.tree.remove(id, &self[id].key());
+        self.slots[id] = None;
+        self.free.push(id);
+    }
+
+    pub fn make_loose(&mut self, id: usize) {
+        self.set_role(id, Role::Loose(self.loose.len()));
+        self.loose.push(id);
+    }
+
+    pub fn make_inner(&mut self, id: usize) {
+        self.set_role(id, Role::Inner);
+    }
+
+    pub fn add_use(&mut self, id: usize) {
+        let uses = if let Role::Vertex(uses) = self[id].role { uses } else { 0 };
+        self.set_role(id, Role::Vertex(uses + 1));
+    }
+
+    /// Returns whether the vertex is now unused, and so inner.
+    pub fn drop_use(&mut self, id: usize) -> bool {
+        let role = match self[id].role {
+            Role::Vertex(uses) if uses > 1 => Role::Vertex(uses - 1),
+            _ => Role::Inner,
+        };
+        self.set_role(id, role);
+        role == Role::Inner
+    }
+
+    fn set_role(&mut self, id: usize, role: Role) {
+        let (old_key, old_role) =
+            (self[id].key(), std::mem::replace(&mut self.get_mut(id).role, role));
+        if let Role::Loose(place) = old_role {
+            self.loose.swap_remove(place);
+            if let Some(&moved) = self.loose.get(place) {
+                self.get_mut(moved).role = Role::Loose(place);
+            }
+        }
+        let key = self[id].key();
+        if key != old_key {
+            self.tree.remove(id, &old_key);
+            self.tree.insert(id, &key);
+        }
+    }
+
+    /// Changes every point's coordinates or class.
+    pub fn edit_all(&mut self, dim: usize, edit: impl Fn(&mut Point)) {
+        self.tree = keys::tree(dim);
+        for (id, slot) in self.slots.iter_mut().enumerate() {
+            if let Some(point) = slot {
+                edit(point);
+                self.tree.insert(id, &point.key());
+            }
+        }
+    }
+
+    /// The `count` nearest points whose keys pass `may_hold`, with their distances.
+    pub fn nearest(
+        &self,
+        x: &[f64],
+        count: usize,
+        may_hold: impl Fn(&[f64]) -> bool,
+    ) -> Vec<(usize, f64)> {
+        let mut nearest = Nearest::new(count);
+        nearest.search(&self.tree, x, may_hold, |id| {
+            Some(((self[id].usage.born, id), distance(x, &self[id].coordinates)))
+        });
+        nearest.into_items().map(|((_, id), distance)| (id, distance)).collect()
+    }
+
+    /// Whether `simplex`, filed under `key`, contains a point of a class other than `class`.
+    pub fn has_intruder(&self, simplex: &Simplex, key: &[f64], class: usize) -> bool {
+        self.tree.any(
+            |other| {
+                keys::may_have_other_class(other, class)
+                    && keys::boxes_touch(key, other)
+                    && simplex.may_meet(other)
+            },
+            |id| simplex.contains(&self[id].coordinates),
+        )
+    }
+
+    /// The loose points inside `simplex`, filed under `key`, oldest first.
+    pub fn loose_inside(&self, simplex: &Simplex, key: &[f64]) -> Vec<usize> {
+        let mut inside = Vec::new();
+        self.tree.any(
+            |other| keys::may_have_tier(other, LOOSE) && keys::boxes_touch(key, other),
+            |id| {
+                inside.extend(simplex.contains(&self[id].coordinates).then_some(id));
+                false
+            },
+        );
+        self.oldest_first(inside)
+    }
+}

@@ -1,0 +1,210 @@
+//! The map field: which classes each category has won, and how often.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::error::Result;
+use crate::numeric::put;
+use crate::persist::archive::{ANY_COUNT, Archive, consistent};
+
+/// When a category may learn a row of a class.
+#[derive(Clone, Copy)]
+pub(crate) enum Acceptance {
+    /// Only rows of its own class, as in Fuzzy ARTMAP.
+    OneLabel,
+    /// When the class would then have at least this share of its rows. PROBART asks for 0.
+    Share(f64),
+}
+
+/// How much a category has been used, which decides what a full model gives up.
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub hits: u64,
+    /// The time of its creation, in rows.
+    pub born: u64,
+}
+
+impl Usage {
+    /// Rows won for each row of its life. A new category starts high and has to stay in use.
+    pub fn rate(&self, now: u64) -> f64 {
+        self.hits as f64 / (now.saturating_sub(self.born) + 1) as f64
+    }
+
+    pub fn write_all(usages: impl ExactSizeIterator<Item = Self> + Clone, archive: &mut Archive) {
+        archive.put_counts("hits", &[usages.len()], usages.clone().map(|usage| usage.hits));
+        archive.put_counts("born", &[usages.len()], usages.map(|usage| usage.born));
+    }
+
+    pub fn read_all(archive: &mut Archive, len: usize) -> Result<Vec<Self>> {
+        let hits = archive.counts("hits", &[len], ANY_COUNT)?;
+        let born = archive.counts("born", &[len], ANY_COUNT)?;
+        Ok(hits.into_iter().zip(born).map(|(hits, born)| Self { hits, born }).collect())
+    }
+}
+
+#[derive(Clone)]
+struct Link {
+    /// (class, rows), by rising class. Eq. 3 of Verzi et al.
+    counts: SmallVec<[(usize, u64); 1]>,
+    support: u64,
+    usage: Usage,
+}
+
+/// The class counts of every category.
+#[derive(Clone, Default)]
+pub(crate) struct MapField {
+    links: Vec<Link>,
+    /// The commonest class of each category, the lowest on a tie.
+    labels: Vec<usize>,
+    clock: u64,
+}
+
+impl MapField {
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    #[inline]
+    pub fn label(&self, category: usize) -> usize {
+        self.labels[category]
+    }
+
+    #[inline]
+    pub fn support(&self, category: usize) -> u64 {
+        self.links[category].support
+    }
+
+    pub fn count(&self, category: usize, class: usize) -> u64 {
+        self.links[category].counts.iter().find(|entry| entry.0 == class).map_or(0, |entry| entry.1)
+    }
+
+    /// The rows that a category has won and does not predict: a term of eq. 6 of Verzi et al.
+    pub fn errors(&self, category: usize) -> u64 {
+        self.support(category) - self.count(category, self.label(category))
+    }
+
+    /// P(class | category), for the classes that it has won.
+    #[inline]
+    pub fn shares(&self, category: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let Link { counts, support, .. } = &self.links[category];
+        // A category that won nothing in the last epoch still has its one label.
+        let share =
+            move |count: u64| if counts.len() == 1 { 1.0 } else { count as f64 / *support as f64 };
+        counts.iter().map(move |&(class, count)| (class, share(count)))
+    }
+
+    #[inline]
+    pub fn accepts(&self, category: usize, class: usize, acceptance: Acceptance) -> bool {
+        match acceptance {
+            Acceptance::OneLabel => self.label(category) == class,
+            Acceptance::Share(least) => {
+                (self.count(category, class) + 1) as f64 / (self.support(category) + 1) as f64
+                    >= least
+            }
+        }
+    }
+
+    /// Gives `slot` to a new category of `class`, which has yet to count a row.
+    pub fn commit(&mut self, slot: usize, class: usize) {
+        let usage = Usage { hits: 0, born: self.clock };
+        put(&mut self.links, slot, Link { counts: smallvec![(class, 0)], support: 0, usage });
+        put(&mut self.labels, slot, class);
+    }
+
+    #[inline]
+    pub fn record(&mut self, category: usize, class: usize) {
+        let link = &mut self.links[category];
+        match link.counts.binary_search_by_key(&class, |entry| entry.0) {
+            Ok(at) => link.counts[at].1 += 1,
+            Err(at) => link.counts.insert(at, (class, 1)),
+        }
+        link.support += 1;
+        link.usage.hits += 1;
+        self.clock += 1;
+        if class != self.labels[category] {
+            self.labels[category] = link.commonest();
+        }
+    }
+
+    /// Starts the counts afresh, so that they describe one epoch. Labels stay.
+    pub fn clear_counts(&mut self) {
+        for (link, &label) in self.links.iter_mut().zip(&self.labels) {
+            (link.counts, link.support) = (smallvec![(label, 0)], 0);
+        }
+    }
+
+    /// The category with the lowest [`Usage::rate`] that is not the last of its class.
+    pub fn least_useful(&self) -> Option<usize> {
+        let mut members = vec![0usize; self.labels.iter().max()? + 1];
+        self.labels.iter().for_each(|&label| members[label] += 1);
+        let spare = (0..self.len()).filter(|&j| members[self.labels[j]] > 1);
+        let rates = spare.map(|j| (j, self.links[j].usage.rate(self.clock)));
+        rates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(j, _)| j)
+    }
+
+    /// Renumbers the classes. The order among them must not change.
+    pub fn relabel(&mut self, new_classes: &[usize]) {
+        for (link, label) in self.links.iter_mut().zip(&mut self.labels) {
+            link.counts.iter_mut().for_each(|entry| entry.0 = new_classes[entry.0]);
+            *label = new_classes[*label];
+        }
+    }
+
+    pub fn write(&self, archive: &mut Archive) {
+        let (links, shape) = (self.links.iter(), [self.len()]);
+        let entries = links.clone().flat_map(|link| &link.counts);
+        let entries_shape = [entries.clone().count()];
+        archive.put_counts(
+            "class_entries",
+            &shape,
+            links.clone().map(|link| link.counts.len() as u64),
+        );
+        archive.put_counts(
+            "entry_classes",
+            &entries_shape,
+            entries.clone().map(|entry| entry.0 as u64),
+        );
+        archive.put_counts("entry_counts", &entries_shape, entries.map(|entry| entry.1));
+        Usage::write_all(links.map(|link| link.usage), archive);
+        archive.put_counts("clock", &[], [self.clock]);
+    }
+
+    pub fn read(archive: &mut Archive, len: usize, n_classes: usize) -> Result<Self> {
+        let n_entries = archive.rows("entry_classes")?;
+        let classes = archive.counts("entry_classes", &[n_entries], n_classes as u64)?;
+        let counts = archive.counts("entry_counts", &[n_entries], ANY_COUNT)?;
+        let usages = Usage::read_all(archive, len)?;
+        let mut entries = classes.into_iter().map(|class| class as usize).zip(counts);
+        let mut field = Self { clock: archive.count("clock")?, ..Self::default() };
+        for (j, size) in archive.counts("class_entries", &[len], ANY_COUNT)?.into_iter().enumerate()
+        {
+            let counts: SmallVec<[(usize, u64); 1]> =
+                entries.by_ref().take(size as usize).collect();
+            let support = counts.iter().map(|entry| entry.1).sum();
+            let link = Link { counts, support, usage: usages[j] };
+            consistent(size > 0 && link.counts.len() as u64 == size, "class_entries")?;
+            consistent(link.counts.is_sorted_by(|a, b| a.0 < b.0), "entry_classes")?;
+            consistent(size == 1 || support > 0, "entry_counts")?;
+            field.labels.push(link.commonest());
+            field.links.push(link);
+        }
+        Ok(field)
+    }
+
+    /// Adds the counts as a dense table, categories by classes.
+    pub fn export(&self, n_classes: usize, archive: &mut Archive) {
+        let table =
+            (0..self.len()).flat_map(|j| (0..n_classes).map(move |class| self.count(j, class)));
+        archive.put_counts("class_counts", &[self.len(), n_classes], table);
+        archive.put_counts("support", &[self.len()], self.links.iter().map(|link| link.support));
+        archive.put_counts("labels", &[self.len()], self.labels.iter().map(|&label| label as u64));
+    }
+}
+
+impl Link {
+    fn commonest(&self) -> usize {
+        self.counts
+            .iter()
+            .fold(self.counts[0], |best, &entry| if entry.1 > best.1 { entry } else { best })
+            .0
+    }
+}

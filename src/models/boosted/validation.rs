@@ -1,0 +1,110 @@
+//! `desired_error="auto"`: the training error at which held-out rows fare best.
+
+use std::collections::BTreeMap;
+
+use super::Settings;
+use super::path::{Path, Raising};
+use crate::error::Result;
+use crate::geometry::Query;
+use crate::monitor::Monitor;
+use crate::network::{Reader, TrainingSet};
+use crate::threads;
+
+const FOLDS: usize = 5;
+/// Folds are run until this many rows have been held out, so large data needs only one.
+const ENOUGH_HELD_OUT: usize = 2000;
+/// A fold ends this many epochs after its best, if its training error has also halved since.
+const PATIENCE: usize = 5;
+
+/// The training error and the held-out mistakes after each epoch of one fold.
+type Curve = Vec<(f64, usize)>;
+
+pub(super) fn choose_desired_error(
+    settings: Settings,
+    data: TrainingSet,
+    monitor: &mut Monitor,
+) -> Result<f64> {
+    let folds = assign_folds(data);
+    let needed = (ENOUGH_HELD_OUT * FOLDS).div_ceil(data.order.len()).min(FOLDS);
+    let mut curves = vec![Curve::new(); needed];
+    threads::for_each(
+        curves.iter_mut().enumerate(),
+        data.threads,
+        monitor,
+        |(fold, curve), monitor| {
+            let rows = |is_held_out: bool| -> Vec<usize> {
+                let chosen = data
+                    .order
+                    .iter()
+                    .zip(&folds)
+                    .filter(|entry| (*entry.1 == Some(fold as u8)) == is_held_out);
+                chosen.map(|entry| *entry.0).collect()
+            };
+            let (training, held_out) = (rows(false), rows(true));
+            let sets = [&training, &held_out].map(|order| TrainingSet { order, ..data });
+            *curve = trace(settings, sets[0], sets[1], monitor)?;
+            Ok(())
+        },
+    )?;
+    Ok(best_threshold(&curves))
+}
+
+/// Deals each class's rows to the folds in turn. The only row of a class is never held out.
+fn assign_folds(data: TrainingSet) -> Vec<Option<u8>> {
+    let mut sizes = BTreeMap::<usize, usize>::new();
+    data.order.iter().for_each(|&row| *sizes.entry(data.classes[row]).or_default() += 1);
+    let mut turns = BTreeMap::<usize, usize>::new();
+    let deal = |&row: &usize| {
+        let class = data.classes[row];
+        let turn = turns.entry(class).or_insert(class);
+        *turn += 1;
+        (sizes[&class] > 1).then_some((*turn % FOLDS) as u8)
+    };
+    data.order.iter().map(deal).collect()
+}
+
+fn trace(
+    settings: Settings,
+    training: TrainingSet,
+    held_out: TrainingSet,
+    monitor: &mut Monitor,
+) -> Result<Curve> {
+    // The cap is for the final model: a fold must not fail on it.
+    let mut path = Path::new(
+        Settings { max_categories: usize::MAX, ..settings },
+        training,
+        0.0,
+        Raising::Broad,
+    );
+    let (mut curve, mut query, mut best) = (Curve::new(), Query::default(), 0);
+    while let Some((templates, error)) = path.next_epoch(monitor)? {
+        if best < curve.len() && templates.categories.map.len() > settings.max_categories {
+            break;
+        }
+        let mut mistakes = 0;
+        held_out.for_each(monitor, |x, class| {
+            mistakes += usize::from(templates.predict(x, &mut query, &mut []) != class);
+            Ok(())
+        })?;
+        curve.push((error, mistakes));
+        if mistakes <= curve[best].1 {
+            best = curve.len() - 1;
+        } else if curve.len() > best + PATIENCE && error <= curve[best].0 / 2.0 {
+            break;
+        }
+    }
+    Ok(curve)
+}
+
+/// The desired error with the fewest mistakes over all folds; the lowest on a tie, since the
+/// held-out rows then show no sign of overfitting.
+fn best_threshold(curves: &[Curve]) -> f64 {
+    let mistakes_at = |threshold: f64| -> usize {
+        let stops = curves
+            .iter()
+            .filter_map(|curve| curve.iter().find(|epoch| epoch.0 <= threshold).or(curve.last()));
+        stops.map(|epoch| epoch.1).sum()
+    };
+    let scored = curves.iter().flatten().map(|epoch| (mistakes_at(epoch.0), epoch.0));
+    scored.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |best| best.1)
+}

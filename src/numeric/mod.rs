@@ -1,0 +1,87 @@
+//! Numerics that know nothing of ART. Every sum runs in a fixed order, without fused
+//! multiply-add, so results do not depend on the instruction set.
+
+pub(crate) mod cholesky;
+pub(crate) mod game;
+pub(crate) mod inverse;
+pub(crate) mod min_norm;
+pub mod simd;
+pub(crate) mod tiles;
+pub(crate) mod tree;
+
+/// The sum of `a[i] * b[i]`, in index order.
+#[inline]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The Euclidean distance.
+#[inline]
+pub(crate) fn distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+}
+
+/// The smaller value, in one instruction: `f64::min` also pays to handle NaN.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// The larger value, in one instruction.
+#[inline(always)]
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The logarithm of a product of factors between 1e-200 and 1e200, which may itself overflow.
+pub(crate) fn log_product(factors: impl IntoIterator<Item = f64>) -> f64 {
+    let (mut logarithm, mut product) = (0.0, 1.0);
+    for factor in factors {
+        product *= factor;
+        if !(1e-100..1e100).contains(&product) {
+            logarithm += libm::log(product);
+            product = 1.0;
+        }
+    }
+    logarithm + libm::log(product)
+}
+
+/// The index of the first largest value.
+pub(crate) fn argmax(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })
+}
+
+/// Divides by the total.
+pub(crate) fn normalise(values: &mut [f64]) {
+    let total: f64 = values.iter().sum();
+    values.iter_mut().for_each(|value| *value /= total);
+}
+
+/// A random-looking number that depends only on its arguments (the SplitMix64 finaliser).
+pub(crate) fn scramble(seed: u64, index: u64) -> u64 {
+    let mut z = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+/// Sets `values[slot]`, or appends when `slot` is one past the end.
+pub(crate) fn put<T>(values: &mut Vec<T>, slot: usize, value: T) {
+    if slot == values.len() { values.push(value) } else { values[slot] = value }
+}
+
+/// Sets row `slot` of a flat matrix, or appends it when `slot` is one past the end.
+pub(crate) fn put_row(matrix: &mut Vec<f64>, slot: usize, row: &[f64]) {
+    let start = slot * row.len();
+    matrix.resize(matrix.len().max(start + row.len()), 0.0);
+    matrix[start..][..row.len()].copy_from_slice(row);
+}
+
+/// The rows of a flat matrix that equal `row`.
+pub(crate) fn rows_equal_to(matrix: &[f64], row: &[f64]) -> impl Iterator<Item = usize> {
+    matrix
+        .chunks_exact(row.len())
+        .enumerate()
+        .filter(move |(_, other)| *other == row)
+        .map(|(i, _)| i)
+}

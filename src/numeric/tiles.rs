@@ -1,0 +1,37 @@
+//! Records stored field by field, so that a SIMD lane holds one record.
+
+use super::simd::{Block, LANES};
+
+/// Records of equally many fields, in tiles of [`LANES`] records.
+#[derive(Clone)]
+pub(crate) struct Tiles {
+    fields: usize,
+    len: usize,
+    blocks: Vec<Block>,
+}
+
+impl Tiles {
+    pub fn new(fields: usize) -> Self {
+        Self { fields, len: 0, blocks: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Sets record `slot`, or appends it when `slot` is one past the end.
+    pub fn put(&mut self, slot: usize, record: impl IntoIterator<Item = f64>) {
+        self.len = self.len.max(slot + 1);
+        self.blocks.resize(self.len.div_ceil(LANES) * self.fields, Block::default());
+        let tile = &mut self.blocks[slot / LANES * self.fields..][..self.fields];
+        for (block, value) in tile.iter_mut().zip(record) {
+            block.0[slot % LANES] = value;
+        }
+    }
+
+    /// Each tile, as one block a field. Lanes past the last record hold zeros.
+    #[inline(always)]
+    pub fn iter(&self) -> std::slice::ChunksExact<'_, Block> {
+        self.blocks.chunks_exact(self.fields)
+    }
+}

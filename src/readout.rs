@@ -1,0 +1,99 @@
+//! How trained categories answer for a row.
+
+use crate::artmap::{Categories, Rules};
+use crate::geometry::{Geometry, Query};
+use crate::network::Probe;
+use crate::numeric::normalise;
+use crate::search::leaders;
+
+/// A way of reading categories. The provided methods let the winner take all, and suit any
+/// geometry whose choice is at most 1.
+pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
+    /// Presents a row for reading, as opposed to learning.
+    fn present(geometry: &G, x: &[f64], query: &mut Query) {
+        geometry.present(x, query);
+    }
+
+    fn vigilance(&self, rules: &Rules, _category: usize) -> f64 {
+        rules.vigilance
+    }
+
+    fn predict(
+        &self,
+        categories: &Categories<G>,
+        x: &[f64],
+        query: &mut Query,
+        _evidence: &mut [f64],
+    ) -> usize {
+        categories.geometry.present(x, query);
+        categories.map.label(categories.winner(query).index)
+    }
+
+    fn probabilities(
+        &self,
+        categories: &Categories<G>,
+        x: &[f64],
+        query: &mut Query,
+        evidence: &mut [f64],
+    ) -> usize {
+        let Categories { geometry, map, .. } = categories;
+        geometry.present(x, query);
+        let leaders = leaders(geometry, query, RIVALS);
+        let rivals = leaders.iter().map(|leader| (1.0 - leader.choice, map.shares(leader.index)));
+        grade(rivals, evidence);
+        map.label(leaders.first().map_or(0, |winner| winner.index))
+    }
+
+    fn recognise(
+        &self,
+        categories: &Categories<G>,
+        probe: Probe,
+        query: &mut Query,
+        _evidence: &mut [f64],
+    ) -> Option<usize> {
+        categories.geometry.present(probe.unclipped, query);
+        categories.passing(query).map(|category| categories.map.label(category))
+    }
+
+    fn familiarity(&self, categories: &Categories<G>, unclipped: &[f64], query: &mut Query) -> f64 {
+        categories.geometry.present(unclipped, query);
+        categories.winner(query).choice
+    }
+}
+
+/// The best category alone decides.
+#[derive(Clone)]
+pub(crate) struct Winner;
+
+impl<G: Geometry> Readout<G> for Winner {}
+
+/// How many categories a winner's probabilities are graded by.
+pub(crate) const RIVALS: usize = 8;
+/// Added to every cost, so that a row inside a category is not yet a certainty.
+const SOFTNESS: f64 = 0.01;
+/// How fast a rival's weight falls with its cost.
+const SHARPNESS: i32 = 8;
+
+/// Probabilities in which no class exceeds the winner's.
+///
+/// `rivals` gives the cost and the class shares of the best categories, best first. A class
+/// gets the weight of its strongest rival, and at least a small part of the weakest one's.
+pub(crate) fn grade<S: Iterator<Item = (usize, f64)> + Clone>(
+    rivals: impl Iterator<Item = (f64, S)>,
+    evidence: &mut [f64],
+) {
+    evidence.fill(0.0);
+    let (mut winning_cost, mut weight) = (None, 1.0);
+    for (cost, shares) in rivals {
+        let cost = cost.max(0.0) + SOFTNESS;
+        let ratio = *winning_cost.get_or_insert(cost) / cost;
+        weight = (0..SHARPNESS).map(|_| ratio.min(1.0)).product();
+        let largest = shares.clone().map(|entry| entry.1).fold(0.0, f64::max);
+        for (class, share) in shares {
+            evidence[class] = evidence[class].max(weight * (share / largest));
+        }
+    }
+    let least = weight / (2 * RIVALS * evidence.len()) as f64;
+    evidence.iter_mut().for_each(|value| *value = value.max(least));
+    normalise(evidence);
+}
