@@ -1,0 +1,46 @@
+"""ARTMAP classifiers for scikit-learn, with a Rust core."""
+
+from importlib.metadata import version
+
+from . import datasets
+from ._estimators.boosted import BoostedARTMAP, BoostingHistory
+from ._estimators.clusterer import FuzzyART
+from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
+from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
+from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
+from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
+from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
+from ._estimators.voting import VotingARTMAP
+from ._loading import load
+from ._rules import Category, Explanation
+from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Simplexes, Spheres
+
+__version__ = version("artmap-rs")
+
+__all__ = [
+    "ARTEMAP",
+    "PROBART",
+    "BayesianARTMAP",
+    "BayesianPolytopeARTMAP",
+    "BoostedARTMAP",
+    "BoostingHistory",
+    "Boxes",
+    "Category",
+    "EllipsoidARTMAP",
+    "Ellipsoids",
+    "Explanation",
+    "FuzzyART",
+    "FuzzyARTMAP",
+    "FuzzyARTMAPRegressor",
+    "GaussianARTMAP",
+    "Gaussians",
+    "HypersphereARTMAP",
+    "LoosePoints",
+    "PROBARTRegressor",
+    "PolytopeARTMAP",
+    "Simplexes",
+    "Spheres",
+    "VotingARTMAP",
+    "datasets",
+    "load",
+]

@@ -1,0 +1,321 @@
+"""What every estimator shares: its fitted state, and the one way in which that changes."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from operator import attrgetter, is_
+from pathlib import Path
+from threading import RLock
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from tqdm.auto import tqdm
+
+from . import _inputs, _params
+from ._core import Model, write_atomically
+from ._fitted import Fitted
+from ._labels import Classes
+from ._rules import Explanation, Rulebook
+from ._shapes import Shapes
+from ._types import Bounds, Codes, Floats, Masked, Row, Seed
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+#: The estimators by the names that the core and the model files know them by.
+KINDS: dict[str, type["ARTEstimator"]] = {}
+
+Progress = Callable[[int], object] | None
+
+
+class Targets(NamedTuple):
+    """A batch's targets as the core takes them, and what the model must then know."""
+
+    codes: Codes | None = None
+    classes: Classes | None = None
+    values: Floats | None = None
+    is_flat: bool = True
+
+    @property
+    def width(self) -> int:
+        if self.classes is not None:
+            return len(self.classes.values)
+        return 1 if self.values is None else self.values.shape[1]
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ARTEstimator(BaseEstimator):
+    """The base of all estimators."""
+
+    bounds: Bounds = "auto"
+    shuffle: bool = True
+    random_state: Seed = 0
+    max_categories: int | None = None
+    n_jobs: int | None = None
+    verbose: bool = False
+
+    _kind: ClassVar[str]
+    #: The estimator's kinds of shape, in the order in which `apply` numbers them.
+    _layers: ClassVar[tuple[type[Shapes], ...]]
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> "Self":
+        """Start afresh and learn the rows of `X`, shuffled unless `shuffle=False`."""
+        return self._fit(X, y, None)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Predict for each row. Vigilance is ignored, so there is always an answer."""
+        fitted, table = self._question(X)
+        return self._predict(fitted, table, self._threads())
+
+    def predict_one(self, x: Row) -> Any:
+        """Predict for one row: a 1-D sequence, or a mapping by feature name."""
+        fitted = self._current()
+        return self._predict(fitted, _inputs.later_row(x, fitted.feature_names), 1).tolist()[0]
+
+    def predict_or_abstain(self, X: ArrayLike) -> Masked:
+        """Predict for each row, masking the rows that the model does not recognise."""
+        fitted, table = self._question(X)
+        predictions = self._predict(fitted, table, self._threads())
+        mask = np.zeros(predictions.shape, dtype=bool)
+        mask[fitted.core.predict_or_abstain(table, self._threads()) < 0] = True
+        return np.ma.MaskedArray(predictions, mask)
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """How familiar each row is. Higher is closer to what was learned."""
+        fitted, table = self._question(X)
+        return fitted.core.score_samples(table, self._threads())
+
+    def apply(self, X: ArrayLike) -> NDArray[np.intp]:
+        """The index of each row's winning category."""
+        fitted, table = self._question(X)
+        return fitted.core.apply(table, self._threads())
+
+    def describe(self, top: int | None = 20) -> str:
+        """The `top` categories by support, or all for `None`, as rules in the data's units."""
+        return Rulebook(self._frozen(), self._layers).describe(top)
+
+    def explain(self, X: ArrayLike) -> list[Explanation]:
+        """For each row: the prediction, the category that decided it, and the runner-up."""
+        return self._explain(self._question(X)[1])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, atomically. `artmap_rs.load` opens it."""
+        data = self._current().to_bytes(self._encoded_params())
+        # Resolved, so that a link's target is replaced and the link stays.
+        write_atomically(Path(path).resolve(), data)
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._state().n_features
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        names = self._state().feature_names
+        if names is None:
+            raise AttributeError("feature_names_in_ is absent: the training data had no names")
+        return np.array(names, dtype=object)
+
+    @property
+    def bounds_(self) -> tuple[Floats, Floats]:
+        """Each feature's (low, high), which the model scales to 0 and 1."""
+        scaling = self._state().core.scaling()
+        return scaling["low"], scaling["high"]
+
+    @property
+    def n_categories_(self) -> int:
+        return self._state().core.n_categories
+
+    @property
+    def n_samples_seen_(self) -> int:
+        return self._state().core.rows_seen
+
+    @property
+    def n_iter_(self) -> int:
+        return self._state().core.epochs
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_fitted" in self.__dict__
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in self.__dict__.items() if name != "_lock"}
+        if fitted := state.get("_fitted"):
+            current = self._encoded_params()
+            run_time = {name: current[name] for name in _params.RUN_TIME}
+            state["_fitted"] = fitted.to_bytes(fitted.params | run_time)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "_fitted" in state:
+            self._fitted = Fitted.from_bytes(state["_fitted"])
+
+    def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
+        """Check a batch's targets, given the classes `declared` for it and the model so far."""
+        return Targets()
+
+    def _require_y(self, y: Any) -> None:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+
+    def _predict(self, fitted: Fitted, table: Floats, threads: int) -> NDArray[Any]:
+        return fitted.core.apply(table, threads)
+
+    def _after_learning(self, fitted: Fitted, table: Floats) -> None:
+        """Record what a kind of estimator reports beside its categories."""
+
+    def _core_params(self, n_features: int) -> dict[str, Any]:
+        encoded = self._encoded_params()
+        return {name: value for name, value in encoded.items() if name not in _params.RUN_TIME}
+
+    def _rows_to_visit(self, n_rows: int) -> int | None:
+        return n_rows if getattr(self, "max_iter", 1) == 1 else None
+
+    def _encoded_params(self) -> dict[str, Any]:
+        return {name: _params.encode(getattr(self, name)) for name in _param_names(self._kind)}
+
+    def _check_run_time(self) -> None:
+        _params.check_run_time(self.shuffle, self.random_state, self.n_jobs, self.verbose)
+
+    def _threads(self) -> int:
+        return int(effective_n_jobs(self.n_jobs))
+
+    def _writing(self) -> AbstractContextManager[Any]:
+        """The lock for changes. `__init__` may only store parameters, so it is made here."""
+        lock: RLock = self.__dict__.get("_lock") or self.__dict__.setdefault("_lock", RLock())
+        return lock
+
+    def _state(self) -> Fitted:
+        fitted: Fitted | None = self.__dict__.get("_fitted")
+        if fitted is None:
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        return fitted
+
+    def _current(self) -> Fitted:
+        """The fitted state, once any change of parameters has taken effect or been refused."""
+        fitted, given = self._state(), _param_getter(self._kind)(self)
+        if fitted.checked is not None and all(map(is_, given, fitted.checked)):
+            return fitted
+        self._check_run_time()
+        if self._changed_params(fitted):
+            with self._writing():
+                fitted = self._fitted = self._adjusted(self._state())
+        fitted.checked = given
+        return fitted
+
+    def _changed_params(self, fitted: Fitted) -> list[str]:
+        current = self._encoded_params()
+        names = [name for name in current if name not in _params.RUN_TIME]
+        return [name for name in names if current[name] != fitted.params.get(name, current[name])]
+
+    def _adjusted(self, fitted: Fitted) -> Fitted:
+        for name in self._changed_params(fitted):
+            if name not in _params.ADJUSTABLE:
+                raise ValueError(
+                    f"{name} cannot change once the model has learned; "
+                    f"set it back to {fitted.params[name]!r}, or call fit to start afresh"
+                )
+        core = fitted.core.with_params(json.dumps(self._core_params(fitted.n_features)))
+        return replace(fitted, core=core, params=self._encoded_params())
+
+    def _frozen(self) -> Fitted:
+        """The state as it is now, for work of several steps while other threads may learn."""
+        fitted = self._current()
+        return replace(fitted, core=fitted.core.frozen())
+
+    def _question(self, X: ArrayLike) -> tuple[Fitted, Floats]:
+        fitted = self._current()
+        return fitted, _inputs.later_table(self, X, fitted.n_features, fitted.feature_names)
+
+    def _explain(self, table: Floats) -> list[Explanation]:
+        fitted, threads = self._frozen(), self._threads()
+        rivals = fitted.core.rivals(table, threads).reshape(-1, 2)
+        return Rulebook(fitted, self._layers).explain(self._predict(fitted, table, threads), rivals)
+
+    def _untrained(self, table: Floats, names: _inputs.Names, targets: Targets) -> Fitted:
+        self._check_run_time()
+        n_features = table.shape[1]
+        params = json.dumps(self._core_params(n_features))
+        core = Model(self._kind, params, n_features, targets.width, names)
+        return Fitted(core, self._encoded_params(), targets.classes, targets.is_flat)
+
+    def _fit(self, X: ArrayLike, y: Any, declared: Any) -> "Self":
+        table, names = _inputs.first_table(self, X)
+        targets = self._targets(y, declared, None)
+        fitted, order = self._untrained(table, names, targets), None
+        if self.shuffle:
+            order = _params.generator(self.random_state).permutation(len(table))
+            order = order.astype(np.intp, copy=False).view(np.uintp)
+        with self._progress(self._rows_to_visit(len(table))) as progress:
+            fitted.core = fitted.core.fitted(
+                table, targets.codes, targets.values, order, self._threads(), progress
+            )
+        self._after_learning(fitted, table)
+        with self._writing():
+            self._fitted = fitted
+        return self
+
+    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> "Self":
+        with self._writing():
+            known, table = self._question(X) if self.__sklearn_is_fitted__() else (None, None)
+            table, names = _inputs.first_table(self, X) if table is None else (table, None)
+            targets = self._targets(y, declared, known)
+            with self._progress(len(table)) as progress:
+                self._learn(
+                    known or self._untrained(table, names, targets), table, targets, progress
+                )
+        return self
+
+    def _learn_one(self, x: Row, y: Any) -> "Self":
+        with self._writing():
+            if self.__sklearn_is_fitted__():
+                fitted = self._current()
+                row, targets = _inputs.later_row(x, fitted.feature_names), self._target(y, fitted)
+            else:
+                (row, names), targets = _inputs.first_row(x), self._target(y, None)
+                fitted = self._untrained(row, names, targets)
+            self._learn(fitted, row, targets, None)
+        return self
+
+    def _target(self, y: Any, known: Fitted | None) -> Targets:
+        return self._targets([y], None, known)
+
+    def _learn(self, fitted: Fitted, table: Floats, targets: Targets, progress: Progress) -> None:
+        if targets.classes is not None and targets.classes is not fitted.classes:
+            # New classes go to a copy, which replaces the model only if it learns a row.
+            codes = [targets.classes.codes[label] for label in fitted.known_classes.values]
+            core = fitted.core.with_classes(codes, targets.width)
+            fitted = replace(fitted, core=core, classes=targets.classes)
+        rows_before = fitted.core.rows_seen
+        try:
+            fitted.core.partial_fit(table, targets.codes, targets.values, progress)
+        finally:
+            if fitted.core.rows_seen > rows_before:
+                self._fitted = fitted
+        self._after_learning(fitted, table)
+
+    @contextmanager
+    def _progress(self, total: int | None) -> Iterator[Progress]:
+        if not self.verbose:
+            yield None
+            return
+        with tqdm(total=total, desc=type(self).__name__, unit=" rows") as bar:
+            yield bar.update
+
+
+@cache
+def _param_names(kind: str) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(KINDS[kind]))
+
+
+@cache
+def _param_getter(kind: str) -> Callable[[ARTEstimator], tuple[Any, ...]]:
+    return attrgetter(*_param_names(kind))

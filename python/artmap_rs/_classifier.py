@@ -1,0 +1,70 @@
+"""What every classifier shares."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+
+from ._base import ARTEstimator, Targets
+from ._fitted import Fitted
+from ._labels import Classes, as_labels
+from ._types import Floats, Labels, Masked, Row
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Classifier(ClassifierMixin, ARTEstimator):
+    """The base of the classifiers."""
+
+    @property
+    def classes_(self) -> Labels:
+        return self._state().known_classes.labels.copy()
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each row's probability of each of `classes_`. The largest is `predict`'s class."""
+        fitted, table = self._question(X)
+        return fitted.core.predict_proba(table, self._threads()).reshape(len(table), -1)
+
+    def predict_or_abstain(self, X: ArrayLike) -> Masked:
+        """Each row's class, masked where the model does not recognise the row."""
+        fitted, table = self._question(X)
+        codes = fitted.core.predict_or_abstain(table, self._threads())
+        return np.ma.MaskedArray(fitted.known_classes.labels[codes], codes < 0)
+
+    def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Labels:
+        return fitted.known_classes.labels[fitted.core.predict(table, threads)]
+
+    def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
+        self._require_y(y)
+        labels = as_labels(y)
+        if not len(labels):
+            raise ValueError("y is empty; it needs a label for each row of X")
+        distinct = np.unique(labels)
+        classes = Classes(distinct) if known is None else known.known_classes.including(distinct)
+        if declared is not None and len(declared):
+            classes = classes.including(np.unique(as_labels(declared, "classes")))
+        return Targets(classes.encode(labels, distinct), classes)
+
+    def _target(self, y: Any, known: Fitted | None) -> Targets:
+        if known is not None and (code := known.known_classes.code_of(y)) is not None:
+            return Targets(np.array([code], dtype=np.uintp), known.classes)
+        if np.ndim(y):
+            raise ValueError(f"y must be one label, got {y!r}")
+        return self._targets([y.item() if isinstance(y, np.ndarray) else y], None, known)
+
+
+class OnlineClassifier(Classifier):
+    """The base of the classifiers that can learn from a stream."""
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> "Self":
+        """Learn more rows, in the order given.
+
+        A new class may appear at any time. `classes` only reserves columns of `predict_proba`.
+        """
+        return self._partial_fit(X, y, classes)
+
+    def learn_one(self, x: Row, y: Any) -> "Self":
+        """Learn one row: a 1-D sequence, or a mapping by feature name."""
+        return self._learn_one(x, y)

@@ -1,0 +1,1 @@
+"""The estimators: their parameters, defaults and documentation."""

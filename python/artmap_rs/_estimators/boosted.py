@@ -1,0 +1,112 @@
+"""Boosted ARTMAP."""
+
+import warnings
+from dataclasses import dataclass
+
+from sklearn.exceptions import ConvergenceWarning
+
+from .._classifier import Classifier
+from .._fitted import Fitted
+from .._shapes import Record
+from .._types import Auto, Floats, Integers
+from .mixins import HasBoxes
+from .registry import register
+
+#: By the core's numbers: why boosting ended, and what to tell a user who asked for less error.
+_STOPS = (
+    ("desired_error", ""),
+    ("irreducible", "the rest is irreducible, since equal rows have different labels"),
+    ("max_iter", "raise max_iter"),
+    ("max_categories", "raise max_categories"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class BoostingHistory(Record):
+    """The `training_error` and `n_categories` after each epoch."""
+
+    section = "history"
+    training_error: Floats
+    n_categories: Integers
+
+
+@register
+@dataclass(kw_only=True, repr=False, eq=False)
+class BoostedARTMAP(Classifier, HasBoxes):
+    """Boosted ARTMAP: starts from large boxes, and splits only those that err.
+
+    It allows some training error, so on noisy data it needs far fewer boxes than Fuzzy ARTMAP.
+    It is a batch method, and has no `partial_fit`.
+
+    Parameters
+    ----------
+    desired_error : float from 0 to 1 or "auto", default="auto"
+        Boosting ends at this training error. "auto" chooses it by validation.
+    initial_vigilance : float from 0 to 1, default=0.1
+        The vigilance of the first boxes.
+    vigilance_step : float above 0, at most 1, default=0.1
+        How far an erring box's vigilance rises in an epoch, but at most halfway to 1.
+    max_iter : int, default=1000
+        The most epochs.
+    max_categories : int or None, default=None
+        Boosting ends before an epoch that would need more boxes.
+    n_jobs : int or None, default=None
+        Threads for the validation folds and for prediction.
+    {shared}
+
+    Attributes
+    ----------
+    boxes_ : Boxes
+    desired_error_ : float
+    training_error_ : float
+    history_ : BoostingHistory
+    stop_reason_ : "desired_error", "irreducible", "max_iter" or "max_categories"
+
+    References
+    ----------
+    Verzi, Heileman, Georgiopoulos and Healy, "Boosted ARTMAP", 1998.
+
+    Examples
+    --------
+    >>> from artmap_rs import BoostedARTMAP, datasets
+    >>> X, y = datasets.make_nested_gaussians(1000, random_state=0)
+    >>> model = BoostedARTMAP(desired_error=0.2).fit(X, y)
+    >>> model.training_error_ <= 0.2, model.n_categories_ < 30
+    (True, True)
+    """
+
+    desired_error: Auto = "auto"
+    initial_vigilance: float = 0.1
+    vigilance_step: float = 0.1
+    alpha: float = 1e-3
+    max_iter: int = 1000
+
+    @property
+    def history_(self) -> BoostingHistory:
+        return self._state().record(BoostingHistory)
+
+    @property
+    def training_error_(self) -> float:
+        return float(self.history_.training_error[-1])
+
+    @property
+    def desired_error_(self) -> float:
+        return float(self._state().shapes()["history.desired_error"])
+
+    @property
+    def stop_reason_(self) -> str:
+        return _stop(self._state())[0]
+
+    def _rows_to_visit(self, n_rows: int) -> None:
+        return None
+
+    def _after_learning(self, fitted: Fitted, table: Floats) -> None:
+        reason, advice = _stop(fitted)
+        if reason == "max_iter" or (advice and self.desired_error != "auto"):
+            error = fitted.record(BoostingHistory).training_error[-1]
+            message = f"boosting ended at a training error of {error:.4g}, above the desired one"
+            warnings.warn(f"{message}; {advice}", ConvergenceWarning, stacklevel=4)
+
+
+def _stop(fitted: Fitted) -> tuple[str, str]:
+    return _STOPS[int(fitted.shapes()["history.stop_reason"])]

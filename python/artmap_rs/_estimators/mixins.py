@@ -1,0 +1,35 @@
+"""Parameters and attributes that several estimators have."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .._base import ARTEstimator
+from .._shapes import Boxes
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Resonance(ARTEstimator):
+    """Fuzzy ART's parameters."""
+
+    vigilance: float = 0.9
+    alpha: float = 1e-3
+    learning_rate: float = 1.0
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class MatchTracking(ARTEstimator):
+    """What Fuzzy ARTMAP adds to them."""
+
+    match_tracking: Literal["MT+", "MT-", "off"] = "MT+"
+    epsilon: float = 1e-10
+    max_iter: int = 1
+
+
+class HasBoxes(ARTEstimator):
+    """An estimator whose categories are boxes."""
+
+    _layers = (Boxes,)
+
+    @property
+    def boxes_(self) -> Boxes:
+        return self._state().record(Boxes)

@@ -1,0 +1,113 @@
+"""The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_array
+
+from .._base import Targets
+from .._fitted import Fitted
+from .._inputs import as_floats, numbers_only
+from .._shapes import TargetBoxes
+from .._types import Floats, Row
+from .mixins import HasBoxes, MatchTracking, Resonance
+from .registry import register
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
+    """The base of the regressors."""
+
+    target_vigilance: float = 0.95
+    n_active: int | None = 5
+    contrast: float = 10
+
+    @property
+    def target_boxes_(self) -> TargetBoxes:
+        return self._state().record(TargetBoxes)
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> "Self":
+        """Learn more rows, in the order given."""
+        return self._partial_fit(X, y, None)
+
+    def learn_one(self, x: Row, y: ArrayLike) -> "Self":
+        """Learn one row: a 1-D sequence, or a mapping by feature name."""
+        return self._learn_one(x, y)
+
+    def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
+        self._require_y(y)
+        y = numbers_only(y, "y")
+        values = check_array(
+            y, dtype=float, ensure_2d=False, ensure_all_finite=False, input_name="y"
+        )
+        return Targets(values=as_floats(values.reshape(len(values), -1)), is_flat=values.ndim == 1)
+
+    def _target(self, y: Any, known: Fitted | None) -> Targets:
+        if isinstance(y, float):
+            return Targets(values=as_floats([[y]]))
+        return super()._target(y, known)
+
+    def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Floats:
+        values = fitted.core.predict_values(table, threads)
+        return values if fitted.is_flat else values.reshape(len(table), -1)
+
+
+@register
+@dataclass(kw_only=True, repr=False, eq=False)
+class FuzzyARTMAPRegressor(Regressor, MatchTracking):
+    """Fuzzy ARTMAP for one real output or several: each box maps to one cluster of targets.
+
+    Parameters
+    ----------
+    {shared}
+
+    Attributes
+    ----------
+    boxes_ : Boxes
+        Their classes are the clusters in `target_boxes_`.
+    target_boxes_ : TargetBoxes
+
+    References
+    ----------
+    Carpenter, Grossberg, Markuzon, Reynolds and Rosen, IEEE Trans. Neural Networks 3(5), 1992.
+
+    Examples
+    --------
+    >>> from artmap_rs import FuzzyARTMAPRegressor
+    >>> model = FuzzyARTMAPRegressor(n_active=1).fit([[0], [1], [2]], [10.0, 20.0, 50.0])
+    >>> model.predict_one([1.1])
+    20.0
+    """
+
+
+@register
+@dataclass(kw_only=True, repr=False, eq=False)
+class PROBARTRegressor(Regressor):
+    """PROBART for one real output or several: each box averages the targets that it has won.
+
+    Parameters
+    ----------
+    {shared}
+
+    Attributes
+    ----------
+    boxes_ : Boxes
+        Their classes are the clusters in `target_boxes_`.
+    target_boxes_ : TargetBoxes
+
+    References
+    ----------
+    Marriott and Harrison, Neural Networks 8(4), 1995.
+
+    Examples
+    --------
+    >>> from artmap_rs import PROBARTRegressor
+    >>> model = PROBARTRegressor(n_active=1).fit([[0], [0], [5]], [10.0, 20.0, 50.0])
+    >>> model.predict_one([0])
+    15.0
+    """

@@ -1,0 +1,183 @@
+"""An ensemble of ARTMAP classifiers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.metaestimators import available_if
+
+from .. import _params
+from .._base import ARTEstimator
+from .._classifier import Classifier, OnlineClassifier
+from .._core import MAX_VOTERS
+from .._fitted import Fitted
+from .._loading import restore
+from .._rules import Explanation, count
+from .._types import Floats, Row
+from .fuzzy import FuzzyARTMAP
+from .gaussian import BayesianARTMAP
+from .registry import register
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+#: Beyond this many features a full covariance costs more than it gains.
+_WIDEST_FULL_COVARIANCE = 100
+#: The ensemble sets these for all its voters.
+_COMMON = ("bounds", "max_categories", *sorted(_params.RUN_TIME))
+
+
+def _is_online(model: "VotingARTMAP") -> bool:
+    voters = model.estimators if isinstance(model.estimators, Sequence) else ()
+    return all(isinstance(voter, OnlineClassifier) for voter in voters)
+
+
+@register
+@dataclass(kw_only=True, repr=False, eq=False)
+class VotingARTMAP(Classifier):
+    """Voters that learn the rows in different orders and average their probabilities.
+
+    Parameters
+    ----------
+    estimators : list of artmap_rs classifiers or None, default=None
+        The kinds of voter. They take turns to fill `n_voters` places, and each kind has the
+        same weight. None mixes Fuzzy ARTMAP and Bayesian ARTMAP, with full covariance on up to
+        100 features. The parameters below are the ensemble's to set, and not the voters'.
+    n_voters : int from 1 to 1000, default=20
+    shuffle : bool, default=True
+        Whether the voters differ. In `fit` each has its own order. A stream has only one, so
+        there a quarter of the voters pass over each row.
+    max_categories : int or None, default=None
+        The limit for each voter.
+    n_jobs : int or None, default=None
+        Threads for fitting the voters and for prediction.
+    {shared}
+
+    Attributes
+    ----------
+    estimators_ : list of classifiers
+        Copies of the voters.
+
+    Examples
+    --------
+    >>> from artmap_rs import VotingARTMAP, datasets
+    >>> X, y = datasets.make_irregular(500, random_state=0)
+    >>> len(VotingARTMAP(n_voters=5).fit(X, y).estimators_)
+    5
+    """
+
+    _layers = ()
+
+    estimators: Sequence[Classifier] | None = None
+    n_voters: int = 20
+
+    @property
+    def estimators_(self) -> list[Any]:
+        fitted = self._current()
+        recipes = zip(fitted.core.voters(), self._voters(fitted.n_features), strict=True)
+        return [
+            restore(Fitted(core, voter._encoded_params(), fitted.classes))
+            for core, (voter, _) in recipes
+        ]
+
+    @available_if(_is_online)  # type: ignore[untyped-decorator]
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> "Self":
+        """Learn more rows, in the order given. A new class may appear at any time."""
+        return self._partial_fit(X, y, classes)
+
+    @available_if(_is_online)  # type: ignore[untyped-decorator]
+    def learn_one(self, x: Row, y: Any) -> "Self":
+        """Learn one row: a 1-D sequence, or a mapping by feature name."""
+        return self._learn_one(x, y)
+
+    def apply(self, X: ArrayLike) -> NDArray[np.intp]:
+        """The index of each row's winning category in each voter, as (rows, voters)."""
+        fitted, table = self._question(X)
+        return np.column_stack(
+            [core.apply(table, self._threads()) for core in fitted.core.voters()]
+        )
+
+    def describe(self, top: int | None = 3) -> str:
+        """Each voter's `top` categories by support, or all for `None`."""
+        voters = self.estimators_
+        parts = [f"Voter {number}, {voter.describe(top)}" for number, voter in enumerate(voters)]
+        return "\n\n".join([f"VotingARTMAP: {count(len(voters), 'voter', 'voters')}", *parts])
+
+    def _explain(self, table: Floats) -> list[Explanation]:
+        """Each row is explained by the voter that is surest of the ensemble's class."""
+        ensemble: Any = restore(self._frozen())
+        fitted, voters, threads = ensemble._state(), ensemble.estimators_, self._threads()
+        codes, rows = fitted.core.predict(table, threads), np.arange(len(table))
+        ballots = (voter._state().core.predict_proba(table, threads) for voter in voters)
+        surest = np.argmax(
+            [ballot.reshape(len(table), -1)[rows, codes] for ballot in ballots], axis=0
+        )
+        explanations = {}
+        for number in np.unique(surest).tolist():
+            chosen = rows[surest == number]
+            for row, explanation in zip(
+                chosen, voters[number]._explain(table[chosen]), strict=True
+            ):
+                prediction = fitted.known_classes.values[codes[row]]
+                explanations[row] = replace(explanation, prediction=prediction, voter=number)
+        return [explanations[row] for row in rows]
+
+    def _rows_to_visit(self, n_rows: int) -> int | None:
+        return n_rows * self.n_voters if self.estimators is None else None
+
+    def _core_params(self, n_features: int) -> dict[str, Any]:
+        voters = [
+            {"kind": voter._kind, "params": voter._core_params(n_features), "weight": weight}
+            for voter, weight in self._voters(n_features)
+        ]
+        seed = int(_params.generator(self.random_state).randint(2**31 - 1))
+        common = {
+            name: _params.encode(getattr(self, name))
+            for name in ("bounds", "max_categories", "shuffle")
+        }
+        return {"voters": voters, "seed": seed, **common}
+
+    def _voters(self, n_features: int) -> list[tuple[ARTEstimator, float]]:
+        """Each voter, unfitted, and its weight."""
+        if not (_params.is_integer(self.n_voters) and 1 <= self.n_voters <= MAX_VOTERS):
+            raise ValueError(
+                f"n_voters must be an integer from 1 to {MAX_VOTERS}, got {self.n_voters!r}"
+            )
+        kinds = (
+            _default_turns(n_features) if self.estimators is None else self._checked_estimators()
+        )
+        turns = [kinds[place % len(kinds)] for place in range(self.n_voters)]
+        places = Counter(map(id, turns))
+        common = {name: getattr(self, name) for name in _COMMON}
+        return [(_copy(kind, common), 1 / places[id(kind)]) for kind in turns]
+
+    def _checked_estimators(self) -> list[ARTEstimator]:
+        kinds = self.estimators
+        if not (isinstance(kinds, Sequence) and 0 < len(kinds) <= self.n_voters):
+            raise ValueError(
+                f"estimators must be None or a list of 1 to n_voters classifiers, got {kinds!r}"
+            )
+        for kind in kinds:
+            if not isinstance(kind, Classifier) or isinstance(kind, VotingARTMAP):
+                raise ValueError(f"estimators must be single artmap_rs classifiers, got {kind!r}")
+            for name in _COMMON:
+                if _params.encode(getattr(kind, name)) != getattr(ARTEstimator, name):
+                    raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")
+        # Copies, so that one object listed twice counts twice.
+        return [_copy(kind, {}) for kind in kinds]
+
+
+def _copy(estimator: ARTEstimator, changes: dict[str, Any]) -> ARTEstimator:
+    return type(estimator)(**(estimator.get_params() | changes))
+
+
+def _default_turns(n_features: int) -> list[ARTEstimator]:
+    """Boxes are cheap and depend most on order, so they take three places in four."""
+    boxes = FuzzyARTMAP()
+    gaussians = BayesianARTMAP(
+        covariance="full" if n_features <= _WIDEST_FULL_COVARIANCE else "diag"
+    )
+    return [gaussians, boxes, boxes, boxes]

@@ -1,0 +1,118 @@
+"""Class labels, and the codes that the core knows them by: their places in sorted order."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import column_or_1d
+
+from ._types import Codes, Labels
+
+_FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
+
+
+class Classes:
+    """A sorted set of labels. It never changes; adding to it gives a new one."""
+
+    def __init__(self, labels: Labels) -> None:
+        self.labels = labels
+        self.values: list[Any] = labels.tolist()
+        self.codes = {value: code for code, value in enumerate(self.values)}
+        self._family = _family(labels)
+
+    def including(self, labels: Labels) -> "Classes":
+        """These classes and the distinct `labels`; the same object if none is new."""
+        if _family(labels) != self._family:
+            raise ValueError(
+                f"the labels are {_family(labels)}, such as {labels.tolist()[0]!r}, but the "
+                f"earlier ones were {self._family}, such as {self.values[0]!r}; keep to one type"
+            )
+        new = [value for value in labels.tolist() if value not in self.codes]
+        if not new:
+            return self
+        values, kind = sorted(self.values + new), self.labels.dtype.kind
+        if kind in "iu":
+            wider = _integers([int(value) for value in values])
+            same = wider.astype(self.labels.dtype)
+            return Classes(same if same.tolist() == wider.tolist() else wider)
+        return Classes(np.array(values, dtype={"O": object, "f": float}.get(kind)))
+
+    def encode(self, y: Labels, distinct: Labels) -> Codes:
+        """The code of each label of `y`, whose sorted `distinct` labels are all known."""
+        places = np.searchsorted(distinct, y).view(np.uintp)
+        if len(distinct) == len(self.values):
+            return places
+        return np.array([self.codes[value] for value in distinct.tolist()], dtype=np.uintp)[places]
+
+    def code_of(self, label: Any) -> int | None:
+        """The code of one known label of the right type. True equals 1, so the type matters."""
+        if isinstance(label, bool | np.bool_) != (self._family == "booleans"):
+            return None
+        return self.codes.get(label) if isinstance(label, str | int | float | np.generic) else None
+
+
+def as_labels(y: Any, name: str = "y") -> Labels:
+    """A 1-D array of strings, booleans or whole numbers."""
+    if np.ma.is_masked(y):
+        y = np.where(y.mask, None, y.data)
+    # A list of mixed types must not turn into strings unnoticed.
+    labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if labels.ndim != 1:
+        labels = column_or_1d(labels, warn=True)
+    if labels.dtype.kind in "OT":
+        typed = _of_one_type(labels.tolist(), name)
+        keeps_objects = typed.dtype.kind == "U" and not isinstance(y, list | tuple)
+        labels = labels.astype(object, copy=False) if keeps_objects else typed
+    if labels.dtype.kind == "f":
+        _check_whole(labels, name)
+    elif labels.dtype.kind not in "biuUO":
+        raise ValueError(
+            f"Unknown label type: {name} has dtype {labels.dtype}; use strings, booleans or integers"
+        )
+    return labels
+
+
+def _family(labels: Labels) -> str:
+    return _FAMILIES.get(labels.dtype.kind, "strings")
+
+
+def _of_one_type(values: list[Any], name: str) -> Labels:
+    types = set(map(type, values))
+    if all(issubclass(kind, str) for kind in types):
+        return np.array(values, dtype=str)
+    if types <= {bool, np.bool_}:
+        return np.array(values, dtype=bool)
+    if bool not in types and all(issubclass(kind, int | np.integer) for kind in types):
+        return _integers([int(value) for value in values])
+    if bool not in types and all(issubclass(kind, Real) for kind in types):
+        return np.array(values, dtype=float)
+    for row, value in enumerate(values):
+        if not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT"):
+            raise ValueError(f"{name} has a missing label in row {row}; drop that row first")
+    found = sorted(kind.__name__ for kind in types)
+    raise ValueError(
+        f"Unknown label type: {name} holds {found}; use only strings, booleans or integers"
+    )
+
+
+def _integers(values: list[int]) -> Labels:
+    for dtype in (np.int64, np.uint64):
+        if np.iinfo(dtype).min <= min(values) and max(values) <= np.iinfo(dtype).max:
+            return np.array(values, dtype=dtype)
+    raise ValueError("the labels do not fit 64-bit integers; use strings")
+
+
+def _check_whole(labels: Labels, name: str) -> None:
+    is_finite = np.isfinite(labels)
+    if not is_finite.all():
+        row = is_finite.argmin()
+        raise ValueError(
+            f"{name} has a missing label (NaN or infinity) in row {row}; drop that row first"
+        )
+    is_whole = labels == np.round(labels)
+    if not is_whole.all():
+        row = is_whole.argmin()
+        raise ValueError(
+            f"Unknown label type: continuous. {name} has {labels[row]} in row {row}; "
+            "a classifier needs classes, so use a regressor"
+        )

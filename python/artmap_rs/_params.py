@@ -1,0 +1,74 @@
+"""Parameters as JSON, for the core and the model file, and the few that only Python uses."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+#: These say how a call runs, and are no part of what was learned.
+RUN_TIME = frozenset({"n_jobs", "random_state", "shuffle", "verbose"})
+
+#: These may change in mid-stream, because the learned categories keep their meaning.
+ADJUSTABLE = frozenset(
+    {
+        "alpha",
+        "class_contrast",
+        "contrast",
+        "decision_criterion",
+        "epsilon",
+        "learning_rate",
+        "match_tracking",
+        "max_iter",
+        "min_class_probability",
+        "min_support",
+        "n_active",
+        "smoothing",
+        "target_vigilance",
+        "vigilance",
+    }
+)
+
+
+def encode(value: Any) -> Any:
+    """A value as JSON. What JSON lacks becomes text, which the core then refuses by name."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, list | tuple):
+        return [encode(item) for item in value]
+    if isinstance(value, np.random.RandomState):
+        return {"random_state": encode(value.get_state())}
+    if hasattr(value, "_encoded_params") and not isinstance(value, type):
+        return {"kind": value._kind, "params": value._encoded_params()}
+    if hasattr(value, "__array__") and np.asarray(value).dtype.kind in "fiub":
+        array = np.asarray(value)
+        return encode((array.astype(float) if array.dtype.kind == "f" else array).tolist())
+    return repr(value)
+
+
+def is_integer(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def check_run_time(shuffle: Any, random_state: Any, n_jobs: Any, verbose: Any) -> None:
+    if not isinstance(shuffle, bool | np.bool_):
+        raise ValueError(f"shuffle must be True or False, got {shuffle!r}")
+    if not isinstance(verbose, Integral | np.bool_):
+        raise ValueError(f"verbose must be True or False, got {verbose!r}")
+    if n_jobs is not None and not (is_integer(n_jobs) and 0 < abs(n_jobs) < 2**31):
+        raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}")
+    is_seed = is_integer(random_state) and 0 <= random_state < 2**32
+    if not (is_seed or random_state is None or isinstance(random_state, np.random.RandomState)):
+        raise ValueError(
+            "random_state must be None, an integer from 0 to 2**32 - 1 or a RandomState, "
+            f"got {random_state!r}"
+        )
+
+
+def generator(random_state: Any) -> np.random.RandomState:
+    """numpy never changes this generator's stream, so a seed keeps giving the same model."""
+    state: np.random.RandomState = check_random_state(random_state)
+    return state

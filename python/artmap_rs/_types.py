@@ -1,0 +1,17 @@
+"""Type aliases that the package shares."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.uintp]
+Labels: TypeAlias = NDArray[Any]
+Masked: TypeAlias = "np.ma.MaskedArray[Any, np.dtype[Any]]"
+Row: TypeAlias = Sequence[float] | Mapping[Any, float] | NDArray[Any]
+Auto: TypeAlias = float | Literal["auto"]
+Bounds: TypeAlias = tuple[ArrayLike, ArrayLike] | Literal["auto"]
+Seed: TypeAlias = int | np.random.RandomState | None

@@ -1,0 +1,136 @@
+"""Fitting and predicting on Dask arrays and DataFrames. Needs the extra `dask`."""
+
+import json
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+import dask.array
+import numpy as np
+from dask.base import compute, is_dask_collection
+from dask.delayed import delayed
+from sklearn.base import clone
+
+from . import _inputs, _params
+from ._base import ARTEstimator
+from ._classifier import Classifier
+from ._core import Model
+from ._estimators.voting import VotingARTMAP
+from ._labels import Classes, as_labels
+from ._loading import restore
+from ._types import Floats, Labels
+
+__all__ = ["fit_voting", "predict", "predict_proba"]
+
+
+def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingARTMAP:
+    """Fit a `VotingARTMAP` on the partitions of `X` and `y`, without gathering their rows.
+
+    One pass finds the common bounds and classes. In a second, each partition trains its own
+    copy of every voter. A voter of the result holds the categories of all its copies, so it
+    knows every class even if no partition does.
+
+    `estimator` gives the parameters, and is not changed. Its voters cannot be boosted or
+    polytope models, and it cannot have `max_categories`.
+    """
+    model: VotingARTMAP = clone(VotingARTMAP() if estimator is None else estimator)
+    _check_mergeable(model)
+    parts = _paired_partitions(X, y)
+    surveys = compute(*(delayed(_survey)(model, *part) for part in parts))
+    parts = [part for part, survey in zip(parts, surveys, strict=True) if survey is not None]
+    if not parts:
+        raise ValueError("X has no rows")
+    lows, highs, labels = zip(*(survey for survey in surveys if survey is not None), strict=True)
+    classes = reduce(Classes.including, labels, Classes(labels[0])).labels
+    worker = clone(model).set_params(verbose=False)
+    if isinstance(model.bounds, str):
+        worker.bounds = (np.min(lows, axis=0), np.max(highs, axis=0))
+    seeds = _params.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
+    tasks = (
+        delayed(_fit)(worker, *part, classes, seed) for part, seed in zip(parts, seeds, strict=True)
+    )
+    first, *others = (part._state() for part in compute(*tasks))
+    params = json.dumps(model._core_params(first.n_features))
+    core = Model.merge(params, first.core, [other.core for other in others])
+    model._fitted = replace(first, core=core, params=model._encoded_params())
+    return model
+
+
+def predict(model: ARTEstimator, X: Any) -> Any:
+    """`model.predict` on each partition of `X`, as a lazy Dask array."""
+    example = model._predict(model._current(), np.zeros((1, model.n_features_in_)), 1)
+    return _map_partitions(model, "predict", X, example[:0])
+
+
+def predict_proba(model: Classifier, X: Any) -> Any:
+    """`model.predict_proba` on each partition of `X`, as a lazy Dask array."""
+    return _map_partitions(model, "predict_proba", X, np.empty((0, len(model.classes_))))
+
+
+def _check_mergeable(model: Any) -> None:
+    if not isinstance(model, VotingARTMAP):
+        raise ValueError(f"estimator must be a VotingARTMAP, got {model!r}")
+    model._check_run_time()
+    if model.max_categories is not None:
+        raise ValueError("max_categories cannot hold across partitions; leave it at None")
+    for voter, _ in model._voters(n_features=1):
+        if hasattr(voter, "max_simplex_dim") or not hasattr(voter, "partial_fit"):
+            raise ValueError(f"the categories of {voter._kind} cannot be joined across partitions")
+
+
+def _partitions(collection: Any, name: str) -> list[Any]:
+    if not is_dask_collection(collection):
+        raise ValueError(
+            f"{name} must be a Dask array, DataFrame or Series, got {type(collection)}"
+        )
+    if isinstance(collection, dask.array.Array):
+        whole_rows = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
+        return list(whole_rows.to_delayed().ravel())
+    return list(collection.to_delayed())
+
+
+def _row_counts(collection: Any) -> tuple[float, ...]:
+    if isinstance(collection, dask.array.Array):
+        return tuple(collection.chunks[0])
+    return (np.nan,) * int(collection.npartitions)
+
+
+def _paired_partitions(X: Any, y: Any) -> list[tuple[Any, Any]]:
+    rows, labels = _partitions(X, "X"), _partitions(y, "y")
+    if sum(_row_counts(X)) == sum(_row_counts(y)):
+        labels = _partitions(y.rechunk({0: _row_counts(X)}), "y")
+    if len(rows) != len(labels):
+        raise ValueError(f"X has {len(rows)} partitions and y has {len(labels)}; split them alike")
+    return list(zip(rows, labels, strict=True))
+
+
+def _survey(model: VotingARTMAP, X: Any, y: Any) -> tuple[Floats, Floats, Labels] | None:
+    if len(X) != len(y):
+        raise ValueError(f"a partition has {len(X)} rows of X and {len(y)} of y; split them alike")
+    if not len(X):
+        return None
+    table = _inputs.first_table(model, X)[0]
+    if not np.isfinite(table).all():
+        # It would spoil the bounds. A fit refuses it at once, naming its column and row.
+        clone(model).fit(X, y)
+    return table.min(axis=0), table.max(axis=0), np.unique(as_labels(y))
+
+
+def _fit(worker: VotingARTMAP, X: Any, y: Any, classes: Labels, seed: int) -> VotingARTMAP:
+    copy: VotingARTMAP = clone(worker).set_params(random_state=seed)
+    return copy._fit(X, y, classes)
+
+
+def _answer(model: ARTEstimator, X: Any, method: str, empty: Any) -> Any:
+    return getattr(model, method)(X) if len(X) else empty
+
+
+def _map_partitions(model: ARTEstimator, method: str, X: Any, empty: Any) -> Any:
+    # One frozen copy in the graph: later learning must not change a lazy result.
+    shared = delayed(restore(model._frozen()), traverse=False)
+    answer = delayed(partial(_answer, method=method, empty=empty))
+    blocks = [
+        dask.array.from_delayed(answer(shared, part), (rows, *empty.shape[1:]), meta=empty)
+        for part, rows in zip(_partitions(X, "X"), _row_counts(X), strict=True)
+    ]
+    return dask.array.concatenate(blocks, allow_unknown_chunksizes=True)

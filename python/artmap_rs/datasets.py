@@ -1,0 +1,82 @@
+"""The problems of the two papers. Each function returns `(X, y)`, with X in the unit square.
+
+>>> X, y = make_irregular(100, random_state=0)
+>>> X.shape, sorted(set(y.tolist()))
+((100, 2), [0, 1])
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._params import generator, is_integer
+from ._types import Floats, Integers, Seed
+
+__all__ = [
+    "make_four_gaussians",
+    "make_irregular",
+    "make_nested_gaussians",
+    "make_noisy_circle",
+    "make_overlapping_gaussians",
+    "make_separated_gaussians",
+]
+
+Sample = tuple[Floats, Integers]
+
+
+def make_separated_gaussians(n_samples: int = 1000, *, random_state: Seed = None) -> Sample:
+    """Boosted ARTMAP's distribution 1: two classes far apart. The Bayes error is 0."""
+    return _gaussians([(0.25, 0.75), (0.75, 0.25)], [0.01, 0.01], n_samples, random_state)
+
+
+def make_nested_gaussians(n_samples: int = 1000, *, random_state: Seed = None) -> Sample:
+    """Boosted ARTMAP's distribution 2: a narrow class in a wide one. The Bayes error is 11.0%."""
+    return _gaussians([(0.5, 0.5), (0.5, 0.5)], [0.025, 0.1], n_samples, random_state)
+
+
+def make_overlapping_gaussians(n_samples: int = 1000, *, random_state: Seed = None) -> Sample:
+    """Boosted ARTMAP's distribution 3: two classes side by side. The Bayes error is 24.0%."""
+    return _gaussians([(0.45, 0.55), (0.55, 0.45)], [0.1, 0.1], n_samples, random_state)
+
+
+def make_four_gaussians(n_samples: int = 1000, *, random_state: Seed = None) -> Sample:
+    """Bayesian Polytope ARTMAP's 4G₃: four overlapping classes. The Bayes error is 12.9%."""
+    centers = [(0.425, 0.425), (0.575, 0.425), (0.425, 0.575), (0.575, 0.575)]
+    return _gaussians(centers, [0.05] * 4, n_samples, random_state)
+
+
+def make_noisy_circle(n_samples: int = 1000, *, random_state: Seed = None) -> Sample:
+    """Bayesian Polytope ARTMAP's circle in the square, with noise. The Bayes error is 10.0%.
+
+    Class 1 is a centred circle of area 0.5. Noise of deviation 0.05 then moves each point.
+    """
+    random = _random(n_samples, random_state)
+    X = random.uniform(size=(n_samples, 2))
+    y = np.pi * ((X - 0.5) ** 2).sum(axis=1) < 0.5
+    return np.clip(X + random.normal(0, 0.05, X.shape), 0, 1), y.astype(np.int64)
+
+
+def make_irregular(n_samples: int = 1000, *, random_state: Seed = None) -> Sample:
+    """Bayesian Polytope ARTMAP's irregular shape. The Bayes error is 0.
+
+    Class 1 lies within 0.33 + 0.09 sin 3θ + 0.06 cos(5θ + 1) of the centre.
+    """
+    X = _random(n_samples, random_state).uniform(size=(n_samples, 2))
+    across, up = (X - 0.5).T
+    angle = np.arctan2(up, across)
+    border = 0.33 + 0.09 * np.sin(3 * angle) + 0.06 * np.cos(5 * angle + 1)
+    return X, (np.hypot(across, up) < border).astype(np.int64)
+
+
+def _random(n_samples: int, random_state: Seed) -> np.random.RandomState:
+    if not (is_integer(n_samples) and n_samples > 0):
+        raise ValueError(f"n_samples must be an integer of at least 1, got {n_samples!r}")
+    return generator(random_state)
+
+
+def _gaussians(
+    means: ArrayLike, deviations: list[float], n_samples: int, random_state: Seed
+) -> Sample:
+    random = _random(n_samples, random_state)
+    y = random.randint(len(deviations), size=n_samples, dtype=np.int64)
+    X = random.normal(np.asarray(means)[y], np.asarray(deviations)[y, np.newaxis])
+    return np.clip(X, 0, 1), y

@@ -1,0 +1,83 @@
+//! Arrays and errors, between Rust and Python.
+
+use numpy::{
+    IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
+};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use std::path::PathBuf;
+
+use crate::{Archive, Error, Rows, Targets, Values};
+
+pub type Matrix<'py> = PyReadonlyArray2<'py, f64>;
+pub type Indices<'py> = PyReadonlyArray1<'py, usize>;
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid(_) | Error::Damaged(_) => PyValueError::new_err(error.to_string()),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+            Error::Io(error) => error.into(),
+        }
+    }
+}
+
+/// An `OSError` that names its file, as Python's own do.
+pub fn at_path(error: Error, path: PathBuf) -> PyErr {
+    match &error {
+        Error::Io(cause) if cause.raw_os_error().is_some() => PyOSError::new_err((
+            cause.raw_os_error(),
+            cause.kind().to_string(),
+            path.into_os_string(),
+        )),
+        _ => error.into(),
+    }
+}
+
+pub fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
+    if !matrix.is_c_contiguous() {
+        return Err(PyValueError::new_err("the array must be in C order"));
+    }
+    Ok(Rows::new(matrix.as_slice()?, matrix.shape()[1])?)
+}
+
+pub fn targets<'a>(
+    classes: &'a Option<Indices>,
+    values: &'a Option<Matrix>,
+) -> PyResult<Targets<'a>> {
+    Ok(match (classes, values) {
+        (Some(classes), _) => Targets::Classes(classes.as_slice()?),
+        (None, Some(values)) => Targets::Values(rows(values)?),
+        (None, None) => Targets::None,
+    })
+}
+
+/// Indices for numpy, with −1 for none.
+pub fn index_array(
+    py: Python<'_>,
+    indices: impl IntoIterator<Item = Option<usize>>,
+) -> Bound<'_, PyArray1<isize>> {
+    PyArray1::from_iter(
+        py,
+        indices.into_iter().map(|index| index.map_or(-1, |index| index as isize)),
+    )
+}
+
+/// Each tensor as an array of `float64` or `int64`.
+pub fn arrays(py: Python<'_>, archive: Archive) -> PyResult<Bound<'_, PyDict>> {
+    let arrays = PyDict::new(py);
+    for (name, tensor) in archive.0 {
+        let array = match tensor.values {
+            Values::Floats(values) => values.into_pyarray(py).reshape(tensor.shape)?.into_any(),
+            Values::Counts(values) => {
+                PyArray1::from_iter(py, values.into_iter().map(|count| count as i64))
+                    .reshape(tensor.shape)?
+                    .into_any()
+            }
+        };
+        arrays.set_item(name, array)?;
+    }
+    Ok(arrays)
+}
