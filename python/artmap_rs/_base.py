@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from operator import attrgetter, is_
@@ -24,15 +24,13 @@ from ._fitted import Fitted
 from ._labels import Classes
 from ._rules import Explanation, Rulebook
 from ._shapes import Shapes
-from ._types import Bounds, Codes, Floats, Masked, Row, Seed
+from ._types import Bounds, Codes, Floats, Masked, Progress, Row, Seed
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 #: The estimators by the names that the core and the model files know them by.
 KINDS: dict[str, type["ARTEstimator"]] = {}
-
-Progress = Callable[[int], object] | None
 
 
 class Targets(NamedTuple):
@@ -172,15 +170,16 @@ class ARTEstimator(BaseEstimator):
     def _after_learning(self, fitted: Fitted, table: Floats) -> None:
         """Record what a kind of estimator reports beside its categories."""
 
-    def _core_params(self, n_features: int) -> dict[str, Any]:
-        encoded = self._encoded_params()
-        return {name: value for name, value in encoded.items() if name not in _params.RUN_TIME}
+    def _core_params(self, encoded: dict[str, Any], n_features: int) -> dict[str, Any]:
+        """What the core is built from, given the `encoded` parameters."""
+        return encoded
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows if getattr(self, "max_iter", 1) == 1 else None
 
     def _encoded_params(self) -> dict[str, Any]:
-        return {name: _params.encode(getattr(self, name)) for name in _param_names(self._kind)}
+        values = map(_params.encode, _param_getter(self._kind)(self))
+        return dict(zip(_param_names(self._kind), values, strict=True))
 
     def _check_run_time(self) -> None:
         _params.check_run_time(self.shuffle, self.random_state, self.n_jobs, self.verbose)
@@ -223,8 +222,9 @@ class ARTEstimator(BaseEstimator):
                     f"{name} cannot change once the model has learned; "
                     f"set it back to {fitted.params[name]!r}, or call fit to start afresh"
                 )
-        core = fitted.core.with_params(json.dumps(self._core_params(fitted.n_features)))
-        return replace(fitted, core=core, params=self._encoded_params())
+        encoded = self._encoded_params()
+        core = fitted.core.with_params(json.dumps(self._core_params(encoded, fitted.n_features)))
+        return replace(fitted, core=core, params=encoded)
 
     def _frozen(self) -> Fitted:
         """The state as it is now, for work of several steps while other threads may learn."""
@@ -242,10 +242,10 @@ class ARTEstimator(BaseEstimator):
 
     def _untrained(self, table: Floats, names: _inputs.Names, targets: Targets) -> Fitted:
         self._check_run_time()
-        n_features = table.shape[1]
-        params = json.dumps(self._core_params(n_features))
+        encoded, n_features = self._encoded_params(), table.shape[1]
+        params = json.dumps(self._core_params(encoded, n_features))
         core = Model(self._kind, params, n_features, targets.width, names)
-        return Fitted(core, self._encoded_params(), targets.classes, targets.is_flat)
+        return Fitted(core, encoded, targets.classes, targets.is_flat)
 
     def _fit(self, X: ArrayLike, y: Any, declared: Any) -> "Self":
         table, names = _inputs.first_table(self, X)
@@ -254,9 +254,9 @@ class ARTEstimator(BaseEstimator):
         if self.shuffle:
             order = _params.generator(self.random_state).permutation(len(table))
             order = order.astype(np.intp, copy=False).view(np.uintp)
-        with self._progress(self._rows_to_visit(len(table))) as progress:
+        with self._progress(self._rows_to_visit(len(table))) as bar:
             fitted.core = fitted.core.fitted(
-                table, targets.codes, targets.values, order, self._threads(), progress
+                table, targets.codes, targets.values, order, self._threads(), bar
             )
         self._after_learning(fitted, table)
         with self._writing():
@@ -268,10 +268,8 @@ class ARTEstimator(BaseEstimator):
             known, table = self._question(X) if self.__sklearn_is_fitted__() else (None, None)
             table, names = _inputs.first_table(self, X) if table is None else (table, None)
             targets = self._targets(y, declared, known)
-            with self._progress(len(table)) as progress:
-                self._learn(
-                    known or self._untrained(table, names, targets), table, targets, progress
-                )
+            with self._progress(len(table)) as bar:
+                self._learn(known or self._untrained(table, names, targets), table, targets, bar)
         return self
 
     def _learn_one(self, x: Row, y: Any) -> "Self":
@@ -288,7 +286,7 @@ class ARTEstimator(BaseEstimator):
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         return self._targets([y], None, known)
 
-    def _learn(self, fitted: Fitted, table: Floats, targets: Targets, progress: Progress) -> None:
+    def _learn(self, fitted: Fitted, table: Floats, targets: Targets, bar: Progress | None) -> None:
         if targets.classes is not None and targets.classes is not fitted.classes:
             # New classes go to a copy, which replaces the model only if it learns a row.
             codes = [targets.classes.codes[label] for label in fitted.known_classes.values]
@@ -296,19 +294,16 @@ class ARTEstimator(BaseEstimator):
             fitted = replace(fitted, core=core, classes=targets.classes)
         rows_before = fitted.core.rows_seen
         try:
-            fitted.core.partial_fit(table, targets.codes, targets.values, progress)
+            fitted.core.partial_fit(table, targets.codes, targets.values, bar)
         finally:
             if fitted.core.rows_seen > rows_before:
                 self._fitted = fitted
         self._after_learning(fitted, table)
 
-    @contextmanager
-    def _progress(self, total: int | None) -> Iterator[Progress]:
+    def _progress(self, total: int | None) -> AbstractContextManager[Any]:
         if not self.verbose:
-            yield None
-            return
-        with tqdm(total=total, desc=type(self).__name__, unit=" rows") as bar:
-            yield bar.update
+            return nullcontext()
+        return tqdm(total=total, desc=type(self).__name__, unit=" rows")
 
 
 @cache

@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin
 
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
-from ._labels import Classes, as_labels
+from ._labels import Classes, as_labels, distinct_labels
 from ._types import Floats, Labels, Masked, Row
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
         labels = as_labels(y)
         if not len(labels):
             raise ValueError("y is empty; it needs a label for each row of X")
-        distinct = np.unique(labels)
+        distinct = distinct_labels(labels)
         classes = Classes(distinct) if known is None else known.known_classes.including(distinct)
         if declared is not None and len(declared):
             classes = classes.including(np.unique(as_labels(declared, "classes")))

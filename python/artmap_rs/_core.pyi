@@ -1,11 +1,11 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._types import Codes, Floats
+from ._types import Codes, Floats, Progress
 
 __all__ = ["MAX_VOTERS", "Model", "Simplex", "force_simd_level", "simd_levels", "write_atomically"]
 
@@ -63,14 +63,14 @@ class Model:
         values: Floats | None,
         order: Codes | None,
         threads: int,
-        progress: Callable[[int], object] | None,
+        progress: Progress | None,
     ) -> Model: ...
     def partial_fit(
         self,
         x: Floats,
         classes: Codes | None,
         values: Floats | None,
-        progress: Callable[[int], object] | None,
+        progress: Progress | None,
     ) -> None: ...
     def predict(self, x: Floats, threads: int) -> NDArray[np.intp]: ...
     def predict_or_abstain(self, x: Floats, threads: int) -> NDArray[np.intp]: ...

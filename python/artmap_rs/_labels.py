@@ -9,6 +9,7 @@ from sklearn.utils.validation import column_or_1d
 from ._types import Codes, Labels
 
 _FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
+_COUNTABLE = 4096
 
 
 class Classes:
@@ -39,6 +40,8 @@ class Classes:
 
     def encode(self, y: Labels, distinct: Labels) -> Codes:
         """The code of each label of `y`, whose sorted `distinct` labels are all known."""
+        if y.dtype == np.intp and self.values[0] == 0 and self.values[-1] == len(self.values) - 1:
+            return y.astype(np.uintp)
         places = np.searchsorted(distinct, y).view(np.uintp)
         if len(distinct) == len(self.values):
             return places
@@ -70,6 +73,16 @@ def as_labels(y: Any, name: str = "y") -> Labels:
             f"Unknown label type: {name} has dtype {labels.dtype}; use strings, booleans or integers"
         )
     return labels
+
+
+def distinct_labels(labels: Labels) -> Labels:
+    """`numpy.unique`, with short cuts where it would be a large part of the time of a fit."""
+    if labels.dtype.kind == "O":
+        return np.array(sorted(set(labels.tolist())), dtype=object)
+    # Read without their sign, negative numbers are huge.
+    if labels.dtype == np.intp and labels.view(np.uintp).max() < _COUNTABLE:
+        return np.bincount(labels).nonzero()[0]
+    return np.unique(labels)
 
 
 def _family(labels: Labels) -> str:

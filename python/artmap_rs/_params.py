@@ -1,7 +1,6 @@
 """Parameters as JSON, for the core and the model file, and the few that only Python uses."""
 
 import math
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -30,10 +29,12 @@ ADJUSTABLE = frozenset(
     }
 )
 
+_PLAIN = (str, int)
+
 
 def encode(value: Any) -> Any:
     """A value as JSON. What JSON lacks becomes text, which the core then refuses by name."""
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, _PLAIN):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
@@ -50,13 +51,13 @@ def encode(value: Any) -> Any:
 
 
 def is_integer(value: Any) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
 
 
 def check_run_time(shuffle: Any, random_state: Any, n_jobs: Any, verbose: Any) -> None:
-    if not isinstance(shuffle, bool | np.bool_):
+    if not isinstance(shuffle, (bool, np.bool_)):
         raise ValueError(f"shuffle must be True or False, got {shuffle!r}")
-    if not isinstance(verbose, Integral | np.bool_):
+    if not isinstance(verbose, (int, np.integer, np.bool_)):
         raise ValueError(f"verbose must be True or False, got {verbose!r}")
     if n_jobs is not None and not (is_integer(n_jobs) and 0 < abs(n_jobs) < 2**31):
         raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}")

@@ -1,7 +1,7 @@
 """Type aliases that the package shares."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,3 +15,9 @@ Row: TypeAlias = Sequence[float] | Mapping[Any, float] | NDArray[Any]
 Auto: TypeAlias = float | Literal["auto"]
 Bounds: TypeAlias = tuple[ArrayLike, ArrayLike] | Literal["auto"]
 Seed: TypeAlias = int | np.random.RandomState | None
+
+
+class Progress(Protocol):
+    """A progress bar, such as tqdm's."""
+
+    def update(self, n: int, /) -> object: ...

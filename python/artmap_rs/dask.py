@@ -50,9 +50,10 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
         delayed(_fit)(worker, *part, classes, seed) for part, seed in zip(parts, seeds, strict=True)
     )
     first, *others = (part._state() for part in compute(*tasks))
-    params = json.dumps(model._core_params(first.n_features))
+    encoded = model._encoded_params()
+    params = json.dumps(model._core_params(encoded, first.n_features))
     core = Model.merge(params, first.core, [other.core for other in others])
-    model._fitted = replace(first, core=core, params=model._encoded_params())
+    model._fitted = replace(first, core=core, params=encoded)
     return model
 
 

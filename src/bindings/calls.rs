@@ -4,10 +4,10 @@ use pyo3::prelude::*;
 
 use crate::{Monitor, Result};
 
-/// Raises if a signal handler or the `progress` callback does.
+/// Raises if a signal handler or the `progress` bar does.
 pub fn report(py: Python, progress: Option<&Py<PyAny>>, rows: u64) -> PyResult<()> {
     py.check_signals()?;
-    progress.map_or(Ok(()), |progress| progress.call1(py, (rows,)).map(drop))
+    progress.map_or(Ok(()), |progress| progress.call_method1(py, "update", (rows,)).map(drop))
 }
 
 /// Small work keeps the GIL: winning it back from a busy thread would take far longer.

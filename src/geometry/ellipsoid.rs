@@ -96,10 +96,11 @@ impl Geometry for Ellipsoids {
         query.set_input(x);
         let Query { scores, work, .. } = query;
         work.resize(self.len().div_ceil(LANES), Block::default());
-        scores.fill(self.len(), |out| dispatch!(level(), simd => self.kernel(simd, x, work, out)));
+        let out = scores.tiles_for(self.len());
+        dispatch!(level(), simd => self.kernel(simd, x, work, out));
     }
 
-    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+    fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
         query.scores.sweep(floor, visit);
     }
 

@@ -31,13 +31,17 @@ impl Candidate {
 }
 
 /// Takes a candidate, and returns the lowest choice that is still of interest.
-pub(crate) type Visitor<'a> = &'a mut dyn FnMut(Candidate) -> f64;
+pub(crate) trait Visitor: FnMut(Candidate) -> f64 {}
+
+impl<F: FnMut(Candidate) -> f64> Visitor for F {}
 
 /// The row being presented, and what has been computed from it. Reused from row to row.
 #[derive(Clone, Default)]
 pub(crate) struct Query {
     input: Vec<f64>,
     scores: scores::Scores,
+    /// For a scan that scores groups as it comes to them.
+    group_scores: std::cell::RefCell<scores::Scores>,
     coarse: hyperbox::CoarseScores,
     work: Vec<Block>,
 }
@@ -64,7 +68,7 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
 
     /// Offers categories to `visit`, in any order and each at most once. It may leave out only
     /// those whose match is below `floor` or whose choice is below what `visit` last returned.
-    fn scan(&self, query: &Query, floor: f64, visit: Visitor);
+    fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor);
 
     /// The vigilance to hold this row to, where rounding could put `vigilance` out of reach.
     fn attainable(&self, _query: &Query, vigilance: f64) -> f64 {

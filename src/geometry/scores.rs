@@ -1,8 +1,8 @@
 //! Every category's choice and match for one row, and the way to the best of them.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, dispatch, f64x8, prelude::*, u64x8};
 
-use super::{Candidate, Visitor};
+use super::Candidate;
 use crate::numeric::simd::{Block, LANES, Wide, level, set_bits};
 
 /// The scores of one tile.
@@ -18,61 +18,104 @@ pub(super) struct Scores {
     tiles: Vec<TileScores>,
 }
 
+/// The low bits of a choice make way for its category's index, so that one maximum finds both.
+const INDEX_BITS: u64 = (1 << 30) - 1;
+/// More than the share of a choice that those bits can change.
+const INDEX_ERROR: f64 = 1e-6;
+/// The choice of a lane that does not compete. Its index would turn −∞ into NaN.
+const NOTHING: f64 = -1e308;
+
 impl Scores {
-    /// Has `kernel` fill in the scores of `len` categories.
+    /// Room for a kernel to write the scores of `len` categories. Later lanes are ignored.
     #[inline(always)]
-    pub fn fill(&mut self, len: usize, kernel: impl FnOnce(&mut [TileScores])) {
+    pub fn tiles_for(&mut self, len: usize) -> &mut [TileScores] {
         self.len = len;
-        self.tiles.resize(len.div_ceil(LANES), TileScores::default());
-        kernel(&mut self.tiles);
-        if let Some(last) = self.tiles.last_mut() {
-            last.choices.0[(len - 1) % LANES + 1..].fill(f64::NEG_INFINITY);
+        if self.tiles.len() < len.div_ceil(LANES) {
+            self.tiles.resize(len.div_ceil(LANES), TileScores::default());
         }
+        &mut self.tiles
     }
 
-    #[inline]
-    pub fn get(&self, index: usize) -> Candidate {
+    #[inline(always)]
+    fn get(&self, index: usize) -> Candidate {
         let (tile, lane) = (&self.tiles[index / LANES], index % LANES);
         Candidate { index, choice: tile.choices.0[lane], matched: tile.matches.0[lane] }
     }
 
     /// [`Geometry::scan`](super::Geometry::scan) over these scores.
-    pub fn sweep(&self, floor: f64, visit: Visitor) {
-        dispatch!(level(), simd => self.sweep_with(simd, floor, visit));
+    #[inline(always)]
+    pub fn sweep(&self, floor: f64, visit: impl FnMut(Candidate) -> f64) {
+        self.sweep_from(f64::NEG_INFINITY, floor, visit);
     }
 
-    /// Visits the best passing category first, so that its cutoff excludes nearly all others.
+    /// The same, from a cutoff that is already known. The first category visited is within a
+    /// millionth of the best that passes, so its cutoff nearly always ends the sweep.
     #[inline(always)]
-    fn sweep_with<S: Simd>(&self, simd: S, floor: f64, visit: Visitor) {
-        let (floor, nothing) = (Wide::splat(simd, floor), Wide::splat(simd, f64::NEG_INFINITY));
-        let (mut top, mut top_tiles, mut position) = (nothing, nothing, Wide::splat(simd, 0.0));
-        for tile in &self.tiles {
-            let choices = Wide::load(simd, &tile.choices);
-            let passing = Wide::load(simd, &tile.matches).select_at_least(floor, choices, nothing);
-            top_tiles = top.select_at_least(passing, top_tiles, position);
-            top = top.max(passing);
-            position = position + 1.0;
-        }
-        let best = top.largest();
-        if best == f64::NEG_INFINITY {
+    pub fn sweep_from(&self, cutoff: f64, floor: f64, mut visit: impl FnMut(Candidate) -> f64) {
+        dispatch!(level(), simd => self.sweep_with(simd, cutoff, floor, &mut visit));
+    }
+
+    #[inline(always)]
+    fn sweep_with<S: Simd>(
+        &self,
+        simd: S,
+        cutoff: f64,
+        floor: f64,
+        visit: &mut impl FnMut(Candidate) -> f64,
+    ) {
+        let is_out = |tagged: f64, cutoff: f64| {
+            tagged < NOTHING / 2.0
+                || tagged + INDEX_ERROR * tagged.abs() + f64::MIN_POSITIVE < cutoff
+        };
+        let (best, second) = self.best_two(simd, floor);
+        if is_out(best, cutoff) {
             return;
         }
-        let mut tile_of_lane = Block::default();
-        top_tiles.store(&mut tile_of_lane);
-        let lane = set_bits(top.at_least(Wide::splat(simd, best))).next().unwrap_or(0);
-        let first = (tile_of_lane.0[lane] as usize * LANES + lane).min(self.len - 1);
+        let first = ((best.to_bits() & INDEX_BITS) as usize).min(self.len - 1);
         let mut cutoff = visit(self.get(first));
-        for (position, tile) in self.tiles.iter().enumerate() {
-            let contenders = Wide::load(simd, &tile.choices).at_least(Wide::splat(simd, cutoff));
-            if contenders == 0 {
+        if is_out(second, cutoff) {
+            return;
+        }
+        for (position, tile) in self.tiles[..self.len.div_ceil(LANES)].iter().enumerate() {
+            let choices = Wide::load(simd, &tile.choices);
+            if !choices.any_at_least(cutoff) {
                 continue;
             }
-            for lane in set_bits(contenders & Wide::load(simd, &tile.matches).at_least(floor)) {
+            for lane in
+                set_bits(choices.at_least(cutoff) & Wide::load(simd, &tile.matches).at_least(floor))
+            {
                 let index = position * LANES + lane;
                 if index != first && index < self.len && tile.choices.0[lane] >= cutoff {
                     cutoff = visit(self.get(index));
                 }
             }
         }
+    }
+
+    /// The two largest choices that pass, tagged with their indices. No branch depends on the
+    /// scores, since it would be mispredicted for every row.
+    #[inline(always)]
+    fn best_two<S: Simd>(&self, simd: S, floor: f64) -> (f64, f64) {
+        let nothing = f64x8::splat(simd, NOTHING);
+        let (mut top, mut second) = (nothing, nothing);
+        let mut indices = u64x8::from_fn(simd, |lane| lane as u64);
+        for (position, tile) in self.tiles[..self.len.div_ceil(LANES)].iter().enumerate() {
+            for start in [0, 8] {
+                let mut choices = f64x8::from_slice(simd, &tile.choices.0[start..][..8]);
+                if floor > f64::NEG_INFINITY {
+                    let matches = f64x8::from_slice(simd, &tile.matches.0[start..][..8]);
+                    choices = matches.simd_ge(floor).select(choices, nothing);
+                }
+                if (position + 1) * LANES > self.len {
+                    choices = indices.simd_lt(self.len as u64).select(choices, nothing);
+                }
+                let tagged = f64x8::from_bits((choices.to_bits() & !INDEX_BITS) | indices);
+                second = second.max(top.min(tagged));
+                top = top.max(tagged);
+                indices += 8;
+            }
+        }
+        let best = top.reduce_max();
+        (best, top.simd_eq(best).select(second, top).reduce_max())
     }
 }

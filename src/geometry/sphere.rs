@@ -67,10 +67,11 @@ impl Geometry for Spheres {
 
     fn present(&self, x: &[f64], query: &mut Query) {
         query.set_input(x);
-        query.scores.fill(self.len(), |out| dispatch!(level(), simd => self.kernel(simd, x, out)));
+        let out = query.scores.tiles_for(self.len());
+        dispatch!(level(), simd => self.kernel(simd, x, out));
     }
 
-    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+    fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
         query.scores.sweep(floor, visit);
     }
 

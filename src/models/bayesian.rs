@@ -22,6 +22,8 @@ const AUTO_INITIAL_STD: f64 = 0.5;
 const VOLUME_STEP: f64 = 1e-9;
 /// Terms of eq. 8 this far below the largest, in logarithms, are lost in its rounding.
 const NEGLIGIBLE: f64 = 37.0;
+/// The most that the terms which `predict` puts off can add up to, relative to the largest.
+const SMALL_TERMS: f64 = 0.25;
 
 pub(super) type BayesianArtmap = Artmap<Gaussians, Mixture>;
 
@@ -102,29 +104,38 @@ impl Mixture {
     }
 }
 
-/// Gives `add` each category's term relative to the largest, and returns the largest's logarithm.
-fn terms(
-    gaussians: &Gaussians,
-    x: &[f64],
-    query: &mut Query,
-    mut add: impl FnMut(usize, f64),
-) -> f64 {
-    gaussians.present_smoothed(x, query);
-    let mut largest = None;
-    // The scores are swept best first.
+/// Gives `add` the presented row's terms that are within `depth` of the first in logarithms,
+/// relative to it. The first is all but the largest; returns its logarithm.
+fn terms(gaussians: &Gaussians, query: &Query, depth: f64, mut add: impl FnMut(usize, f64)) -> f64 {
+    let mut first = None;
     gaussians.scan_smoothed(
         query,
         f64::NEG_INFINITY,
         &mut |Candidate { index, choice, .. }| {
-            let largest = *largest.get_or_insert(choice);
-            add(index, libm::exp((choice - largest).min(0.0)));
-            largest - NEGLIGIBLE
+            let first = *first.get_or_insert(choice);
+            // Only for a row absurdly far away can a later term be much larger.
+            add(index, libm::exp((choice - first).min(NEGLIGIBLE)));
+            first - depth
         },
     );
-    largest.filter(|largest| largest.is_finite()).unwrap_or_else(|| {
+    first.filter(|first| first.is_finite()).unwrap_or_else(|| {
         add(0, 1.0);
         f64::MIN
     })
+}
+
+/// Sums the presented row's terms by class, and returns the class with the most.
+fn sum_by_class(
+    categories: &Categories<Gaussians>,
+    query: &Query,
+    depth: f64,
+    evidence: &mut [f64],
+) -> usize {
+    evidence.fill(0.0);
+    terms(&categories.geometry, query, depth, |category, term| {
+        categories.map.shares(category).for_each(|(class, share)| evidence[class] += term * share);
+    });
+    argmax(evidence)
 }
 
 impl Readout<Gaussians> for Mixture {
@@ -132,6 +143,7 @@ impl Readout<Gaussians> for Mixture {
         gaussians.present_smoothed(x, query);
     }
 
+    /// Sums the large terms first. The small ones are needed only if they could change the class.
     fn predict(
         &self,
         categories: &Categories<Gaussians>,
@@ -139,14 +151,16 @@ impl Readout<Gaussians> for Mixture {
         query: &mut Query,
         evidence: &mut [f64],
     ) -> usize {
-        evidence.fill(0.0);
-        terms(&categories.geometry, x, query, |category, term| {
-            categories
-                .map
-                .shares(category)
-                .for_each(|(class, share)| evidence[class] += term * share);
-        });
-        argmax(evidence)
+        categories.geometry.present_smoothed(x, query);
+        let depth = libm::log(categories.map.len() as f64 / SMALL_TERMS);
+        let class = sum_by_class(categories, query, depth, evidence);
+        let is_beaten =
+            |other: usize| other == class || evidence[other] + 1.01 * SMALL_TERMS < evidence[class];
+        if (0..evidence.len()).all(is_beaten) {
+            class
+        } else {
+            sum_by_class(categories, query, NEGLIGIBLE, evidence)
+        }
     }
 
     fn probabilities(
@@ -156,7 +170,8 @@ impl Readout<Gaussians> for Mixture {
         query: &mut Query,
         evidence: &mut [f64],
     ) -> usize {
-        let class = self.predict(categories, x, query, evidence);
+        categories.geometry.present_smoothed(x, query);
+        let class = sum_by_class(categories, query, NEGLIGIBLE, evidence);
         normalise(evidence);
         class
     }
@@ -186,7 +201,8 @@ impl Readout<Gaussians> for Mixture {
         query: &mut Query,
     ) -> f64 {
         let mut total = 0.0;
-        let largest = terms(&categories.geometry, unclipped, query, |_, term| total += term);
+        categories.geometry.present_smoothed(unclipped, query);
+        let largest = terms(&categories.geometry, query, NEGLIGIBLE, |_, term| total += term);
         largest + libm::log(total / categories.geometry.total_count() as f64)
     }
 }

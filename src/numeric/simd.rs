@@ -103,23 +103,14 @@ impl<S: Simd> Wide<S> {
     }
 
     #[inline(always)]
-    pub fn largest(self) -> f64 {
-        self.0[0].max(self.0[1]).reduce_max()
+    pub fn any_at_least(self, floor: f64) -> bool {
+        self.0[0].max(self.0[1]).simd_ge(floor).any_true()
     }
 
     /// A bit for each lane that is at least `floor`.
     #[inline(always)]
-    pub fn at_least(self, floor: Self) -> u64 {
-        self.0[0].simd_ge(floor.0[0]).to_bitmask() | self.0[1].simd_ge(floor.0[1]).to_bitmask() << 8
-    }
-
-    /// `then` in the lanes that are at least `floor`, and `otherwise` in the rest.
-    #[inline(always)]
-    pub fn select_at_least(self, floor: Self, then: Self, otherwise: Self) -> Self {
-        Self([
-            self.0[0].simd_ge(floor.0[0]).select(then.0[0], otherwise.0[0]),
-            self.0[1].simd_ge(floor.0[1]).select(then.0[1], otherwise.0[1]),
-        ])
+    pub fn at_least(self, floor: f64) -> u64 {
+        self.0[0].simd_ge(floor).to_bitmask() | self.0[1].simd_ge(floor).to_bitmask() << 8
     }
 }
 

@@ -29,9 +29,20 @@ impl Tiles {
         }
     }
 
-    /// Each tile, as one block a field. Lanes past the last record hold zeros.
+    /// Forgets the last record.
+    pub fn pop(&mut self) {
+        self.len -= 1;
+    }
+
+    /// A tile, as one block a field. Lanes past the last record mean nothing.
     #[inline(always)]
-    pub fn iter(&self) -> std::slice::ChunksExact<'_, Block> {
-        self.blocks.chunks_exact(self.fields)
+    fn get(&self, tile: usize) -> &[Block] {
+        &self.blocks[tile * self.fields..][..self.fields]
+    }
+
+    /// Each tile. Unlike `chunks_exact`, it does not begin with a division.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = &[Block]> {
+        (0..self.len.div_ceil(LANES)).map(|tile| self.get(tile))
     }
 }

@@ -3,28 +3,39 @@
 //! A box stored as (lower, −upper) makes those minima its group's bounding box, so a search
 //! can skip whole groups. The shape of the tree affects speed alone.
 
-use super::lesser;
+use super::tiles::Tiles;
+use super::{argmax, greater, lesser};
 
-const LEAF_CAPACITY: usize = 16;
-
-/// Items with keys of `width` numbers, of which the first `axes` may be split on.
 #[derive(Clone)]
 pub(crate) struct Tree {
-    width: usize,
-    axes: usize,
+    layout: Layout,
     root: Node,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    /// Numbers in a key.
+    width: usize,
+    /// How many of the first may be split on.
+    axes: usize,
+    /// A leaf splits on reaching this power of two.
+    capacity: usize,
+    is_tiled: bool,
 }
 
 #[derive(Clone)]
 enum Node {
-    Leaf(Items),
+    Leaf(Leaf),
     Branch(Box<Branch>),
 }
 
-#[derive(Clone, Default)]
-struct Items {
-    ids: Vec<usize>,
+/// Items that lie close together.
+#[derive(Clone)]
+pub(crate) struct Leaf {
+    pub ids: Vec<usize>,
     keys: Vec<f64>,
+    /// The keys again, if the tree is tiled.
+    pub tiles: Tiles,
 }
 
 #[derive(Clone)]
@@ -40,32 +51,60 @@ struct Branch {
 }
 
 impl Tree {
+    /// A tree for keys of `width` numbers, of which the first `axes` may be split on.
     pub fn new(width: usize, axes: usize) -> Self {
-        Self { width, axes, root: Node::Leaf(Items::default()) }
+        Self::with_layout(Layout { width, axes, capacity: 16, is_tiled: false })
+    }
+
+    /// The same, with large leaves that are laid out for SIMD.
+    pub fn tiled(width: usize, axes: usize) -> Self {
+        Self::with_layout(Layout { width, axes, capacity: 128, is_tiled: true })
+    }
+
+    fn with_layout(layout: Layout) -> Self {
+        Self { layout, root: Node::Leaf(Leaf::new(layout)) }
     }
 
     pub fn insert(&mut self, id: usize, key: &[f64]) {
-        self.root.insert(id, key, self.axes);
+        self.root.insert(id, key, self.layout);
     }
 
     /// Removes an item, given the key that it was inserted with.
     pub fn remove(&mut self, id: usize, key: &[f64]) {
-        self.root.remove(id, key);
+        self.root.remove(id, key, self.layout);
     }
 
-    /// Visits every item whose `bound` is within the cutoff, promising groups first.
+    /// Visits every leaf whose `bound` is within the cutoff, promising ones first.
     ///
     /// `bound` must not fall when a component of its argument rises, and may be infinite to
-    /// rule a key out. `visit` returns the new cutoff.
+    /// rule a group out. `visit` is given the cutoff, and returns the new one.
+    #[inline]
+    pub fn search_leaves(
+        &self,
+        cutoff: f64,
+        bound: impl Fn(&[f64]) -> f64,
+        mut visit: impl FnMut(&Leaf, f64) -> f64,
+    ) {
+        self.root.search(&mut lesser(cutoff, f64::MAX), &bound, &mut visit);
+    }
+
+    /// Visits every item whose `bound` is within the cutoff. `visit` returns the new cutoff.
     #[inline]
     pub fn search(
         &self,
-        mut cutoff: f64,
+        cutoff: f64,
         bound: impl Fn(&[f64]) -> f64,
-        mut visit: impl FnMut(usize, &[f64]) -> f64,
+        mut visit: impl FnMut(usize) -> f64,
     ) {
-        cutoff = lesser(cutoff, f64::MAX);
-        self.root.search(self.width, &mut cutoff, &bound, &mut visit);
+        let width = self.layout.width;
+        self.search_leaves(cutoff, &bound, |leaf, mut cutoff| {
+            for (slot, &id) in leaf.ids.iter().enumerate() {
+                if bound(leaf.key(slot, width)) <= cutoff {
+                    cutoff = lesser(visit(id), cutoff);
+                }
+            }
+            cutoff
+        });
     }
 
     /// Visits the items whose keys pass `may_hold`, until `is_found` accepts one.
@@ -76,7 +115,7 @@ impl Tree {
     ) -> bool {
         let mut found = false;
         let bound = |key: &[f64]| if may_hold(key) { 0.0 } else { f64::INFINITY };
-        self.search(0.0, bound, |id, _| {
+        self.search(0.0, bound, |id| {
             found = is_found(id);
             if found { -1.0 } else { 0.0 }
         });
@@ -87,88 +126,73 @@ impl Tree {
 impl Node {
     fn len(&self) -> usize {
         match self {
-            Node::Leaf(items) => items.ids.len(),
+            Node::Leaf(leaf) => leaf.ids.len(),
             Node::Branch(branch) => branch.len,
         }
     }
 
     fn search(
         &self,
-        width: usize,
         cutoff: &mut f64,
         bound: &impl Fn(&[f64]) -> f64,
-        visit: &mut impl FnMut(usize, &[f64]) -> f64,
+        visit: &mut impl FnMut(&Leaf, f64) -> f64,
     ) {
         match self {
-            Node::Leaf(items) => {
-                for (slot, &id) in items.ids.iter().enumerate() {
-                    let key = &items.keys[slot * width..][..width];
-                    if bound(key) <= *cutoff {
-                        *cutoff = lesser(visit(id, key), *cutoff);
-                    }
-                }
-            }
+            Node::Leaf(leaf) => *cutoff = lesser(visit(leaf, *cutoff), *cutoff),
             Node::Branch(branch) => {
-                let (left, right) = branch.minima.split_at(width);
+                let (left, right) = branch.minima.split_at(branch.minima.len() / 2);
                 let bounds = [bound(left), bound(right)];
                 let nearer = usize::from(bounds[1] < bounds[0]);
                 for side in [nearer, 1 - nearer] {
                     if bounds[side] <= *cutoff {
-                        branch.children[side].search(width, cutoff, bound, visit);
+                        branch.children[side].search(cutoff, bound, visit);
                     }
                 }
             }
         }
     }
 
-    fn insert(&mut self, id: usize, key: &[f64], axes: usize) {
-        let width = key.len();
+    fn insert(&mut self, id: usize, key: &[f64], layout: Layout) {
         let needs_rebuild = match self {
-            Node::Leaf(items) => {
-                items.push(id, key);
+            Node::Leaf(leaf) => {
+                leaf.push(id, key, layout);
                 // Equal keys cannot be split, so a crowded leaf tries again only as it doubles.
-                items.ids.len() >= LEAF_CAPACITY && items.ids.len().is_power_of_two()
+                leaf.ids.len() >= layout.capacity && leaf.ids.len().is_power_of_two()
             }
             Node::Branch(branch) => {
                 let side = branch.side(key);
-                branch.children[side].insert(id, key, axes);
-                lower_to(&mut branch.minima[side * width..][..width], key);
+                branch.children[side].insert(id, key, layout);
+                lower_to(&mut branch.minima[side * layout.width..], key);
                 branch.len += 1;
                 branch.edits += 1;
                 branch.is_stale()
             }
         };
         if needs_rebuild {
-            let mut items = Items::default();
-            self.gather(&mut items);
-            let mut slots: Vec<usize> = (0..items.ids.len()).collect();
-            *self = Node::build(&items, &mut slots, width, axes);
+            let mut all = Leaf::new(layout);
+            self.gather(&mut all);
+            *self = Node::build(&all, &mut (0..all.ids.len()).collect::<Vec<_>>(), layout);
         }
     }
 
-    fn remove(&mut self, id: usize, key: &[f64]) {
-        let width = key.len();
+    fn remove(&mut self, id: usize, key: &[f64], layout: Layout) {
         match self {
-            Node::Leaf(items) => {
-                if let Some(slot) = items.ids.iter().position(|&other| other == id) {
-                    items.ids.swap_remove(slot);
-                    let last = items.ids.len() * width;
-                    items.keys.copy_within(last.., slot * width);
-                    items.keys.truncate(last);
-                }
-            }
+            Node::Leaf(leaf) => leaf.remove(id, layout),
             Node::Branch(branch) => {
                 let side = branch.side(key);
-                branch.children[side].remove(id, key);
-                branch.children[side].write_minima(&mut branch.minima[side * width..][..width]);
+                branch.children[side].remove(id, key, layout);
                 branch.len -= 1;
+                let minima = &mut branch.minima[side * layout.width..][..layout.width];
+                if minima.iter().zip(key).any(|(least, value)| least == value) {
+                    branch.children[side].write_minima(minima);
+                }
             }
         }
     }
 
     fn write_minima(&self, minima: &mut [f64]) {
         let keys = match self {
-            Node::Leaf(items) => &items.keys[..],
+            Node::Leaf(leaf) => &leaf.keys[..],
             Node::Branch(branch) => &branch.minima[..],
         };
         // An empty leaf keeps its old minima, which are still valid and stay finite.
@@ -178,28 +202,28 @@ impl Node {
         }
     }
 
-    fn gather(&self, into: &mut Items) {
+    fn gather(&self, into: &mut Leaf) {
         match self {
-            Node::Leaf(items) => {
-                into.ids.extend(&items.ids);
-                into.keys.extend(&items.keys);
+            Node::Leaf(leaf) => {
+                into.ids.extend(&leaf.ids);
+                into.keys.extend(&leaf.keys);
             }
             Node::Branch(branch) => branch.children.iter().for_each(|child| child.gather(into)),
         }
     }
 
-    fn build(items: &Items, slots: &mut [usize], width: usize, axes: usize) -> Node {
-        let key = |slot: usize| &items.keys[slot * width..][..width];
-        let Some((axis, pivot, middle)) = split(slots, axes, |slot, axis| key(slot)[axis]) else {
-            let mut leaf = Items::default();
-            slots.iter().for_each(|&slot| leaf.push(items.ids[slot], key(slot)));
+    fn build(all: &Leaf, slots: &mut [usize], layout: Layout) -> Node {
+        let key = |slot: usize| all.key(slot, layout.width);
+        let Some((axis, pivot, middle)) = split(slots, layout, |slot, axis| key(slot)[axis]) else {
+            let mut leaf = Leaf::new(layout);
+            slots.iter().for_each(|&slot| leaf.push(all.ids[slot], key(slot), layout));
             return Node::Leaf(leaf);
         };
         let len = slots.len();
         let halves: [&mut [usize]; 2] = slots.split_at_mut(middle).into();
-        let children = halves.map(|half| Node::build(items, half, width, axes));
-        let mut minima = vec![0.0; 2 * width].into_boxed_slice();
-        for (child, minima) in children.iter().zip(minima.chunks_exact_mut(width)) {
+        let children = halves.map(|half| Node::build(all, half, layout));
+        let mut minima = vec![0.0; 2 * layout.width].into_boxed_slice();
+        for (child, minima) in children.iter().zip(minima.chunks_exact_mut(layout.width)) {
             child.write_minima(minima);
         }
         Node::Branch(Box::new(Branch {
@@ -214,10 +238,34 @@ impl Node {
     }
 }
 
-impl Items {
-    fn push(&mut self, id: usize, key: &[f64]) {
+impl Leaf {
+    fn new(layout: Layout) -> Self {
+        Self { ids: Vec::new(), keys: Vec::new(), tiles: Tiles::new(layout.width) }
+    }
+
+    #[inline(always)]
+    fn key(&self, slot: usize, width: usize) -> &[f64] {
+        &self.keys[slot * width..][..width]
+    }
+
+    fn push(&mut self, id: usize, key: &[f64], layout: Layout) {
+        if layout.is_tiled {
+            self.tiles.put(self.ids.len(), key.iter().copied());
+        }
         self.ids.push(id);
         self.keys.extend(key);
+    }
+
+    fn remove(&mut self, id: usize, layout: Layout) {
+        let Some(slot) = self.ids.iter().position(|&other| other == id) else { return };
+        self.ids.swap_remove(slot);
+        let last = self.ids.len() * layout.width;
+        if layout.is_tiled {
+            self.tiles.put(slot, self.keys[last..].iter().copied());
+            self.tiles.pop();
+        }
+        self.keys.copy_within(last.., slot * layout.width);
+        self.keys.truncate(last);
     }
 }
 
@@ -243,17 +291,17 @@ fn lower_to(minima: &mut [f64], key: &[f64]) {
 /// Orders `slots` around the median of their widest axis: (axis, pivot, how many lie below).
 fn split(
     slots: &mut [usize],
-    axes: usize,
+    layout: Layout,
     value: impl Fn(usize, usize) -> f64,
 ) -> Option<(usize, f64, usize)> {
-    if slots.len() < LEAF_CAPACITY {
+    if slots.len() < layout.capacity || layout.axes == 0 {
         return None;
     }
     let spread = |axis: usize| {
         let values = slots.iter().map(|&slot| value(slot, axis));
-        values.clone().fold(f64::MIN, super::greater) - values.fold(f64::MAX, lesser)
+        values.clone().fold(f64::MIN, greater) - values.fold(f64::MAX, lesser)
     };
-    let axis = super::argmax(&(0..axes).map(spread).collect::<Vec<_>>());
+    let axis = argmax(&(0..layout.axes).map(spread).collect::<Vec<_>>());
     slots.sort_unstable_by(|&a, &b| value(a, axis).total_cmp(&value(b, axis)));
     let middle = (1..slots.len())
         .filter(|&i| value(slots[i - 1], axis) < value(slots[i], axis))

@@ -128,17 +128,13 @@ class VotingARTMAP(Classifier):
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows * self.n_voters if self.estimators is None else None
 
-    def _core_params(self, n_features: int) -> dict[str, Any]:
+    def _core_params(self, encoded: dict[str, Any], n_features: int) -> dict[str, Any]:
         voters = [
-            {"kind": voter._kind, "params": voter._core_params(n_features), "weight": weight}
+            {"kind": voter._kind, "params": voter._encoded_params(), "weight": weight}
             for voter, weight in self._voters(n_features)
         ]
         seed = int(_params.generator(self.random_state).randint(2**31 - 1))
-        common = {
-            name: _params.encode(getattr(self, name))
-            for name in ("bounds", "max_categories", "shuffle")
-        }
-        return {"voters": voters, "seed": seed, **common}
+        return {"voters": voters, "seed": seed} | {name: encoded[name] for name in _COMMON}
 
     def _voters(self, n_features: int) -> list[tuple[ARTEstimator, float]]:
         """Each voter, unfitted, and its weight."""

@@ -69,9 +69,8 @@ impl Densities {
     fn dispatch<const VOLUMES: bool>(&self, query: &mut Query) {
         let Query { input, scores, work, .. } = query;
         work.resize(if self.form == Form::Full { self.dim } else { 0 }, Block::default());
-        scores.fill(self.tiles.len(), |out| {
-            dispatch!(level(), simd => self.kernel::<_, VOLUMES>(simd, input, work, out));
-        });
+        let out = scores.tiles_for(self.tiles.len());
+        dispatch!(level(), simd => self.kernel::<_, VOLUMES>(simd, input, work, out));
     }
 
     #[inline(always)]

@@ -89,7 +89,7 @@ impl Gaussians {
     }
 
     /// [`Geometry::scan`] after [`Gaussians::present_smoothed`], with −q / 2 for the match.
-    pub fn scan_smoothed(&self, query: &Query, floor: f64, visit: Visitor) {
+    pub fn scan_smoothed(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
         query.scores.sweep(floor, visit);
     }
 
@@ -162,16 +162,16 @@ impl Geometry for Gaussians {
         }
     }
 
-    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+    fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
         match self.settings.test {
             MatchTest::Likelihood => {
-                query.scores.sweep(libm::log(floor.max(0.0)) - SLACK, &mut |candidate| {
+                query.scores.sweep(libm::log(floor.max(0.0)) - SLACK, |candidate| {
                     visit(Candidate { matched: libm::exp(candidate.matched), ..candidate })
                 })
             }
             MatchTest::Volume => {
                 let limit = 2.0 * self.dim as f64 * libm::log(self.width);
-                query.scores.sweep(floor - limit - SLACK, &mut |candidate| {
+                query.scores.sweep(floor - limit - SLACK, |candidate| {
                     visit(Candidate {
                         matched: limit - self.volume_after(candidate, &query.input),
                         ..candidate

@@ -44,6 +44,8 @@ struct Edges {
 struct Sizes {
     size: [u16; WORD_LANES],
     gain: [u16; WORD_LANES],
+    /// The largest D + size that the box's own vigilance allows.
+    room: [u16; WORD_LANES],
 }
 
 /// The boxes, rounded outwards to bytes.
@@ -75,12 +77,17 @@ fn round_down(value: f64) -> u8 {
     (value * STEPS + NUDGE) as u8
 }
 
+#[inline(always)]
+fn limit_in_steps(length: f64, dim: usize) -> u16 {
+    ((length * STEPS + SLACK * dim as f64) as u16).min(ABSENT - 1)
+}
+
 impl ByteBounds {
     pub fn put(&mut self, category: usize, weights: &Weights) {
         let (dim, tile, lane) = (weights.dim, category / BYTE_LANES, category % BYTE_LANES);
         if tile == self.sizes.len() {
             self.edges.resize((tile + 1) * dim, Edges { lower: [0; _], upper: [0; _] });
-            self.sizes.push([Sizes { size: [ABSENT; _], gain: [0; _] }; 2]);
+            self.sizes.push([Sizes { size: [ABSENT; _], gain: [0; _], room: [0; _] }; 2]);
         }
         let (lower, complement) = weights.get(category).split_at(dim);
         for ((edges, &lower), &complement) in
@@ -93,6 +100,8 @@ impl ByteBounds {
         let norm = weights.norms[category];
         let size = dim as f64 - norm;
         let sizes = &mut self.sizes[tile][lane / WORD_LANES];
+        let vigilance = weights.vigilances.get(category).copied().unwrap_or(f64::NEG_INFINITY);
+        sizes.room[lane % WORD_LANES] = limit_in_steps(dim as f64 * (1.0 - vigilance), dim);
         sizes.size[lane % WORD_LANES] = ((size * STEPS) as u16).min(LONGEST);
         sizes.gain[lane % WORD_LANES] =
             ((size / (weights.alpha + norm)).min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
@@ -124,7 +133,10 @@ impl ByteBounds {
                 let extra = (distance.min(u16::MAX >> GAIN_BITS) * gain) >> GAIN_BITS;
                 (distance + extra).store_slice(&mut costs[half].choice);
                 let size = u16x32::from_slice(simd, &sizes[half].size);
-                distance.saturating_add(size).store_slice(&mut costs[half].matched);
+                let reach = distance.saturating_add(size);
+                let fits = reach.simd_le(u16x32::from_slice(simd, &sizes[half].room));
+                fits.select(reach, u16x32::splat(simd, ABSENT))
+                    .store_slice(&mut costs[half].matched);
             }
         }
     }
@@ -145,18 +157,23 @@ fn gaps<S: Simd>(simd: S, edges: &[Edges], codes: &[u32]) -> u8x64<S> {
 
 impl CoarseScores {
     /// [`Geometry::scan`](crate::geometry::Geometry::scan), scoring exactly what the costs allow.
-    pub(super) fn sweep(&self, weights: &Weights, input: &[f64], floor: f64, visit: Visitor) {
+    pub(super) fn sweep(
+        &self,
+        weights: &Weights,
+        input: &[f64],
+        floor: f64,
+        visit: &mut impl Visitor,
+    ) {
         let dim = weights.dim as f64;
-        let in_steps = |length: f64| ((length * STEPS + SLACK * dim) as u16).min(ABSENT - 1);
         let mut examine = |category: usize| {
             let cutoff = visit(weights.respond(category, input));
-            in_steps(dim - cutoff * (weights.alpha + dim))
+            limit_in_steps(dim - cutoff * (weights.alpha + dim), weights.dim)
         };
-        let match_limit = in_steps(dim * (1.0 - floor));
+        let match_limit = limit_in_steps(dim * (1.0 - floor), weights.dim);
         dispatch!(level(), simd => self.sweep_with(simd, match_limit, &mut examine));
     }
 
-    /// Examines the likeliest box first, so that its limit excludes nearly all others.
+    /// Examines boxes in bands of rising cost, so that the limit soon excludes nearly all others.
     #[inline(always)]
     fn sweep_with<S: Simd>(
         &self,
@@ -165,34 +182,29 @@ impl CoarseScores {
         examine: &mut dyn FnMut(usize) -> u16,
     ) {
         let costs = self.costs.as_flattened();
-        let mut least = u16x32::splat(simd, ABSENT);
+        let mut minima = u16x32::splat(simd, ABSENT);
         for costs in costs {
-            least = least.min(costs.passing(simd, match_limit));
+            minima = minima.min(costs.passing(simd, match_limit));
         }
-        let least = least.reduce_min();
-        if least == ABSENT {
-            return;
-        }
-        let (mut first, mut limit) = (0, 0);
-        for (block, costs) in costs.iter().enumerate() {
-            let lanes = costs.passing(simd, match_limit).simd_eq(least);
-            if lanes.any_true() {
-                first = block * WORD_LANES + lanes.to_bitmask().trailing_zeros() as usize;
-                limit = examine(first);
-                break;
-            }
-        }
-        for (block, costs) in costs.iter().enumerate() {
-            let lanes = costs.passing(simd, match_limit).simd_le(limit);
-            if !lanes.any_true() {
-                continue;
-            }
-            for lane in set_bits(lanes.to_bitmask()) {
-                let category = block * WORD_LANES + lane;
-                if category != first && costs.choice[lane] <= limit {
-                    limit = examine(category);
+        let (mut from, mut to, mut limit) = (0, minima.reduce_min(), ABSENT - 1);
+        while from <= limit && to < ABSENT {
+            for (block, costs) in costs.iter().enumerate() {
+                // Costs below `from` wrap round, and so fail this test too.
+                let lanes = (costs.passing(simd, match_limit) - from).simd_le(to - from);
+                if !lanes.any_true() {
+                    continue;
+                }
+                for lane in set_bits(lanes.to_bitmask()) {
+                    if costs.choice[lane] <= limit {
+                        limit = examine(block * WORD_LANES + lane);
+                    }
                 }
             }
+            // A visitor that wants several boxes gets a band with a dozen or more before the rest.
+            let wants_several = from == 0 && limit == ABSENT - 1;
+            let dozenth = || *minima.to_array().select_nth_unstable(11).1;
+            from = to + 1;
+            to = if wants_several { dozenth().max(from).min(limit) } else { limit };
         }
     }
 }

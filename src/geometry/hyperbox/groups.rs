@@ -1,51 +1,48 @@
-//! Skips whole groups of boxes in few dimensions.
+//! Skips whole groups of boxes in few dimensions, and scores the other groups in lanes.
 //!
 //! With D the L1 distance from the row to a box, |I ∧ w| = |w| − D. A group's bounding box is
 //! no farther than any member, so with the group's largest |w| it bounds choice and match.
 
 use smallvec::SmallVec;
 
-use super::Weights;
-use crate::geometry::Visitor;
+use super::{Weights, lanes};
+use crate::geometry::{Query, Visitor};
 use crate::numeric::{greater, tree::Tree};
 
 /// Far above the rounding error of a bound, far below a difference worth pruning.
 const SLACK: f64 = 1e-12;
 
-/// w, then −|w|: the tree's minima are then the bounding box and the largest norm.
+/// Groups are split by size as well as by place, and sooner: one large box makes its whole
+/// group hard to rule out. A power of two keeps the norm exact.
+const SIZE_WEIGHT: f64 = 4.0;
+
+pub(super) fn tree(dim: usize) -> Tree {
+    Tree::tiled(2 * dim + 2, 2 * dim + 2)
+}
+
+/// The record of the lanes, then a multiple of −|w|. A group's minima are its bounding box and largest norm.
 pub(super) fn key(category: usize, weights: &Weights) -> SmallVec<[f64; 16]> {
-    let mut key = SmallVec::from_slice(weights.get(category));
-    key.push(-weights.norms[category]);
-    key
+    lanes::record(category, weights).chain([-SIZE_WEIGHT * weights.norms[category]]).collect()
 }
 
-pub(super) fn scan(tree: &Tree, weights: &Weights, input: &[f64], floor: f64, visit: Visitor) {
-    // A length known at compile time unrolls the bound.
-    match weights.dim {
-        2 => search(tree, weights, &input[..4], floor, visit, || 4),
-        3 => search(tree, weights, &input[..6], floor, visit, || 6),
-        _ => search(tree, weights, input, floor, visit, || input.len()),
-    }
-}
-
-#[inline(always)]
-fn search(
+pub(super) fn scan(
     tree: &Tree,
     weights: &Weights,
-    input: &[f64],
+    query: &Query,
     floor: f64,
-    visit: Visitor,
-    len: impl Fn() -> usize,
+    visit: &mut impl Visitor,
 ) {
-    let least_overlap = floor * weights.dim as f64;
-    let lowered_choice = |key: &[f64]| {
-        let (key, input) = (&key[..=len()], &input[..len()]);
-        let distance: f64 = key.iter().zip(input).map(|(w, i)| greater(w - i, 0.0)).sum();
-        let norm = -key[len()];
-        let overlap = norm - distance * (1.0 - SLACK) + SLACK;
-        if overlap < least_overlap { f64::INFINITY } else { -overlap / (weights.alpha + norm) }
+    let (input, least_overlap) = (&query.input[..], floor * weights.dim as f64);
+    let negated_choice = |minima: &[f64]| {
+        let gaps = minima.as_chunks::<2>().0.iter().zip(input.as_chunks::<2>().0);
+        let distance: f64 =
+            gaps.map(|(w, i)| greater(w[0] - i[0], 0.0) + greater(w[1] - i[1], 0.0)).sum();
+        let overlap = -minima[input.len() + 1] / SIZE_WEIGHT - distance * (1.0 - SLACK) + SLACK;
+        if overlap < least_overlap { f64::INFINITY } else { -overlap * minima[input.len()] }
     };
-    tree.search(f64::INFINITY, lowered_choice, |index, key| {
-        -visit(weights.respond_with(index, &key[..len()], -key[len()], input))
+    let scores = &mut query.group_scores.borrow_mut();
+    tree.search_leaves(f64::INFINITY, negated_choice, |leaf, cutoff| {
+        lanes::score(&leaf.tiles, input, scores);
+        -lanes::scan(scores, weights, floor, -cutoff, |lane| leaf.ids[lane], visit)
     });
 }

@@ -14,7 +14,7 @@ pub(super) enum Kind {
 impl Kind {
     /// The fastest kind, by the crossovers that `benches/kernels.rs` measures.
     pub fn for_size(dim: usize, len: usize) -> Self {
-        const GROUPS_FROM: [usize; 7] = [0, 64, 128, 1024, 4096, 16_384, 65_536];
+        const GROUPS_FROM: [usize; 7] = [0, 256, 512, 3000, 12_000, 50_000, 200_000];
         if GROUPS_FROM.get(dim).is_some_and(|&least| len >= least) {
             Kind::Groups
         } else if dim > 2 && len > 32 {
@@ -37,7 +37,7 @@ impl Index {
         let mut index = match kind {
             Kind::Lanes => Index::Lanes(Tiles::new(2 * weights.dim + 1)),
             Kind::Bytes => Index::Bytes(ByteBounds::default()),
-            Kind::Groups => Index::Groups(Tree::new(2 * weights.dim + 1, 2 * weights.dim)),
+            Kind::Groups => Index::Groups(groups::tree(weights.dim)),
         };
         (0..weights.norms.len()).for_each(|category| index.note(category, weights));
         index
@@ -67,6 +67,7 @@ impl Index {
         }
     }
 
+    #[inline]
     pub fn present(&self, weights: &Weights, query: &mut Query) {
         match self {
             Index::Lanes(tiles) => lanes::score(tiles, &query.input, &mut query.scores),
@@ -75,11 +76,14 @@ impl Index {
         }
     }
 
-    pub fn scan(&self, weights: &Weights, query: &Query, floor: f64, visit: Visitor) {
+    #[inline]
+    pub fn scan(&self, weights: &Weights, query: &Query, floor: f64, visit: &mut impl Visitor) {
         match self {
-            Index::Lanes(_) => query.scores.sweep(floor, visit),
+            Index::Lanes(_) => {
+                lanes::scan(&query.scores, weights, floor, f64::NEG_INFINITY, |lane| lane, visit);
+            }
             Index::Bytes(_) => query.coarse.sweep(weights, &query.input, floor, visit),
-            Index::Groups(tree) => groups::scan(tree, weights, &query.input, floor, visit),
+            Index::Groups(tree) => groups::scan(tree, weights, query, floor, visit),
         }
     }
 }

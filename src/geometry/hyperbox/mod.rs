@@ -27,6 +27,8 @@ struct Weights {
     values: Vec<f64>,
     /// |w| of each category.
     norms: Vec<f64>,
+    /// For the first categories, a match below which no search wants them.
+    vigilances: Vec<f64>,
 }
 
 impl Weights {
@@ -35,20 +37,20 @@ impl Weights {
         &self.values[category * 2 * self.dim..][..2 * self.dim]
     }
 
-    /// The choice (eq. 1) and the match (eq. 2) of a weight with the given norm.
+    /// The choice (eq. 1) and the match (eq. 2), from |I ∧ w|.
     #[inline(always)]
-    fn respond_with(&self, index: usize, weight: &[f64], norm: f64, input: &[f64]) -> Candidate {
-        let overlap: f64 = input.iter().zip(weight).map(|(&i, &w)| lesser(i, w)).sum();
+    fn candidate(&self, index: usize, overlap: f64) -> Candidate {
         Candidate {
             index,
-            choice: overlap / (self.alpha + norm),
+            choice: overlap / (self.alpha + self.norms[index]),
             matched: overlap / self.dim as f64,
         }
     }
 
     #[inline]
     fn respond(&self, category: usize, input: &[f64]) -> Candidate {
-        self.respond_with(category, self.get(category), self.norms[category], input)
+        let overlap = input.iter().zip(self.get(category)).map(|(&i, &w)| lesser(i, w)).sum();
+        self.candidate(category, overlap)
     }
 }
 
@@ -61,7 +63,8 @@ pub(crate) struct Hyperboxes {
 
 impl Hyperboxes {
     pub fn new(dim: usize, alpha: f64, learning_rate: f64) -> Self {
-        let weights = Weights { dim, alpha, values: Vec::new(), norms: Vec::new() };
+        let weights =
+            Weights { dim, alpha, values: Vec::new(), norms: Vec::new(), vigilances: Vec::new() };
         Self { index: Index::new(Kind::for_size(dim, 0), &weights), weights, learning_rate }
     }
 
@@ -84,11 +87,19 @@ impl Hyperboxes {
         (weight[column], 1.0 - weight[self.weights.dim + column])
     }
 
-    /// The given categories, in the given order.
-    pub fn subset(&self, categories: &[usize]) -> Self {
+    /// The given categories, in the given order. Scans may leave out any whose match is below
+    /// its entry in `vigilances`, which may be empty.
+    pub fn subset(&self, categories: &[usize], vigilances: Vec<f64>) -> Self {
         let mut subset = Self::new(self.weights.dim, self.weights.alpha, self.learning_rate);
+        subset.weights.vigilances = vigilances;
         subset.replace_all(categories.iter().flat_map(|&j| self.weights.get(j)).copied().collect());
         subset
+    }
+
+    /// Appends a category to a [`Hyperboxes::subset`] that has a vigilance for each.
+    pub fn push(&mut self, query: &Query, vigilance: f64) {
+        self.weights.vigilances.push(vigilance);
+        self.commit(self.len(), query);
     }
 
     fn replace_all(&mut self, values: Vec<f64>) {
@@ -124,13 +135,18 @@ impl Geometry for Hyperboxes {
         2 * self.weights.dim + 1
     }
 
+    #[inline]
     fn present(&self, x: &[f64], query: &mut Query) {
-        query.set_input(x);
-        query.input.extend(x.iter().map(|value| 1.0 - value));
+        query.input.resize(2 * x.len(), 0.0);
+        let (plain, complement) = query.input.split_at_mut(x.len());
+        for ((plain, complement), &value) in plain.iter_mut().zip(complement).zip(x) {
+            (*plain, *complement) = (value, 1.0 - value);
+        }
         self.index.present(&self.weights, query);
     }
 
-    fn scan(&self, query: &Query, floor: f64, visit: Visitor) {
+    #[inline]
+    fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
         self.index.scan(&self.weights, query, floor, visit);
     }
 

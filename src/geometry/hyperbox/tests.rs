@@ -42,6 +42,24 @@ fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
 }
 
 proptest! {
+    #![proptest_config(seeded(24))]
+    #[test]
+    fn own_vigilances_hide_no_box_that_meets_them(dim in 3..20usize, steps in 0..16u8, seed: u64) {
+        let (all, mut query) = (grown(dim, 400, 1e-3, seed, steps), Query::default());
+        for x in points(!seed, 8 * dim, steps).chunks(dim) {
+            all.present(x, &mut query);
+            let plain: Vec<_> = (0..all.len()).map(|j| all.weights.respond(j, &query.input)).collect();
+            // Every seventh box meets its vigilance exactly, and the rest fall short.
+            let vigilances: Vec<_> = plain.iter().map(|c| c.matched + 0.1 * (c.index % 7) as f64).collect();
+            let boxes = all.subset(&(0..all.len()).collect::<Vec<_>>(), vigilances.clone());
+            boxes.present(x, &mut query);
+            let expected = plain.into_iter().step_by(7).reduce(|a, b| if b.ranks_before(&a) { b } else { a });
+            prop_assert_eq!(best(&boxes, &query, 0.0, |c| c.matched >= vigilances[c.index]), expected);
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(96))]
     #[test]
     fn every_index_equals_the_plain_scan_at_every_level(

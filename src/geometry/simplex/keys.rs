@@ -86,7 +86,7 @@ impl<T: PartialOrd + Copy> Nearest<T> {
         let bound = |key: &[f64]| {
             if may_hold(key) { squared_distance_to_box(key, x) } else { f64::INFINITY }
         };
-        tree.search(self.cutoff(), bound, |id, _| {
+        tree.search(self.cutoff(), bound, |id| {
             if let Some((item, distance)) = measure(id) {
                 let entry = (in_steps(distance), item, distance);
                 self.found.insert(self.found.partition_point(|other| *other < entry), entry);

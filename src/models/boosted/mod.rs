@@ -33,6 +33,10 @@ impl Vigilances {
         Self { least: each.iter().copied().fold(1.0, f64::min), each }
     }
 
+    fn subset(&self, templates: &[usize]) -> Self {
+        Self::new(templates.iter().map(|&template| self.each[template]).collect())
+    }
+
     fn push(&mut self, vigilance: f64) {
         self.least = self.least.min(vigilance);
         self.each.push(vigilance);

@@ -87,7 +87,9 @@ impl<'a> Path<'a> {
         let errors: u64 = (0..census.map.len()).map(|j| census.map.errors(j)).sum();
         let error = errors as f64 / owners.len() as f64;
         let mut templates = self.settings.no_templates();
-        (templates.categories.geometry, templates.readout) = self.subset(&census.winners);
+        // Prediction ignores vigilance, so these boxes are not told theirs.
+        templates.categories.geometry = self.boxes.subset(&census.winners, Vec::new());
+        templates.readout = self.vigilances.subset(&census.winners);
         if error <= self.desired_error {
             self.stop = Some(Stop::DesiredError);
         } else {
@@ -108,14 +110,14 @@ impl<'a> Path<'a> {
             if picked.is_some() {
                 boxes.learn(owner, &query);
             } else {
-                boxes.commit(owner, &query);
+                boxes.push(&query, inherited[owners.len()]);
                 vigilances.push(inherited[owners.len()]);
             }
             owners.push(owner);
             check_size(boxes.len() * boxes.numbers_per_category())
         })?;
         let kept = renumber(&mut owners, self.boxes.len());
-        (self.boxes, self.vigilances) = self.subset(&kept);
+        self.keep(&kept);
         Ok(owners)
     }
 
@@ -173,12 +175,12 @@ impl<'a> Path<'a> {
         let fits =
             |&template: &usize| self.boxes.tightness(template) >= vigilance[template] - TOLERANCE;
         let kept: Vec<usize> = (0..self.boxes.len()).filter(fits).collect();
-        (self.boxes, self.vigilances) = self.subset(&kept);
+        self.keep(&kept);
     }
 
-    fn subset(&self, templates: &[usize]) -> (Hyperboxes, Vigilances) {
-        let vigilances = templates.iter().map(|&template| self.vigilances.each[template]).collect();
-        (self.boxes.subset(templates), Vigilances::new(vigilances))
+    fn keep(&mut self, templates: &[usize]) {
+        self.vigilances = self.vigilances.subset(templates);
+        self.boxes = self.boxes.subset(templates, self.vigilances.each.clone());
     }
 }
 
