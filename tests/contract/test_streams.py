@@ -1,0 +1,233 @@
+"""Learning row by row and batch by batch."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from matrix import (
+    answers,
+    blobs,
+    classifiers,
+    copy_of,
+    every,
+    is_online,
+    is_single,
+    noise,
+    online,
+    online_classifiers,
+    over,
+    state,
+    voters_of,
+)
+from safetensors.numpy import load
+from sklearn.base import is_classifier
+from sklearn.datasets import load_digits
+from sklearn.metrics import roc_auc_score
+
+import artmap_rs
+
+
+def with_given_sizes(make, **params):
+    """An estimator that takes nothing from the data."""
+    model = make(bounds=(0, 1), shuffle=False, **params)
+    sizes = {
+        "category_width": 0.1,
+        "initial_std": 0.1,
+        "estimators": [artmap_rs.FuzzyARTMAP(), artmap_rs.GaussianARTMAP(initial_std=0.1)],
+    }
+    return model.set_params(**{name: size for name, size in sizes.items() if hasattr(model, name)})
+
+
+@online
+@settings(max_examples=10)
+@given(cuts=st.sets(st.integers(1, 149), max_size=12), limit=st.sampled_from([None, 25]))
+def test_any_chunking_equals_fit(make, cuts, limit):
+    X, y = noise(150, 2, n_classes=4)
+    # A regressor scales its targets by their range, so the first rows give it.
+    y[:2], cuts = [3, 0], sorted(cuts - {1})
+    streamed = with_given_sizes(make, max_categories=limit)
+    for rows in np.split(np.arange(150), cuts):
+        if len(rows) == 1:
+            streamed.learn_one(X[rows[0]], y[rows[0]])
+        else:
+            streamed.partial_fit(X[rows], y[rows])
+    assert state(streamed) == state(with_given_sizes(make, max_categories=limit).fit(X, y))
+
+
+@online_classifiers
+def test_a_new_class_takes_its_sorted_place(make):
+    model = make().partial_fit([[0, 0], [10, 10]], [5, 6]).partial_fit([[20, 0]], [2])
+    assert model.classes_.tolist() == [2, 5, 6]
+    assert model.predict_proba([[20, 0], [0, 0], [10, 10]]).argmax(axis=1).tolist() == [0, 1, 2]
+
+
+@online_classifiers
+def test_labels_outgrow_their_first_type(make):
+    words = make().learn_one([0], "a").learn_one([9], "a much longer label")
+    assert words.predict_one([9]) == "a much longer label"
+    numbers = make().partial_fit([[0]], np.int8([1])).partial_fit([[9]], [300.0]).learn_one([5], -1)
+    assert numbers.predict([[0], [9], [5]]).tolist() == [1, 300, -1]
+
+
+@online_classifiers
+def test_declared_classes_reserve_columns(make):
+    model = make().partial_fit([[0], [9]], ["b", "d"], classes=["a", "b", "c", "d"])
+    assert model.predict_proba([[0], [9]]).argmax(axis=1).tolist() == [1, 3]
+
+
+@online
+def test_rows_by_name_in_any_order(make):
+    X, y = blobs(30)
+    frame, by_name, by_place = pd.DataFrame(X, columns=list("abc")), make(), make()
+    for row, (values, label) in enumerate(zip(X, y, strict=True)):
+        series = frame.iloc[row] if row < 10 else frame.iloc[row, ::-1]
+        by_name.learn_one(series if row % 2 else series.to_dict(), label)
+        by_place.learn_one(dict(enumerate(values)) if row % 2 else tuple(values), label)
+    assert answers(by_name, frame) == answers(by_place, X)
+    assert [by_name.predict_one(row) for row in frame.to_dict("records")] == by_place.predict(
+        X
+    ).tolist()
+
+
+@online_classifiers
+@pytest.mark.parametrize("is_sorted", [False, True], ids=["shuffled", "class by class"])
+def test_single_raw_rows_from_empty_do_as_well_as_fit(make, is_sorted):
+    (X, y), test = blobs(600, 4, spread=1.5), blobs(600, 4, seed=1, spread=1.5)
+    streamed = make()
+    for row in np.argsort(y, kind="stable") if is_sorted else range(len(X)):
+        streamed.learn_one(X[row], y[row])
+    assert streamed.score(*test) >= make().fit(X, y).score(*test) - 0.02
+
+
+@online
+def test_a_feature_that_grows_for_ever_rarely_moves_the_categories(make):
+    (X, y), model, bounds = blobs(3000, 2), make(), set()
+    X[:, 0] = np.arange(len(X)) ** 2
+    for x, label in zip(X, y, strict=True):
+        bounds.add(model.learn_one(x, label).bounds_[1][0])
+    assert len(bounds) < 300
+    assert not is_classifier(model) or model.score(X[-300:], y[-300:]) > 0.85
+
+
+@over(is_online, is_single)
+def test_categories_keep_their_place_when_the_bounds_widen(make):
+    X, y = blobs(300)
+    model = make().partial_fit(X, y)
+    layer = f"{model._layers[0].section}_"
+    before = vars(getattr(model, layer))
+    after = vars(getattr(model.learn_one([-900, 50, 4000], 50), layer))
+    assert model.bounds_[0][0] == -900
+    # The far row itself may move one category.
+    for name in before.keys() & {"lower", "upper", "means", "covariances", "centers", "vertices"}:
+        is_same = np.isclose(after[name][: len(before[name])], before[name])
+        assert (~is_same.reshape(len(is_same), -1).all(axis=1)).sum() <= 1
+
+
+@online
+def test_an_endless_stream_stays_within_max_categories(make):
+    model, sizes = make(max_categories=30), []
+    for seed in range(6):
+        model.partial_fit(*noise(1000, 3, seed))
+        assert all(voter.n_categories_ <= 30 for voter in voters_of(model))
+        sizes.append(len(state(model)))
+    assert sizes[-1] < 1.1 * sizes[1]
+    points = [array for name, array in load(state(model)).items() if name.endswith(".points")]
+    assert all(len(array) <= 30 for array in points)
+
+
+@over(is_online, is_classifier, is_single, lambda model: not isinstance(model, artmap_rs.PROBART))
+def test_a_full_model_keeps_the_last_category_of_a_class(make):
+    model = make(max_categories=5, bounds=(0, 9)).learn_one([9, 9], "rare")
+    X, y = noise(2000, 2)
+    assert model.partial_fit(X, np.array(["a", "b"])[y]).predict_one([9, 9]) == "rare"
+
+
+def test_a_full_model_gives_up_its_least_used_category():
+    model = artmap_rs.FuzzyARTMAP(max_categories=3, bounds=(0, 100))
+    model.partial_fit([[10], [50], [90], [10], [90], [10], [90], [30]], [0] * 8)
+    assert model.boxes_.lower.ravel().tolist() == [10, 30, 90]
+
+
+@classifiers
+def test_unseen_classes_are_unfamiliar(make):
+    X, y = load_digits(return_X_y=True)
+    is_known = y < 8
+    model = make().fit(X[::2][is_known[::2]], y[::2][is_known[::2]])
+    assert roc_auc_score(is_known[1::2], model.score_samples(X[1::2])) > 0.85
+
+
+@every
+def test_the_progress_bar(make, capsys):
+    X, y = blobs()
+    make().fit(X, y)
+    assert capsys.readouterr().err == ""
+    make(verbose=True).fit(X, y)
+    last = capsys.readouterr().err.split("\r")[-1]
+    assert last.startswith(f"{type(make()).__name__}: " + ("100%" if is_online(make()) else ""))
+
+
+rows = st.lists(st.integers(-3, 3) | st.floats(-1e4, 1e4), min_size=2, max_size=2)
+batches = st.lists(st.tuples(rows, st.integers(0, 3)), min_size=1, max_size=40)
+
+
+@online
+@pytest.mark.parametrize("limit", [None, 8])
+def test_only_accepted_rows_leave_a_trace(make, limit):
+    class Stream(RuleBasedStateMachine):
+        """`model` goes through everything, and `witness` sees only the accepted rows."""
+
+        def __init__(self):
+            super().__init__()
+            self.model, self.witness = make(max_categories=limit), make(max_categories=limit)
+
+        def has_learned(self):
+            return hasattr(self.witness, "n_samples_seen_")
+
+        @rule(x=rows, y=st.integers(0, 3))
+        def learn_one(self, x, y):
+            for model in (self.model, self.witness):
+                model.learn_one(x, y)
+
+        @rule(batch=batches)
+        def learn_batch(self, batch):
+            for model in (self.model, self.witness):
+                model.partial_fit(*zip(*batch, strict=True))
+
+        @rule(batch=batches, bad=st.sampled_from([np.nan, np.inf, "text"]))
+        def refuse(self, batch, bad):
+            with pytest.raises(ValueError, match="column 1"):
+                self.model.partial_fit(*zip(*batch, ([1e9, bad], -1), strict=True))
+
+        @precondition(has_learned)
+        @rule(x=rows)
+        def predict(self, x):
+            assert answers(self.model, [x]) == answers(self.witness, [x])
+
+        @rule()
+        def pickle(self):
+            self.model = copy_of(self.model)
+
+        @precondition(has_learned)
+        @rule()
+        def save_and_load(self):
+            with tempfile.TemporaryDirectory() as folder:
+                self.model.save(Path(folder) / "model")
+                self.model = artmap_rs.load(Path(folder) / "model")
+
+        @invariant()
+        def agree(self):
+            assert hasattr(self.model, "n_samples_seen_") == self.has_learned()
+            assert not self.has_learned() or state(self.model) == state(self.witness)
+
+    run_state_machine_as_test(Stream, settings=settings(max_examples=8, stateful_step_count=30))

@@ -1,0 +1,85 @@
+"""The one list of estimators that the contract tests run over, and what those tests share."""
+
+import pickle
+from functools import partial
+
+import numpy as np
+import pytest
+from sklearn.base import is_classifier, is_regressor
+
+import artmap_rs
+
+ALL = {
+    "FuzzyART": artmap_rs.FuzzyART,
+    "FuzzyARTMAP": artmap_rs.FuzzyARTMAP,
+    "PROBART": artmap_rs.PROBART,
+    "ARTEMAP": artmap_rs.ARTEMAP,
+    "BoostedARTMAP": artmap_rs.BoostedARTMAP,
+    "BayesianARTMAP": artmap_rs.BayesianARTMAP,
+    "BayesianARTMAP-full": partial(artmap_rs.BayesianARTMAP, covariance="full"),
+    "GaussianARTMAP": artmap_rs.GaussianARTMAP,
+    "PolytopeARTMAP": artmap_rs.PolytopeARTMAP,
+    "BayesianPolytopeARTMAP": artmap_rs.BayesianPolytopeARTMAP,
+    "HypersphereARTMAP": artmap_rs.HypersphereARTMAP,
+    "EllipsoidARTMAP": artmap_rs.EllipsoidARTMAP,
+    "FuzzyARTMAPRegressor": artmap_rs.FuzzyARTMAPRegressor,
+    "PROBARTRegressor": artmap_rs.PROBARTRegressor,
+    "VotingARTMAP": artmap_rs.VotingARTMAP,
+}
+
+
+def over(*conditions):
+    """Runs a test with `make` set to each estimator that meets the conditions."""
+    names = [name for name, make in ALL.items() if all(holds(make()) for holds in conditions)]
+    assert names
+    return pytest.mark.parametrize("make", [ALL[name] for name in names], ids=names)
+
+
+def having(name):
+    return lambda model: hasattr(model, name)
+
+
+def is_supervised(model):
+    return is_classifier(model) or is_regressor(model)
+
+
+def is_single(model):
+    return not isinstance(model, artmap_rs.VotingARTMAP)
+
+
+is_online = having("partial_fit")
+every = over()
+classifiers = over(is_classifier)
+online = over(is_online)
+online_classifiers = over(is_online, is_classifier)
+
+
+def blobs(n_rows=90, n_features=3, seed=0, spread=1.0):
+    """Three classes of whole numbers from 0 to 100, which every numeric type holds exactly."""
+    random = np.random.default_rng(seed)
+    y = np.arange(n_rows) % 3
+    X = random.normal(25 + 25 * y[:, np.newaxis], 6 * spread, (n_rows, n_features))
+    return X.round().clip(0, 100), y
+
+
+def noise(n_rows, n_features, seed=0, n_classes=2):
+    random = np.random.default_rng(seed)
+    return random.uniform(size=(n_rows, n_features)), random.integers(n_classes, size=n_rows)
+
+
+def state(model):
+    """The bytes of everything that a model has learned."""
+    return model._state().core.to_bytes("null", None)
+
+
+def answers(model, X):
+    methods = ("predict", "predict_proba", "score_samples", "apply", "predict_or_abstain")
+    return {name: getattr(model, name)(X).tolist() for name in methods if hasattr(model, name)}
+
+
+def copy_of(model):
+    return pickle.loads(pickle.dumps(model))
+
+
+def voters_of(model):
+    return getattr(model, "estimators_", [model])

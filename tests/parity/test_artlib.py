@@ -1,0 +1,78 @@
+"""artlib, an independent implementation, learns the same categories."""
+
+import numpy as np
+import pytest
+from artlib import BayesianART
+from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP, HypersphereARTMAP
+from cases import RAW, at_every_level, tensor
+
+import artmap_rs
+
+
+def problem(n_rows, dim, grid=0):
+    """Distinct rows, since conflicting duplicates are where we depart from artlib."""
+    random = np.random.default_rng(dim)
+    X = random.uniform(size=(n_rows + 300, dim))
+    if grid:
+        X = random.permutation(np.unique((X * grid).round() / grid, axis=0))
+    y = (X[:, 0] + X[:, 1] + random.normal(0, 0.4, len(X))).clip(0, 2).round().astype(int)
+    return X[300:], y[300:], X[:300]
+
+
+def centers(peer, dim):
+    return [weight[:dim] for weight in peer.module_a.W]
+
+
+@pytest.mark.parametrize("match_tracking", ["MT+", "MT-"])
+@pytest.mark.parametrize(
+    ("n_rows", "dim", "grid"), [(6000, 2, 0), (6000, 2, 200), (1500, 5, 7), (1000, 16, 15)]
+)
+def test_fuzzy_artmap(n_rows, dim, grid, match_tracking):
+    X, y, queries = problem(n_rows, dim, grid)
+    peer = FuzzyARTMAP.FuzzyARTMAP(rho=0.75, alpha=1e-3, beta=1.0)
+    peer.fit(np.c_[X, 1 - X], y, match_tracking=match_tracking)
+    winners, labels = peer.predict_ab(np.c_[queries, 1 - queries])
+    model = artmap_rs.FuzzyARTMAP(vigilance=0.75, match_tracking=match_tracking, **RAW)
+
+    def check():
+        np.testing.assert_array_equal(tensor(model.fit(X, y), "network.weights"), peer.module_a.W)
+        np.testing.assert_array_equal(model.apply(queries), winners)
+        np.testing.assert_array_equal(model.predict(queries), labels)
+
+    at_every_level(check)
+
+
+@pytest.mark.parametrize("dim", [2, 5])
+def test_gaussian_artmap(dim):
+    X, y, _ = problem(800, dim)
+    peer = GaussianARTMAP.GaussianARTMAP(0.01, np.full(dim, 0.2), alpha=1e-300).fit(X, y)
+    model = artmap_rs.GaussianARTMAP(vigilance=0.01, initial_std=0.2, **RAW).fit(X, y)
+    np.testing.assert_allclose(model.gaussians_.means, centers(peer, dim), atol=1e-12)
+
+
+def test_bayesian_artmap_without_classes():
+    X, y, _ = problem(300, 2)
+    peer = BayesianART(rho=0.1**4, cov_init=0.1 * 0.1**2 * np.eye(2)).fit(X)
+    model = artmap_rs.BayesianARTMAP(
+        category_width=0.1,
+        initial_variance_ratio=0.1,
+        min_class_probability=0,
+        covariance="full",
+        **RAW,
+    )
+    gaussians = model.fit(X, y).gaussians_
+    np.testing.assert_allclose(
+        np.c_[gaussians.means, gaussians.covariances.reshape(-1, 4), gaussians.support],
+        peer.W,
+        atol=1e-12,
+    )
+
+
+@pytest.mark.parametrize(("dim", "grid"), [(2, 0), (8, 15)])
+def test_hypersphere_artmap(dim, grid):
+    X, y, queries = problem(1000, dim, grid)
+    # artlib adds alpha to a distance when it moves a centre; this one is lost in the rounding.
+    peer = HypersphereARTMAP.HypersphereARTMAP(0.7, 1e-30, 1.0, 2.0).fit(X, y)
+    model = artmap_rs.HypersphereARTMAP(vigilance=0.7, alpha=1e-30, max_radius=2, **RAW).fit(X, y)
+    np.testing.assert_allclose(model.spheres_.centers, centers(peer, dim), atol=1e-12)
+    np.testing.assert_array_equal(model.predict(queries), peer.predict(queries))

@@ -1,0 +1,74 @@
+"""Fuzzy ART's category, ART-EMAP's vote and the two-module regressors."""
+
+from collections import Counter
+from functools import partial
+
+from .art import Artmap, in_order
+
+
+def complement_code(x):
+    return [*x, *(1 - value for value in x)]
+
+
+class Box:
+    def __init__(self, x, alpha=1e-3, learning_rate=1.0):
+        self.alpha, self.beta, self.w = alpha, learning_rate, complement_code(x)
+
+    def meet(self, x):
+        return [min(i, w) for i, w in zip(complement_code(x), self.w, strict=True)]
+
+    def choice(self, x):
+        return in_order(self.meet(x)) / (self.alpha + in_order(self.w))
+
+    def match(self, x):
+        return in_order(self.meet(x)) / len(x)
+
+    def learn(self, x):
+        old = self.w
+        self.w = [
+            self.beta * m + (1 - self.beta) * w for m, w in zip(self.meet(x), old, strict=True)
+        ]
+        return self.w != old
+
+    def repeats(self, x):
+        return self.w == complement_code(x)
+
+
+def fuzzy(vigilance, alpha=1e-3, learning_rate=1.0, **options):
+    return Artmap(partial(Box, alpha=alpha, learning_rate=learning_rate), vigilance, **options)
+
+
+def vote(model, x, n_active, contrast, class_contrast=1):
+    """Each class's share of the evidence."""
+    voters = model.ranking(x)[:n_active]
+    is_silent = model.categories[voters[0]].choice(x) == 0
+    totals = Counter()
+    for j in voters:
+        weight = 1 if is_silent else model.categories[j].choice(x) ** contrast
+        counts = model.counts[j]
+        for label, count in counts.items():
+            totals[label] += weight * (count / counts.total() if counts.total() else 1)
+    enhanced = {label: total**class_contrast for label, total in totals.items()}
+    return {label: total / in_order(enhanced.values()) for label, total in enhanced.items()}
+
+
+class Regressor:
+    """The targets' own Fuzzy ART module gives the classes, and its centres give the outputs."""
+
+    def __init__(self, inputs, target_vigilance):
+        self.inputs, self.targets = inputs, fuzzy(target_vigilance, supervised=False)
+
+    def fit(self, X, Y):
+        for x, y in zip(X, Y, strict=True):
+            self.inputs.learn(x, self.targets.learn(y, 0)[0])
+        return self
+
+    def predict(self, x, n_active, contrast):
+        shares = vote(self.inputs, x, n_active, contrast)
+        width = len(self.targets.categories[0].w) // 2
+        outputs = [0.0] * width
+        for k, share in shares.items():
+            w = self.targets.categories[k].w
+            for i in range(width):
+                outputs[i] += share * (w[i] + 1 - w[width + i]) / 2
+        return outputs

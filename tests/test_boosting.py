@@ -1,0 +1,40 @@
+"""How boosting chooses its desired error, and how it ends."""
+
+import numpy as np
+import pytest
+from sklearn.exceptions import ConvergenceWarning
+
+from artmap_rs import BoostedARTMAP, FuzzyARTMAP, datasets
+
+
+def test_auto_allows_error_only_on_noisy_data():
+    X, y = datasets.make_overlapping_gaussians(3000, random_state=0)
+    test = datasets.make_overlapping_gaussians(5000, random_state=1)
+    model, fuzzy = BoostedARTMAP().fit(X, y), FuzzyARTMAP().fit(X, y)
+    assert 0.15 < model.training_error_ <= model.desired_error_ < 0.3
+    assert model.score(*test) > fuzzy.score(*test) + 0.05
+    assert BoostedARTMAP().fit(*datasets.make_irregular(3000, random_state=0)).desired_error_ < 0.03
+
+
+def test_a_class_of_one_row_is_learned():
+    X, y = np.r_[np.arange(20.0), 100][:, np.newaxis], [0] * 10 + [1] * 10 + [2]
+    assert BoostedARTMAP().fit(X, y).predict([[2], [17], [100]]).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("params", "reason"),
+    [({"max_iter": 3}, "max_iter"), ({"max_categories": 9}, "max_categories"), ({}, "irreducible")],
+)
+def test_an_unreached_error_is_reported(params, reason):
+    X, y = datasets.make_nested_gaussians(200, random_state=0)
+    with pytest.warns(ConvergenceWarning, match=reason):
+        model = BoostedARTMAP(desired_error=0, **params).fit(X.round(1), y)
+    assert model.stop_reason_ == reason
+    assert (
+        model.n_categories_ == model.history_.n_categories[-1] <= params.get("max_categories", 99)
+    )
+    assert model.training_error_ > 0
+
+
+def test_it_is_a_batch_method():
+    assert not hasattr(BoostedARTMAP(), "partial_fit")
