@@ -252,8 +252,8 @@ class ARTEstimator(BaseEstimator):
         targets = self._targets(y, declared, None)
         fitted, order = self._untrained(table, names, targets), None
         if self.shuffle:
-            order = _params.generator(self.random_state).permutation(len(table))
-            order = order.astype(np.intp, copy=False).view(np.uintp)
+            shuffled = _params.generator(self.random_state).permutation(len(table))
+            order = shuffled.astype(np.intp, copy=False).view(np.uintp)
         with self._progress(self._rows_to_visit(len(table))) as bar:
             fitted.core = fitted.core.fitted(
                 table, targets.codes, targets.values, order, self._threads(), bar

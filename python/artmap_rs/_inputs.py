@@ -51,7 +51,8 @@ def later_row(x: Any, names: Names) -> Floats:
     row = np.asarray(_unmasked(x))
     if row.ndim != 1 or not row.size:
         raise ValueError(
-            f"x must be one row, as a 1-D sequence or a mapping by feature name; got shape {row.shape}"
+            f"x must be one row, as a 1-D sequence or a mapping by feature name; "
+            f"got shape {row.shape}"
         )
     if row.dtype.kind not in _NUMERIC_KINDS:
         for column, value in enumerate(x):
@@ -98,14 +99,15 @@ def _columns(table: Any) -> Iterator[tuple[Any, Any]]:
     array = np.asarray(table)
     if array.ndim in (1, 2) and array.size and array.dtype.kind not in _NUMERIC_KINDS:
         # One string in a list would turn its numbers into strings too.
-        cells = np.asarray(table, dtype=object) if isinstance(table, list) else array
+        cells = np.asarray(table, dtype=object) if isinstance(table, list | tuple) else array
         yield from enumerate(cells.reshape(len(cells), -1).T)
 
 
 def _check_number(value: Any, table: str, column: Any, row: int) -> None:
     if isinstance(value, Real | Decimal | np.bool_) and not isinstance(value, np.timedelta64):
         return
-    place = f"column {column!r} of {table} has {value!r} in row {row}"
+    shown = repr(str(value) if isinstance(value, np.generic) else value)
+    place = f"column {column!r} of {table} has {shown} in row {row}"
     if value is None or str(value) == "<NA>":
         raise ValueError(f"{place}, a missing value (NaN); impute or drop it first")
     if isinstance(value, str | bytes | np.datetime64 | np.timedelta64):

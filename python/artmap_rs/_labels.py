@@ -70,7 +70,8 @@ def as_labels(y: Any, name: str = "y") -> Labels:
         _check_whole(labels, name)
     elif labels.dtype.kind not in "biuUO":
         raise ValueError(
-            f"Unknown label type: {name} has dtype {labels.dtype}; use strings, booleans or integers"
+            f"Unknown label type: {name} has dtype {labels.dtype}; "
+            "use strings, booleans or integers"
         )
     return labels
 

@@ -29,12 +29,10 @@ ADJUSTABLE = frozenset(
     }
 )
 
-_PLAIN = (str, int)
-
 
 def encode(value: Any) -> Any:
     """A value as JSON. What JSON lacks becomes text, which the core then refuses by name."""
-    if value is None or isinstance(value, _PLAIN):
+    if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**64):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)

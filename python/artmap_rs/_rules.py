@@ -31,7 +31,7 @@ class Category:
     def __str__(self) -> str:
         purity = f", {100 * self.purity:.3g}% pure" if self.purity < 1 else ""
         rows = count(self.support, "row", "rows")
-        return f"#{self.index} {_outcome_text(self.outcome)} ({rows}{purity}): {self.rule}"
+        return f"#{self.index} -> {_outcome_text(self.outcome)} ({rows}{purity}): {self.rule}"
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,11 @@ class Explanation:
 
 def count(number: int, one: str, many: str) -> str:
     return f"{number} {one if number == 1 else many}"
+
+
+def check_top(top: Any) -> None:
+    if not (top is None or (is_integer(top) and top >= 0)):
+        raise ValueError(f"top must be None or an integer of at least 0, got {top!r}")
 
 
 def _outcome_text(outcome: Any) -> str:
@@ -102,8 +107,7 @@ class Rulebook:
         return Category(index, shapes.section, self._outcomes[layer][place], support, purity, text)
 
     def describe(self, top: int | None) -> str:
-        if not (top is None or (is_integer(top) and top >= 0)):
-            raise ValueError(f"top must be None or an integer of at least 0, got {top!r}")
+        check_top(top)
         core = self._fitted.core
         order = np.argsort(
             -np.concatenate([shapes.support for shapes in self._layers]), kind="stable"

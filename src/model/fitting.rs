@@ -44,7 +44,7 @@ impl Model {
                 let (mut classes, mut query) = (vec![0; rows.count()], Query::default());
                 for &row in order.iter() {
                     classes[row] = module.learn(values.get(row), &mut query);
-                    monitor.tick()?;
+                    monitor.advance(0)?;
                 }
                 Cow::Owned(classes)
             }

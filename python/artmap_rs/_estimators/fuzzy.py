@@ -65,6 +65,8 @@ class PROBART(OnlineClassifier, HasBoxes, Resonance):
     [[2, 1], [0, 1]]
     """
 
+    vigilance: float = 0.95
+
 
 @register
 @dataclass(kw_only=True, repr=False, eq=False)

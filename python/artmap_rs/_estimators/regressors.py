@@ -24,8 +24,8 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
     """The base of the regressors."""
 
     target_vigilance: float = 0.95
-    n_active: int | None = 5
-    contrast: float = 10
+    n_active: int | None = 10
+    contrast: float = 30
 
     @property
     def target_boxes_(self) -> TargetBoxes:
@@ -111,3 +111,5 @@ class PROBARTRegressor(Regressor):
     >>> model.predict_one([0])
     15.0
     """
+
+    vigilance: float = 0.95

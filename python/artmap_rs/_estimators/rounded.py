@@ -39,6 +39,7 @@ class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
 
     _layers = (Spheres,)
 
+    vigilance: float = 0.95
     max_radius: Auto = "auto"
 
     @property
@@ -78,6 +79,7 @@ class EllipsoidARTMAP(OnlineClassifier, MatchTracking, Resonance):
 
     _layers = (Ellipsoids,)
 
+    vigilance: float = 0.95
     axis_ratio: float = 0.8
     max_radius: Auto = "auto"
 

@@ -44,8 +44,9 @@ class VotingARTMAP(Classifier):
     ----------
     estimators : list of artmap_rs classifiers or None, default=None
         The kinds of voter. They take turns to fill `n_voters` places, and each kind has the
-        same weight. None mixes Fuzzy ARTMAP and Bayesian ARTMAP, with full covariance on up to
-        100 features. The parameters below are the ensemble's to set, and not the voters'.
+        same weight. None mixes Fuzzy ARTMAP at vigilance 0.85 and at 0.95 with Bayesian
+        ARTMAP, whose covariance is full on up to 100 features. The parameters below are the
+        ensemble's to set, and not the voters'.
     n_voters : int from 1 to 1000, default=20
     shuffle : bool, default=True
         Whether the voters differ. In `fit` each has its own order. A stream has only one, so
@@ -171,9 +172,7 @@ def _copy(estimator: ARTEstimator, changes: dict[str, Any]) -> ARTEstimator:
 
 
 def _default_turns(n_features: int) -> list[ARTEstimator]:
-    """Boxes are cheap and depend most on order, so they take three places in four."""
-    boxes = FuzzyARTMAP()
-    gaussians = BayesianARTMAP(
-        covariance="full" if n_features <= _WIDEST_FULL_COVARIANCE else "diag"
-    )
-    return [gaussians, boxes, boxes, boxes]
+    """Chosen by `benches/defaults.py`. Boxes depend most on order, so they get more places."""
+    coarse, fine = FuzzyARTMAP(vigilance=0.85), FuzzyARTMAP(vigilance=0.95)
+    covariance: Any = "full" if n_features <= _WIDEST_FULL_COVARIANCE else "diag"
+    return [BayesianARTMAP(covariance=covariance), coarse, fine, coarse, fine]
