@@ -2,14 +2,14 @@
 
 from statistics import geometric_mean
 
+import data
 import numpy as np
 from artlib import BayesianART, SimpleARTMAP
 from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP, HypersphereARTMAP
+from report import duration, machine, race, seconds, table, times
 
 import artmap_rs
-import data
 from artmap_rs import _core, datasets
-from report import duration, machine, race, seconds, table, times
 
 RAW = {"bounds": (0, 1), "shuffle": False}
 HEADER = ["Work", "Categories", "Fit", "artlib", "Ratio", "Predict", "artlib", "Ratio"]
@@ -98,7 +98,7 @@ def other_shapes(name, split):
     radius = n_features**0.5 / 2
     yield compare(
         f"`HypersphereARTMAP`, {name}",
-        artmap_rs.HypersphereARTMAP(alpha=1e-30, max_radius=radius, **RAW),
+        artmap_rs.HypersphereARTMAP(vigilance=0.9, alpha=1e-30, max_radius=radius, **RAW),
         lambda: HypersphereARTMAP.HypersphereARTMAP(0.9, 1e-30, 1.0, radius),
         split,
         check=same_spheres,

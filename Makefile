@@ -1,0 +1,49 @@
+# Each target does its own set-up, in .venv. It needs only Python 3.10+ and Rust 1.89+.
+PYTHON ?= python3
+BIN := .venv/bin
+# `make bench DATA=DIR` runs on your own sets; docs/accuracy.md says where to get ours.
+DATA_FLAG := $(if $(DATA),--data $(DATA))
+export VIRTUAL_ENV := $(CURDIR)/.venv
+export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
+
+.PHONY: demo test lint papers bench dist build
+
+demo: build
+	$(BIN)/python examples/demo.py
+
+test: build .venv/group-test
+	cargo test
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/group-lint .venv/group-test
+	cargo fmt --check
+	cargo clippy --all-targets --all-features -- -D warnings
+	RUSTDOCFLAGS="-D warnings" cargo doc --no-deps --document-private-items
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+
+papers: build .venv/group-papers
+	PYTHONPATH=benches $(BIN)/python -m papers
+
+bench: build .venv/group-test
+	$(BIN)/python benches/accuracy.py $(DATA_FLAG)
+	$(BIN)/python benches/against_artlib.py $(DATA_FLAG)
+	$(BIN)/python benches/scale.py $(DATA_FLAG)
+	$(BIN)/python benches/streams.py $(DATA_FLAG)
+	cargo bench
+
+dist: .venv/group-dist
+	PATH="$(CURDIR)/$(BIN):$$PATH" maturin build --release --sdist --zig --compatibility manylinux2014 --out dist
+
+build: .venv/tools
+	PIP_QUIET=1 $(BIN)/maturin develop --release --quiet
+
+.venv/tools:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1" "maturin>=1.9,<2"
+	touch $@
+
+.venv/group-%: pyproject.toml .venv/tools
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

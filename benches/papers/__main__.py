@@ -1,0 +1,13 @@
+from pathlib import Path
+from string import Template
+
+from . import boosted, polytope
+
+here = Path(__file__).parent
+docs = here.parents[1] / "docs"
+polytope.draw(docs / "images")
+page = Template((here / "page.md").read_text()).substitute(
+    boosted="\n\n".join(boosted.sections()), polytope=polytope.accuracy_table()
+)
+(docs / "papers.md").write_text(page)
+print(f"Wrote {docs / 'papers.md'}")

@@ -1,0 +1,144 @@
+"""Single rows, novelty, endless streams and Ctrl-C."""
+
+import signal
+import time
+
+import data
+import numpy as np
+from artlib.optimized.backends.cpp.FuzzyARTMAP import FuzzyARTMAP as Peer
+from contenders import ONLINE, OURS
+from memory import in_fresh_process, megabytes
+from report import duration, machine, race, table, times
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+
+import artmap_rs
+
+ORDERS = 10
+
+
+def stream_against_fit(model, split):
+    """Mean accuracy over several orders: row by row from empty, and by `fit`."""
+    scores = []
+    for seed in range(ORDERS):
+        order = np.random.RandomState(seed).permutation(len(split.X))
+        streamed = clone(model).set_params(random_state=seed)
+        for row in order:
+            streamed.learn_one(split.X[row], split.y[row])
+        fitted = clone(model).set_params(random_state=seed).fit(split.X, split.y)
+        scores.append([100 * m.score(split.X_test, split.y_test) for m in (streamed, fitted)])
+    gaps = np.subtract(*np.transpose(scores))
+    return f"{np.mean(scores, axis=0)[0]:.1f} ({gaps.mean():+.1f}, worst {gaps.min():+.1f})"
+
+
+def novelty(title, split):
+    """The last two classes are never learned."""
+    first_unseen = split.y.max() - 1
+    is_learned, is_known = split.y < first_unseen, split.y_test < first_unseen
+    rows = []
+    for name, model in OURS.items():
+        model = clone(model).fit(split.X[is_learned], split.y[is_learned])
+        abstains = model.predict_or_abstain(split.X_test).mask
+        auc = roc_auc_score(is_known, model.score_samples(split.X_test))
+        rows.append(
+            [
+                name,
+                f"{auc:.3f}",
+                f"{abstains[is_known].mean():.0%}",
+                f"{abstains[~is_known].mean():.0%}",
+            ]
+        )
+    table(
+        f"Novelty on {title}", ["Model", "ROC AUC", "Abstains on known", "Abstains on unseen"], rows
+    )
+
+
+def single_rows():
+    """The timed rows were learned already, so both models stay at 1,000 categories."""
+    random = np.random.default_rng(0)
+    X, y = random.uniform(size=(1000, 10)), random.integers(2, size=1000)
+    coded, rows = np.hstack([X, 1 - X]), range(100)
+    ours = artmap_rs.FuzzyARTMAP(vigilance=0.99, shuffle=False).fit(X, y)
+    peer = Peer(rho=0.99, alpha=1e-3, beta=1.0).fit(coded, y)
+    learning = race(
+        lambda: [ours.learn_one(X[i], y[i]) for i in rows],
+        lambda: [peer.partial_fit(coded[i : i + 1], y[i : i + 1]) for i in rows],
+    )
+    predicting = race(
+        lambda: [ours.predict_one(X[i]) for i in rows],
+        lambda: [peer.predict(coded[i : i + 1]) for i in rows],
+    )
+    assert ours.n_categories_ == peer.module_a.n_clusters == 1000
+    results = {"`learn_one`": learning, "`predict_one`": predicting}
+    lines = (
+        [name, *(duration(t / len(rows)) for t in pair), times(pair[1] / pair[0])]
+        for name, pair in results.items()
+    )
+    table(
+        "One row, 1,000 categories, 10 features",
+        ["Call", "`FuzzyARTMAP`", "artlib", "Ratio"],
+        lines,
+    )
+
+
+def endless(name, n_features):
+    random, model = np.random.default_rng(0), clone(OURS[name]).set_params(max_categories=1000)
+    for batch in range(1, 2001):
+        model.partial_fit(random.normal(size=(1000, n_features)), random.integers(10, size=1000))
+        if batch == 100:
+            early = megabytes()
+    return [name, n_features, model.n_categories_, f"{megabytes() - early:.2f} MB"]
+
+
+def delay_of_ctrl_c(call, after):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, after)
+    start = time.perf_counter()
+    try:
+        call()
+    except KeyboardInterrupt:
+        return time.perf_counter() - start - after
+    raise RuntimeError("the call ended before it could be interrupted")
+
+
+def ctrl_c():
+    random = np.random.default_rng(0)
+    X, y = random.uniform(size=(1_000_000, 16)), random.integers(2, size=1_000_000)
+    delays = {"fit": [], "partial_fit": [], "predict": []}
+    for model in OURS.values():
+        model = clone(model).fit(X[:3000], y[:3000])
+        for name in filter(lambda name, m=model: hasattr(m, name), reversed(delays)):
+            arguments = (X,) if name == "predict" else (X, y)
+            call = getattr(model, name)
+            delays[name] += [
+                delay_of_ctrl_c(lambda c=call, a=arguments: c(*a), after) for after in (0.01, 0.43)
+            ]
+    rows = ([f"`{name}`", duration(max(values))] for name, values in delays.items())
+    table("Ctrl-C on 1,000,000 × 16", ["Call", "Longest delay of any classifier"], rows)
+
+
+if __name__ == "__main__":
+    sets = data.folder_sets(data.parser(__doc__).parse_args().data) or data.bundled_sets()
+    machine()
+    single_rows()
+    ctrl_c()
+    chosen = {
+        name: sets[name] for name in ("pendigits", "phoneme", "banana") if name in sets
+    } or sets
+    rows = (
+        [name, *(stream_against_fit(model, s) for s in chosen.values())]
+        for name, model in ONLINE.items()
+    )
+    table(f"Row by row, in %, and the gap to `fit` over {ORDERS} orders", ["Model", *chosen], rows)
+    for title in sets.keys() & {"pendigits", "digits"}:
+        novelty(title, sets[title])
+    cases = [("`FuzzyARTMAP`", 10), ("`BayesianARTMAP`", 10), ("`PolytopeARTMAP`", 2)]
+    rows = (in_fresh_process(endless, *case) for case in cases)
+    table(
+        "Random labels, `max_categories=1000`",
+        ["Model", "Features", "Categories", "Growth from row 100,000 to 2,000,000"],
+        rows,
+    )
