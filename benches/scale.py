@@ -53,7 +53,7 @@ def growth(picture):
                 *fit_and_predict(cases, 5 if name in OURS else 1), strict=True
             )
             look = looks.setdefault(
-                name, {"color": COLOURS[len(looks)], "marker": "os^DvP"[len(looks)]}
+                name, {"color": COLOURS[len(looks)], "marker": "os^DvPX"[len(looks)]}
             )
             for ax, values in zip(axes, (fits, 1e6 * np.array(predictions)), strict=True):
                 ax.loglog(

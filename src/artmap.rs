@@ -127,6 +127,16 @@ impl<G: Geometry, R: Readout<G>> Reader for Artmap<G, R> {
         self.readout.predict(&self.categories, x, query, evidence)
     }
 
+    fn predict_together(
+        &self,
+        rows: &[f64],
+        queries: &mut [Query],
+        evidence: &mut [f64],
+        classes: &mut [usize],
+    ) -> bool {
+        self.readout.predict_together(&self.categories, rows, queries, evidence, classes)
+    }
+
     fn recognise(&self, probe: Probe, query: &mut Query, evidence: &mut [f64]) -> Option<usize> {
         self.readout.recognise(&self.categories, probe, query, evidence)
     }

@@ -57,6 +57,18 @@ pub(crate) trait Reader: Sync {
         self.probabilities(x, query, evidence)
     }
 
+    /// Predicts several rows, with a query for each, if that is quicker than one by one.
+    /// Returns whether it did.
+    fn predict_together(
+        &self,
+        _rows: &[f64],
+        _queries: &mut [Query],
+        _evidence: &mut [f64],
+        _classes: &mut [usize],
+    ) -> bool {
+        false
+    }
+
     /// The class, unless the model abstains.
     fn recognise(&self, probe: Probe, query: &mut Query, evidence: &mut [f64]) -> Option<usize>;
 

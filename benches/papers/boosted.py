@@ -113,7 +113,8 @@ def beside(published, ours):
 def sections():
     header = ["Method", "Epochs", "Templates", "No prediction, %", "Errors, %"]
     rows = ([method, *map(spread, run(method, 1, 100, 1000))] for method in METHODS)
-    yield "### Distribution 1, 100 rows\n\nThe paper prints no table, and reports next to no errors."
+    yield "### Distribution 1, 100 rows"
+    yield "The paper prints no table, and reports next to no errors."
     yield markdown(header, list(rows))
     for number, (distribution, n_rows, published) in COMPARISONS.items():
         in_percent = np.array(published) / [1, 1, n_rows / 10, n_rows / 10]

@@ -14,19 +14,29 @@ const SMALL_WORK: usize = 1 << 20;
 /// Tasks for each thread, so that none is left waiting long for the last.
 const TASKS_PER_THREAD: usize = 32;
 
+/// Rows that are scaled together, and that a model may score together.
+const ROWS_TOGETHER: usize = 4;
+
 /// One row on its way through a model, with one thread's working space.
 struct Desk<'a> {
     reader: &'a dyn Reader,
-    clipped: Vec<f64>,
-    query: Query,
-    evidence: Vec<f64>,
+    row: &'a [f64],
+    clipped: &'a [f64],
+    query: &'a mut Query,
+    evidence: &'a mut [f64],
 }
+
+/// Answers for several clipped rows at once if it can, like [`Reader::predict_together`].
+type Together<T> = fn(&dyn Reader, &[f64], &mut [Query], &mut [f64], &mut [T]) -> bool;
 
 impl Model {
     /// Each row's class. Vigilance is ignored, so there always is one.
     pub fn predict(&self, rows: Rows, threads: usize, monitor: &mut Monitor) -> Result<Vec<usize>> {
-        self.answer(rows, 1, threads, monitor, |desk, _, out| {
-            out[0] = desk.reader.predict(&desk.clipped, &mut desk.query, &mut desk.evidence);
+        let together: Together<usize> = |reader, rows, queries, evidence, out| {
+            reader.predict_together(rows, queries, evidence, out)
+        };
+        self.answer_with(together, rows, 1, threads, monitor, |desk, out| {
+            out[0] = desk.reader.predict(desk.clipped, desk.query, desk.evidence);
         })
     }
 
@@ -37,8 +47,8 @@ impl Model {
         threads: usize,
         monitor: &mut Monitor,
     ) -> Result<Vec<f64>> {
-        self.answer(rows, self.n_classes(), threads, monitor, |desk, _, out| {
-            let class = desk.reader.probabilities(&desk.clipped, &mut desk.query, out);
+        self.answer(rows, self.n_classes(), threads, monitor, |desk, out| {
+            let class = desk.reader.probabilities(desk.clipped, desk.query, out);
             let first_largest = argmax(out);
             if first_largest != class {
                 out[class] = out[first_largest].next_up();
@@ -55,9 +65,9 @@ impl Model {
     ) -> Result<Vec<f64>> {
         let refusal = || Error::Invalid(format!("{} is not a regressor", self.spec.kind));
         let module = self.target_module.as_ref().ok_or_else(refusal)?;
-        self.answer(rows, self.spec.n_targets, threads, monitor, |desk, _, out| {
-            desk.reader.probabilities(&desk.clipped, &mut desk.query, &mut desk.evidence);
-            module.average(&desk.evidence, out);
+        self.answer(rows, self.spec.n_targets, threads, monitor, |desk, out| {
+            desk.reader.probabilities(desk.clipped, desk.query, desk.evidence);
+            module.average(desk.evidence, out);
         })
     }
 
@@ -68,9 +78,9 @@ impl Model {
         threads: usize,
         monitor: &mut Monitor,
     ) -> Result<Vec<Option<usize>>> {
-        self.answer(rows, 1, threads, monitor, |desk, row, out| {
-            let probe = Probe { unclipped: &self.unclipped(row), clipped: &desk.clipped };
-            out[0] = desk.reader.recognise(probe, &mut desk.query, &mut desk.evidence);
+        self.answer(rows, 1, threads, monitor, |desk, out| {
+            let probe = Probe { unclipped: &self.unclipped(desk.row), clipped: desk.clipped };
+            out[0] = desk.reader.recognise(probe, desk.query, desk.evidence);
         })
     }
 
@@ -81,8 +91,8 @@ impl Model {
         threads: usize,
         monitor: &mut Monitor,
     ) -> Result<Vec<f64>> {
-        self.answer(rows, 1, threads, monitor, |desk, row, out| {
-            out[0] = desk.reader.familiarity(&self.unclipped(row), &mut desk.query);
+        self.answer(rows, 1, threads, monitor, |desk, out| {
+            out[0] = desk.reader.familiarity(&self.unclipped(desk.row), desk.query);
         })
     }
 
@@ -93,8 +103,8 @@ impl Model {
         threads: usize,
         monitor: &mut Monitor,
     ) -> Result<Vec<Option<usize>>> {
-        self.answer(rows, 1, threads, monitor, |desk, _, out| {
-            out[0] = desk.reader.strongest(&desk.clipped, &mut desk.query, &|_, _| true);
+        self.answer(rows, 1, threads, monitor, |desk, out| {
+            out[0] = desk.reader.strongest(desk.clipped, desk.query, &|_, _| true);
         })
     }
 
@@ -111,7 +121,7 @@ impl Model {
             2,
             threads,
             monitor,
-            |Desk { reader, clipped, query, evidence }, _, out| {
+            |Desk { reader, clipped, query, evidence, .. }, out| {
                 let has_classes = self.task == crate::models::Task::Classification;
                 let predicted = has_classes.then(|| reader.predict(clipped, query, evidence));
                 let deciding = reader
@@ -141,7 +151,19 @@ impl Model {
         width: usize,
         threads: usize,
         monitor: &mut Monitor,
-        answer: impl Fn(&mut Desk, &[f64], &mut [T]) + Sync,
+        answer: impl Fn(Desk, &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        self.answer_with(|_, _, _, _, _| false, rows, width, threads, monitor, answer)
+    }
+
+    fn answer_with<T: Send + Default + Clone>(
+        &self,
+        together: Together<T>,
+        rows: Rows,
+        width: usize,
+        threads: usize,
+        monitor: &mut Monitor,
+        answer: impl Fn(Desk, &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
         require!(self.rows_seen > 0, "the model has learned nothing yet");
         self.columns().check(rows)?;
@@ -162,17 +184,41 @@ impl Model {
             threads,
             monitor,
             |(task, results), monitor| {
-                let mut desk = Desk {
-                    reader: self.network.reader(),
-                    clipped: vec![0.0; rows.width()],
-                    query: Query::default(),
-                    evidence: vec![0.0; self.n_classes()],
-                };
-                for (offset, out) in results.chunks_exact_mut(width).enumerate() {
-                    let row = rows.get(task * task_rows + offset);
-                    self.scaler.scale(row, &mut desk.clipped);
-                    answer(&mut desk, row, out);
-                    monitor.tick()?;
+                let (reader, dim) = (self.network.reader(), rows.width());
+                let (mut scaled, mut evidence) =
+                    (vec![0.0; ROWS_TOGETHER * dim], vec![0.0; self.n_classes()]);
+                let mut queries: [Query; ROWS_TOGETHER] = Default::default();
+                for (group, results) in results.chunks_mut(ROWS_TOGETHER * width).enumerate() {
+                    let (first, count) = (
+                        task * task_rows + group * ROWS_TOGETHER,
+                        ROWS_TOGETHER.min(results.len() / width),
+                    );
+                    (0..count).for_each(|i| {
+                        self.scaler.scale(rows.get(first + i), &mut scaled[i * dim..][..dim])
+                    });
+                    let is_done = together(
+                        reader,
+                        &scaled[..count * dim],
+                        &mut queries[..count],
+                        &mut evidence,
+                        results,
+                    );
+                    for i in 0..count {
+                        if !is_done {
+                            let (row, clipped) = (rows.get(first + i), &scaled[i * dim..][..dim]);
+                            answer(
+                                Desk {
+                                    reader,
+                                    row,
+                                    clipped,
+                                    query: &mut queries[0],
+                                    evidence: &mut evidence,
+                                },
+                                &mut results[i * width..][..width],
+                            );
+                        }
+                        monitor.tick()?;
+                    }
                 }
                 Ok(())
             },

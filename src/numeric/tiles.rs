@@ -36,7 +36,7 @@ impl Tiles {
 
     /// A tile, as one block a field. Lanes past the last record mean nothing.
     #[inline(always)]
-    fn get(&self, tile: usize) -> &[Block] {
+    pub fn get(&self, tile: usize) -> &[Block] {
         &self.blocks[tile * self.fields..][..self.fields]
     }
 

@@ -107,6 +107,15 @@ impl Tree {
         });
     }
 
+    /// Visits the items of every group that `open` accepts, given its minima and its size.
+    pub fn descend(
+        &self,
+        open: &mut impl FnMut(&[f64], usize) -> bool,
+        visit: &mut impl FnMut(usize, &[f64]),
+    ) {
+        self.root.descend(self.layout.width, open, visit);
+    }
+
     /// Visits the items whose keys pass `may_hold`, until `is_found` accepts one.
     pub fn any(
         &self,
@@ -146,6 +155,26 @@ impl Node {
                 for side in [nearer, 1 - nearer] {
                     if bounds[side] <= *cutoff {
                         branch.children[side].search(cutoff, bound, visit);
+                    }
+                }
+            }
+        }
+    }
+
+    fn descend(
+        &self,
+        width: usize,
+        open: &mut impl FnMut(&[f64], usize) -> bool,
+        visit: &mut impl FnMut(usize, &[f64]),
+    ) {
+        match self {
+            Node::Leaf(leaf) => {
+                leaf.ids.iter().enumerate().for_each(|(slot, &id)| visit(id, leaf.key(slot, width)))
+            }
+            Node::Branch(branch) => {
+                for (side, child) in branch.children.iter().enumerate() {
+                    if open(&branch.minima[side * width..][..width], child.len()) {
+                        child.descend(width, open, visit);
                     }
                 }
             }

@@ -10,7 +10,7 @@ import pytest
 from cases import RAW, at_every_level, count_table, dense, problems, tracking
 from hypothesis import given
 from hypothesis import strategies as st
-from matrix import blobs
+from matrix import blobs, noise
 from reference.art import Artmap
 from reference.gaussians import Bayesian, Gaussian, posterior
 from scipy.special import logsumexp
@@ -114,8 +114,21 @@ def test_the_hypervolume_stands_for_the_width():
     ).category_width_ == pytest.approx(0.1)
 
 
-def test_putting_off_small_terms_never_changes_the_class():
-    X, y = artmap_rs.datasets.make_noisy_circle(40_000, random_state=0)
-    model = artmap_rs.BayesianARTMAP().fit(X, y)
-    assert model.n_categories_ > 1000
-    assert (model.predict(X[:8000]) == model.predict_proba(X[:8000]).argmax(axis=1)).all()
+@pytest.mark.parametrize(
+    "model",
+    [
+        artmap_rs.BayesianARTMAP(),
+        artmap_rs.BayesianARTMAP(category_width=0.01, min_class_probability=0.5, smoothing=0),
+        artmap_rs.BayesianARTMAP(max_categories=600),
+        artmap_rs.GaussianARTMAP(vigilance=0.5),
+    ],
+)
+@pytest.mark.parametrize("dim", [1, 2, 4])
+@pytest.mark.parametrize("grid", [0, 2000])
+def test_putting_off_small_terms_never_changes_the_class(model, dim, grid):
+    X, y = noise(26_000, dim, n_classes=3)
+    X, y = (X * grid).round() if grid else X, np.where(np.arange(len(y)) % 2, y, X[:, 0] > 0.5)
+    model.fit(X[:22_000], y[:22_000]).partial_fit(X[22_000:23_000] * 1.1, y[22_000:23_000])
+    queries = X[23_000:]
+    assert (model.predict(queries) == model.predict_proba(queries).argmax(axis=1)).all()
+    assert model.n_categories_ > 512 or dim == 1

@@ -62,6 +62,7 @@ impl Form {
     pub(super) fn with_ridge(self, factor: &[f64], dim: usize, ridge: f64) -> Vec<f64> {
         match self {
             Form::Diagonal => factor.iter().map(|variance| variance + ridge).collect(),
+            Form::Full if ridge == 0.0 => factor.to_vec(),
             Form::Full => cholesky::with_ridge(factor, dim, ridge),
         }
     }

@@ -2,8 +2,10 @@
 
 mod covariance;
 mod densities;
+mod groups;
 
 pub(crate) use covariance::Form;
+pub(crate) use groups::Groups;
 
 use std::collections::BTreeSet;
 
@@ -56,9 +58,10 @@ pub(crate) struct Gaussians {
     factors: Vec<f64>,
     summaries: Vec<Summary>,
     densities: Densities,
-    /// Empty without smoothing.
     smoothed: Densities,
-    /// Categories that `smoothed` has yet to catch up with.
+    /// The smoothed Gaussians again, once there are enough of them.
+    groups: Option<Groups>,
+    /// Categories that those two have yet to catch up with.
     unsmoothed: BTreeSet<usize>,
 }
 
@@ -78,14 +81,24 @@ impl Gaussians {
             summaries: Vec::new(),
             densities: Densities::new(dim, settings.form),
             smoothed: Densities::new(dim, settings.form),
+            groups: None,
             unsmoothed: BTreeSet::new(),
         }
     }
 
     /// Presents a row to the smoothed Gaussians of eq. 8.
     pub fn present_smoothed(&self, x: &[f64], query: &mut Query) {
-        query.set_input(x);
-        if self.settings.smoothing > 0.0 { &self.smoothed } else { &self.densities }.score(query);
+        self.present_all_smoothed(x, std::slice::from_mut(query));
+    }
+
+    /// The same for several rows, one after another in `rows`, with a query for each.
+    pub fn present_all_smoothed(&self, rows: &[f64], queries: &mut [Query]) {
+        rows.chunks_exact(self.dim).zip(&mut *queries).for_each(|(x, query)| query.set_input(x));
+        self.smoothed.score(queries);
+    }
+
+    pub fn groups(&self) -> Option<&Groups> {
+        self.groups.as_ref()
     }
 
     /// [`Geometry::scan`] after [`Gaussians::present_smoothed`], with −q / 2 for the match.
@@ -110,14 +123,19 @@ impl Gaussians {
         &self.factors[category * self.factor_len()..][..self.factor_len()]
     }
 
-    /// Brings what is derived from a category up to date.
+    /// Brings what is derived from a category up to date, or marks it for [`Geometry::settle`].
     fn refresh(&mut self, category: usize) {
-        let (mean, factor) =
-            (&self.means[category * self.dim..][..self.dim], self.factor(category).to_vec());
+        let factor_len = self.factor_len();
+        let (mean, factor) = (
+            &self.means[category * self.dim..][..self.dim],
+            &self.factors[category * factor_len..][..factor_len],
+        );
         let summary = self.densities.put(category, self.counts[category] as f64, mean, factor);
         put(&mut self.summaries, category, summary);
-        if self.settings.smoothing > 0.0 {
-            self.unsmoothed.insert(category);
+        self.unsmoothed.insert(category);
+        if self.groups.is_none() && Groups::pay_for(self.settings.form, self.dim, self.len()) {
+            self.groups = Some(Groups::new(self.dim));
+            self.unsmoothed.extend(0..self.len());
         }
     }
 
@@ -157,8 +175,8 @@ impl Geometry for Gaussians {
     fn present(&self, x: &[f64], query: &mut Query) {
         query.set_input(x);
         match self.settings.test {
-            MatchTest::Likelihood => self.densities.score(query),
-            MatchTest::Volume => self.densities.score_with_volumes(query),
+            MatchTest::Likelihood => self.densities.score(std::slice::from_mut(query)),
+            MatchTest::Volume => self.densities.score_with_volumes(std::slice::from_mut(query)),
         }
     }
 
@@ -236,7 +254,10 @@ impl Geometry for Gaussians {
         let ridge = self.settings.smoothing * self.width * self.width;
         let factor = self.settings.form.with_ridge(self.factor(category), self.dim, ridge);
         let mean = &self.means[category * self.dim..][..self.dim];
-        self.smoothed.put(category, self.counts[category] as f64, mean, factor);
+        let summary = self.smoothed.put(category, self.counts[category] as f64, mean, &factor);
+        if let Some(groups) = &mut self.groups {
+            groups.put(category, summary.peak, mean, &factor);
+        }
         true
     }
 

@@ -1,5 +1,9 @@
 //! How trained categories answer for a row.
 
+mod mixture;
+
+pub(crate) use mixture::Mixture;
+
 use crate::artmap::{Categories, Rules};
 use crate::geometry::{Geometry, Query};
 use crate::network::Probe;
@@ -27,6 +31,18 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     ) -> usize {
         categories.geometry.present(x, query);
         categories.map.label(categories.winner(query).index)
+    }
+
+    /// See [`Reader::predict_together`](crate::network::Reader::predict_together).
+    fn predict_together(
+        &self,
+        _categories: &Categories<G>,
+        _rows: &[f64],
+        _queries: &mut [Query],
+        _evidence: &mut [f64],
+        _classes: &mut [usize],
+    ) -> bool {
+        false
     }
 
     fn probabilities(
