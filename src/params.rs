@@ -30,6 +30,11 @@ impl Params {
         serde_json::from_str(text).map_err(|error| Error::Invalid(format!("parameters: {error}")))
     }
 
+    /// The JSON object.
+    pub fn to_json(&self) -> String {
+        Value::Object(self.0.clone()).to_string()
+    }
+
     /// Reads `name` with `parse`, or says that it must be `expected`.
     pub(crate) fn read<T>(
         &self,

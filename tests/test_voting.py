@@ -32,6 +32,14 @@ def test_voters_differ_on_a_stream_and_every_row_is_learned():
     assert sum(voter.boxes_.support.sum() for voter in model.estimators_) >= 3 * 500
 
 
+def test_voters_change_only_as_a_whole_list_and_before_learning():
+    model = VotingARTMAP(estimators=[FuzzyARTMAP(vigilance=0.5)]).fit(*blobs())
+    with pytest.raises(ValueError, match="whole new list"):
+        model.set_params(estimators__0__vigilance=0.2)
+    with pytest.raises(ValueError, match=r"back to \[FuzzyARTMAP\(vigilance=0.5\)\]"):
+        model.set_params(estimators=None).predict(blobs()[0])
+
+
 def test_wide_data_gets_diagonal_covariances():
     assert VotingARTMAP().fit(*blobs(30, 100)).estimators_[0].covariance == "full"
     assert VotingARTMAP().fit(*blobs(30, 101)).estimators_[0].covariance == "diag"

@@ -13,7 +13,7 @@ from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
 from ._estimators.voting import VotingARTMAP
 from ._loading import load
 from ._rules import Category, Explanation
-from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Simplexes, Spheres
+from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Simplexes, Spheres, TargetBoxes
 
 __version__ = version("artmap-rs")
 
@@ -40,6 +40,7 @@ __all__ = [
     "PolytopeARTMAP",
     "Simplexes",
     "Spheres",
+    "TargetBoxes",
     "VotingARTMAP",
     "datasets",
     "load",

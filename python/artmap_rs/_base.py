@@ -21,6 +21,7 @@ from tqdm.auto import tqdm
 from . import _inputs, _params
 from ._core import Model, write_atomically
 from ._fitted import Fitted
+from ._kinds import KINDS, decode
 from ._labels import Classes
 from ._rules import Explanation, Rulebook
 from ._shapes import Shapes
@@ -28,9 +29,6 @@ from ._types import Bounds, Codes, Floats, Masked, Progress, Row, Seed
 
 if TYPE_CHECKING:
     from typing_extensions import Self
-
-#: The estimators by the names that the core and the model files know them by.
-KINDS: dict[str, type["ARTEstimator"]] = {}
 
 
 class Targets(NamedTuple):
@@ -40,6 +38,7 @@ class Targets(NamedTuple):
     classes: Classes | None = None
     values: Floats | None = None
     is_flat: bool = True
+    names: list[str] | None = None
 
     @property
     def width(self) -> int:
@@ -219,8 +218,8 @@ class ARTEstimator(BaseEstimator):
         for name in self._changed_params(fitted):
             if name not in _params.ADJUSTABLE:
                 raise ValueError(
-                    f"{name} cannot change once the model has learned; "
-                    f"set it back to {fitted.params[name]!r}, or call fit to start afresh"
+                    f"{name} cannot change once the model has learned; set it back to "
+                    f"{decode(name, fitted.params[name])!r}, or call fit to start afresh"
                 )
         encoded = self._encoded_params()
         core = fitted.core.with_params(json.dumps(self._core_params(encoded, fitted.n_features)))
@@ -242,10 +241,11 @@ class ARTEstimator(BaseEstimator):
 
     def _untrained(self, table: Floats, names: _inputs.Names, targets: Targets) -> Fitted:
         self._check_run_time()
+        _params.check_bounds_form(self.bounds)
         encoded, n_features = self._encoded_params(), table.shape[1]
         params = json.dumps(self._core_params(encoded, n_features))
         core = Model(self._kind, params, n_features, targets.width, names)
-        return Fitted(core, encoded, targets.classes, targets.is_flat)
+        return Fitted(core, encoded, targets.classes, targets.is_flat, targets.names)
 
     def _fit(self, X: ArrayLike, y: Any, declared: Any) -> "Self":
         table, names = _inputs.first_table(self, X)
@@ -278,13 +278,15 @@ class ARTEstimator(BaseEstimator):
                 fitted = self._current()
                 row, targets = _inputs.later_row(x, fitted.feature_names), self._target(y, fitted)
             else:
-                (row, names), targets = _inputs.first_row(x), self._target(y, None)
+                names = _inputs.names_of(x)
+                row, targets = _inputs.later_row(x, names), self._target(y, None)
                 fitted = self._untrained(row, names, targets)
             self._learn(fitted, row, targets, None)
         return self
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
-        return self._targets([y], None, known)
+        """Check one row's target."""
+        return Targets()
 
     def _learn(self, fitted: Fitted, table: Floats, targets: Targets, bar: Progress | None) -> None:
         if targets.classes is not None and targets.classes is not fitted.classes:

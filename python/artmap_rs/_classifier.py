@@ -31,7 +31,10 @@ class Classifier(ClassifierMixin, ARTEstimator):
         """Each row's class, masked where the model does not recognise the row."""
         fitted, table = self._question(X)
         codes = fitted.core.predict_or_abstain(table, self._threads())
-        return np.ma.MaskedArray(fitted.known_classes.labels[codes], codes < 0)
+        labels = fitted.known_classes.labels
+        # As objects, `filled` can neither cut a word short nor turn a marker into True.
+        labels = labels.astype(object) if labels.dtype.kind in "Ub" else labels
+        return np.ma.MaskedArray(labels[codes], codes < 0)
 
     def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Labels:
         return fitted.known_classes.labels[fitted.core.predict(table, threads)]

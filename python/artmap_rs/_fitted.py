@@ -23,6 +23,8 @@ class Fitted:
     classes: Classes | None = None
     #: Whether a regressor's targets were 1-D.
     is_flat: bool = True
+    #: The names of a regressor's outputs.
+    output_names: list[str] | None = None
     #: A clusterer's `labels_`.
     labels: NDArray[np.intp] | None = None
     #: The parameter objects last seen to agree with `params`, for a quick test by identity.
@@ -52,7 +54,8 @@ class Fitted:
         return kind.from_export(self.shapes(), self.classes)
 
     def to_bytes(self, params: dict[str, Any]) -> bytes:
-        notes = {"params": params, "is_flat": self.is_flat, "classes": None}
+        notes: dict[str, Any] = {"params": params, "classes": None}
+        notes.update(is_flat=self.is_flat, output_names=self.output_names)
         if self.classes is not None:
             dtype = self.classes.labels.dtype
             # A string type's width follows from the labels.
@@ -67,9 +70,8 @@ class Fitted:
         try:
             notes = json.loads(text)
             classes = _classes(notes["classes"], core.n_targets)
-            return cls(
-                core, dict(notes["params"]), classes, notes["is_flat"], attachments.get("labels")
-            )
+            outputs = notes["is_flat"], notes["output_names"] and list(notes["output_names"])
+            return cls(core, dict(notes["params"]), classes, *outputs, attachments.get("labels"))
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise ValueError(
                 f"not a usable artmap_rs model file: it lacks an estimator's notes ({error!r})"

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from ._types import Floats, Row
+from ._types import Floats
 
 Names = list[str] | None
 
@@ -37,27 +37,28 @@ def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names)
     return _validate(estimator, X, reset=False)
 
 
-def first_row(x: Row) -> tuple[Floats, Names]:
-    """A stream's first row as a table, and its feature names."""
-    keys = list(x.keys()) if hasattr(x, "keys") else []
-    names = keys if keys and all(isinstance(key, str) for key in keys) else None
-    return later_row(x, names), names
+def names_of(data: Any) -> Names:
+    """The names of a frame's columns or of a row's fields, if they are all strings."""
+    data = _fields_as_keys(data)
+    keys = list(getattr(data, "columns", data.keys() if hasattr(data, "keys") else ()))
+    return keys if keys and all(isinstance(key, str) for key in keys) else None
 
 
-def later_row(x: Any, names: Names) -> Floats:
-    """One row as a table. A mapping or a pandas Series is read by name."""
-    if isinstance(x, Mapping) or (names is not None and hasattr(x, "keys")):
-        x = _in_order(x, names)
+def later_row(x: Any, names: Names, name: str = "x") -> Floats:
+    """One row as a table. A mapping, a pandas Series or a named tuple is read by name."""
+    if not isinstance(x, np.ndarray) and getattr(x, "ndim", 1) == 1:
+        keyed = x if names is None else _fields_as_keys(x)
+        if isinstance(keyed, Mapping) or (names is not None and hasattr(keyed, "keys")):
+            x = _in_order(keyed, names, name)
     row = np.asarray(_unmasked(x))
     if row.ndim != 1 or not row.size:
         raise ValueError(
-            f"x must be one row, as a 1-D sequence or a mapping by feature name; "
-            f"got shape {row.shape}"
+            f"{name} must be one row, as a 1-D sequence or a mapping by name; got shape {row.shape}"
         )
     if row.dtype.kind not in _NUMERIC_KINDS:
         for column, value in enumerate(x):
             _check_number(
-                value, "x", names[column] if names and len(names) == len(x) else column, 0
+                value, name, names[column] if names and len(names) == len(x) else column, 0
             )
     return as_floats(row[np.newaxis])
 
@@ -71,7 +72,7 @@ def as_floats(array: Any) -> Floats:
 def numbers_only(table: Any, name: str) -> Any:
     """The table, once it is known to hold no text, dates or other things than numbers."""
     for column, values in _columns(table):
-        if values.dtype.kind not in _NUMERIC_KINDS + "c":
+        if values.dtype.kind not in _NUMERIC_KINDS:
             for row, value in enumerate(values.flat):
                 _check_number(value, name, column, row)
     return _unmasked(table)
@@ -108,6 +109,8 @@ def _check_number(value: Any, table: str, column: Any, row: int) -> None:
         return
     shown = repr(str(value) if isinstance(value, np.generic) else value)
     place = f"column {column!r} of {table} has {shown} in row {row}"
+    if isinstance(value, complex | np.complexfloating):
+        raise ValueError(f"Complex data not supported: {place}")
     if value is None or str(value) == "<NA>":
         raise ValueError(f"{place}, a missing value (NaN); impute or drop it first")
     if isinstance(value, str | bytes | np.datetime64 | np.timedelta64):
@@ -118,17 +121,32 @@ def _check_number(value: Any, table: str, column: Any, row: int) -> None:
     )
 
 
-def _in_order(x: Any, names: Names) -> list[Any]:
-    expected = range(len(x)) if names is None else names
-    if len(x) == len(expected) and all(key in x for key in expected):
-        return [x[key] for key in expected]
-    if names is None:
-        raise ValueError(
-            "x is a mapping, but the model has no feature names; "
-            "pass a sequence, or begin with a DataFrame or a mapping whose keys are strings"
-        )
+def _fields_as_keys(x: Any) -> Any:
+    """pandas gives fields such as `_1` to columns whose names it cannot use."""
+    fields = getattr(x, "_fields", ()) if isinstance(x, tuple) else ()
+    return x._asdict() if fields and not any(field.startswith("_") for field in fields) else x
+
+
+def _in_order(x: Any, names: Names, name: str) -> list[Any]:
     keys = list(x.keys())
-    raise ValueError(
-        f"x must have the model's features: missing {[key for key in names if key not in keys]}, "
-        f"unknown {[key for key in keys if key not in names]}"
-    )
+    if names is None:
+        # Out of order, numbers could be positions or the labels of a frame's columns.
+        if keys != list(range(len(keys))):
+            raise ValueError(
+                f"{name} is a mapping, but the model knows no names for it; pass a sequence, "
+                "or begin with a DataFrame or a mapping whose keys are strings"
+            )
+        return list(x.values())
+    if keys != names:
+        check_same_names(keys, names, name)
+    return [x[key] for key in names]
+
+
+def check_same_names(given: list[Any], names: list[str], name: str) -> None:
+    """Refuse any difference but in order."""
+    if len(given) != len(names) or set(given) != set(names):
+        raise ValueError(
+            f"{name} must have each of the model's names once: "
+            f"missing {[key for key in names if key not in given]}, "
+            f"unknown {[key for key in given if key not in names]}"
+        )

@@ -4,10 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ._base import KINDS, ARTEstimator
+from ._base import ARTEstimator
 from ._fitted import Fitted
+from ._kinds import build
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -26,22 +25,6 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def restore(fitted: Fitted) -> ARTEstimator:
     """The estimator that has this state."""
-    estimator = _build(fitted.core.kind, fitted.params)
+    estimator: ARTEstimator = build(fitted.core.kind, fitted.params)
     estimator._fitted = fitted
     return estimator
-
-
-def _build(kind: str, params: dict[str, Any]) -> ARTEstimator:
-    return KINDS[kind](**{name: _decode(name, value) for name, value in params.items()})
-
-
-def _decode(name: str, value: Any) -> Any:
-    if name == "bounds" and isinstance(value, list):
-        return tuple(value)
-    if name == "estimators" and value is not None:
-        return [_build(voter["kind"], voter["params"]) for voter in value]
-    if name == "random_state" and isinstance(value, dict):
-        state = np.random.RandomState()
-        state.set_state(tuple(value["random_state"]))
-        return state
-    return value

@@ -67,6 +67,12 @@ def check_run_time(shuffle: Any, random_state: Any, n_jobs: Any, verbose: Any) -
         )
 
 
+def check_bounds_form(bounds: Any) -> None:
+    """With two features, scipy's list of ranges would pass for (low, high)."""
+    if isinstance(bounds, list) and any(isinstance(item, tuple) for item in bounds):
+        raise ValueError(f"bounds must be (lows, highs), not a list of ranges; got {bounds!r}")
+
+
 def generator(random_state: Any) -> np.random.RandomState:
     """numpy never changes this generator's stream, so a seed keeps giving the same model."""
     state: np.random.RandomState = check_random_state(random_state)

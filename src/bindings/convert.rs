@@ -27,11 +27,9 @@ impl From<Error> for PyErr {
 /// An `OSError` that names its file, as Python's own do.
 pub fn at_path(error: Error, path: PathBuf) -> PyErr {
     match &error {
-        Error::Io(cause) if cause.raw_os_error().is_some() => PyOSError::new_err((
-            cause.raw_os_error(),
-            cause.kind().to_string(),
-            path.into_os_string(),
-        )),
+        Error::Io(cause) if cause.raw_os_error().is_some() => {
+            PyOSError::new_err((cause.raw_os_error(), cause.to_string(), path.into_os_string()))
+        }
         _ => error.into(),
     }
 }

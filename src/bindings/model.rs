@@ -128,6 +128,12 @@ impl PyModel {
         self.snapshot(py).spec().kind.clone()
     }
 
+    /// The parameters that it was built from, as JSON.
+    #[getter]
+    fn params(&self, py: Python) -> String {
+        self.snapshot(py).spec().params.to_json()
+    }
+
     #[getter]
     fn n_features(&self, py: Python) -> usize {
         self.snapshot(py).spec().n_features

@@ -67,6 +67,7 @@ BAD_TABLES = {
         "size.* not a number",
     ),
     "dates": (FRAME.assign(size=pd.Timestamp("2020-01-01")), "size.* not a number"),
+    "complex column": (FRAME.assign(size=1j), "Complex.*size"),
     "empty": (FRAME[:0], "0 sample"),
 }
 BAD_ARRAYS = {
@@ -155,6 +156,7 @@ def test_other_columns(make, good, bad, message):
         ([1, 2], "2 columns.* expects 3"),
         ([[1, 2, 3]], "one row"),
         ([], "one row"),
+        (FRAME[:1], "one row"),
         (7, "one row"),
         ({"age": 1, "size": 2}, r"missing \['mass'\]"),
         ({"age": 1, "size": 2, "mass": 3, "hue": 4}, r"unknown \['hue'\]"),
@@ -250,6 +252,7 @@ def test_every_parameter_is_checked(make, bad):
         (artmap_rs.FuzzyARTMAP(max_iter=2.0), "max_iter must be an integer"),
         (artmap_rs.FuzzyARTMAP(bounds=(100, 0)), "low <= high"),
         (artmap_rs.FuzzyARTMAP(bounds=(0, [100, 100])), "or 3 of them"),
+        (artmap_rs.FuzzyARTMAP(bounds=[(0, 100), (0, 200)]), "not a list of ranges"),
         (artmap_rs.FuzzyARTMAP(max_categories=2), "cannot hold 3 classes"),
         (
             artmap_rs.BoostedARTMAP(max_categories=3, initial_vigilance=0.99),
@@ -267,6 +270,11 @@ def test_every_parameter_is_checked(make, bad):
 def test_messages_say_what_would_be_right(model, message):
     with pytest.raises(ValueError, match=message):
         model.fit(X, y)
+
+
+def test_numbered_keys_out_of_order_are_ambiguous():
+    with pytest.raises(ValueError, match="knows no names"):
+        artmap_rs.FuzzyARTMAP().fit(X, y).predict_one({1: 5, 0: 7, 2: 9})
 
 
 def test_integers_and_numpy_scalars_are_fine_for_floats():

@@ -31,7 +31,7 @@ from matrix import (
     voters_of,
 )
 from safetensors.numpy import load
-from sklearn.base import is_classifier
+from sklearn.base import is_classifier, is_regressor
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
@@ -98,6 +98,35 @@ def test_rows_by_name_in_any_order(make):
     assert [by_name.predict_one(row) for row in frame.to_dict("records")] == by_place.predict(
         X
     ).tolist()
+
+
+@online
+def test_named_tuples_are_read_by_name(make):
+    X, y = blobs(30)
+    frame = pd.DataFrame(X, columns=list("abc"))
+    model = make().fit(frame, y)
+    rows = frame[list("cab")].itertuples(index=False)
+    assert [model.predict_one(row) for row in rows] == model.predict(frame).tolist()
+
+
+@over(is_regressor)
+def test_outputs_are_read_by_name(make):
+    X, y = blobs(30)
+    frame = pd.DataFrame({"p": y, "q": 100 * y + 5})
+    by_name = copy_of(make().partial_fit(X, frame)).partial_fit(X, frame[["q", "p"]])
+    by_place = make().partial_fit(X, frame.to_numpy()).partial_fit(X, frame.to_numpy())
+    assert state(by_name.learn_one(X[0], {"q": 7, "p": 1})) == state(
+        by_place.learn_one(X[0], [1, 7])
+    )
+    with pytest.raises(ValueError, match=r"missing \['q'\], unknown \['r'\]"):
+        by_name.partial_fit(X, frame.rename(columns={"q": "r"}))
+
+
+@classifiers
+@pytest.mark.parametrize("labels", [["cat", "dog"], [True, False]])
+def test_an_abstention_can_be_filled_with_any_marker(make, labels):
+    answers = make().fit([[0], [1]], labels).predict_or_abstain([[0], [50]])
+    assert answers.filled("unknown").tolist() == [labels[0], "unknown"]
 
 
 @online_classifiers

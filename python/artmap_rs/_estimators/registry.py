@@ -5,7 +5,8 @@ import re
 from dataclasses import fields
 from typing import TypeVar
 
-from .._base import KINDS, ARTEstimator
+from .._base import ARTEstimator
+from .._kinds import KINDS
 
 Estimator = TypeVar("Estimator", bound=ARTEstimator)
 

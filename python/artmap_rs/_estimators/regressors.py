@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 
 from .._base import Targets
 from .._fitted import Fitted
-from .._inputs import as_floats, numbers_only
+from .._inputs import as_floats, check_same_names, later_row, names_of, numbers_only
 from .._shapes import TargetBoxes
 from .._types import Floats, Row
 from .mixins import HasBoxes, MatchTracking, Resonance
@@ -35,22 +36,31 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
         """Learn more rows, in the order given."""
         return self._partial_fit(X, y, None)
 
-    def learn_one(self, x: Row, y: ArrayLike) -> "Self":
-        """Learn one row: a 1-D sequence, or a mapping by feature name."""
+    def learn_one(self, x: Row, y: float | Row) -> "Self":
+        """Learn one row. `x` and several outputs `y` are 1-D sequences, or mappings by name."""
         return self._learn_one(x, y)
 
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
         self._require_y(y)
+        # A Series has the names of its rows, and only a frame has those of outputs.
+        names = names_of(y) if hasattr(y, "columns") else None
+        if names and known and known.output_names:
+            check_same_names(names, known.output_names, "y")
+            y = y[known.output_names]
         y = numbers_only(y, "y")
         values = check_array(
             y, dtype=float, ensure_2d=False, ensure_all_finite=False, input_name="y"
         )
-        return Targets(values=as_floats(values.reshape(len(values), -1)), is_flat=values.ndim == 1)
+        return Targets(
+            values=as_floats(values.reshape(len(values), -1)), is_flat=values.ndim == 1, names=names
+        )
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
-        if isinstance(y, float):
-            return Targets(values=as_floats([[y]]))
-        return super()._target(y, known)
+        self._require_y(y)
+        if not np.iterable(y):
+            return Targets(values=later_row([y], None, "y"))
+        names = names_of(y) if known is None else known.output_names
+        return Targets(values=later_row(y, names, "y"), is_flat=False, names=names)
 
     def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Floats:
         values = fitted.core.predict_values(table, threads)

@@ -1,5 +1,6 @@
 """An ensemble of ARTMAP classifiers."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -78,11 +79,8 @@ class VotingARTMAP(Classifier):
     @property
     def estimators_(self) -> list[Any]:
         fitted = self._current()
-        recipes = zip(fitted.core.voters(), self._voters(fitted.n_features), strict=True)
-        return [
-            restore(Fitted(core, voter._encoded_params(), fitted.classes))
-            for core, (voter, _) in recipes
-        ]
+        cores = fitted.core.voters()
+        return [restore(Fitted(core, json.loads(core.params), fitted.classes)) for core in cores]
 
     @available_if(_is_online)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> "Self":
@@ -93,6 +91,13 @@ class VotingARTMAP(Classifier):
     def learn_one(self, x: Row, y: Any) -> "Self":
         """Learn one row: a 1-D sequence, or a mapping by feature name."""
         return self._learn_one(x, y)
+
+    def set_params(self, **params: Any) -> "Self":
+        """Set the ensemble's parameters. Voters are changed by giving a new list."""
+        if nested := [name for name in params if name.startswith("estimators__")]:
+            raise ValueError(f"{nested[0]} cannot be set; set estimators to a whole new list")
+        super().set_params(**params)
+        return self
 
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
         """The index of each row's winning category in each voter, as (rows, voters)."""
