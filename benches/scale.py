@@ -1,5 +1,6 @@
 """How time and memory grow with the rows, and how we compare with the forest and k-NN."""
 
+from concurrent.futures import ProcessPoolExecutor, wait
 from pathlib import Path
 
 import data
@@ -90,15 +91,33 @@ def against_the_forest(title, split, names, repeats):
     )
 
 
+HELD = []
+
+
+def hold(model, X):
+    HELD[:] = model, X
+
+
+def predict_held():
+    HELD[0].predict(HELD[1])
+
+
 def threads(title, split):
     X, rows = np.tile(split.X_test, (-(-200_000 // len(split.X_test)), 1)), []
     for name in ("`FuzzyARTMAP`", "`BayesianARTMAP`"):
         one, two = (clone(OURS[name]).set_params(n_jobs=n).fit(split.X, split.y) for n in (1, 2))
-        slow, fast = race(lambda m=one: m.predict(X), lambda m=two: m.predict(X))
-        rows.append([name, duration(slow), duration(fast), times(slow / fast)])
+        # Two processes that share nothing show what the machine itself allows.
+        with ProcessPoolExecutor(2, initializer=hold, initargs=(one, X[: len(X) // 2])) as pool:
+            slow, fast, apart = race(
+                lambda m=one: m.predict(X),
+                lambda m=two: m.predict(X),
+                lambda: wait([pool.submit(predict_held) for _ in range(2)]),
+                repeats=21,
+            )
+        rows.append([name, duration(slow), duration(fast), times(slow / fast), times(slow / apart)])
     table(
         f"Predicting {len(X):,} rows of {title}",
-        ["Model", "One thread", "`n_jobs=2`", "Ratio"],
+        ["Model", "One thread", "`n_jobs=2`", "Ratio", "Ratio of two processes"],
         rows,
     )
 
