@@ -23,8 +23,13 @@ const NUDGE: f64 = 1e-9;
 const SLACK: f64 = 1e-3;
 const BYTE_LANES: usize = 64;
 const WORD_LANES: usize = 32;
-/// Features summed in bytes before widening. More would saturate for boxes that matter.
+/// Features summed in bytes before widening. Such sums seldom saturate for a near box.
 const FEATURES_PER_SUM: usize = 4;
+/// If even the nearest box is this many steps away for each feature, its sums do saturate and
+/// rule out little, so the row is scored again one feature at a time.
+const FAR: usize = 32;
+/// Up to this many, distances differ enough for even saturated sums to tell boxes apart.
+const FEW_FEATURES: usize = 20;
 /// Distances and sizes stop here, so that their sum stays below [`ABSENT`].
 const LONGEST: u16 = 32_000;
 /// The size of a lane without a box.
@@ -86,7 +91,7 @@ impl ByteBounds {
     pub fn put(&mut self, category: usize, weights: &Weights) {
         let (dim, tile, lane) = (weights.dim, category / BYTE_LANES, category % BYTE_LANES);
         if tile == self.sizes.len() {
-            self.edges.resize((tile + 1) * dim, Edges { lower: [0; _], upper: [0; _] });
+            self.edges.resize((tile + 1) * dim, Edges { lower: [u8::MAX; _], upper: [0; _] });
             self.sizes.push([Sizes { size: [ABSENT; _], gain: [0; _], room: [0; _] }; 2]);
         }
         let (lower, complement) = weights.get(category).split_at(dim);
@@ -111,16 +116,29 @@ impl ByteBounds {
         scores.codes.clear();
         scores.codes.extend(x.iter().map(|&value| u32::from(round_down(value)) * 0x0101_0101));
         scores.costs.resize(self.sizes.len(), Default::default());
-        dispatch!(level(), simd => self.kernel(simd, &scores.codes, &mut scores.costs));
+        let CoarseScores { codes, costs } = scores;
+        dispatch!(level(), simd => {
+            let nearest = self.kernel::<_, FEATURES_PER_SUM>(simd, codes, costs);
+            if usize::from(nearest) > FAR * x.len() && x.len() > FEW_FEATURES {
+                self.kernel::<_, 1>(simd, codes, costs);
+            }
+        });
     }
 
+    /// Fills in the costs, and returns the least distance.
     #[inline(always)]
-    fn kernel<S: Simd>(&self, simd: S, codes: &[u32], costs: &mut [[Costs; 2]]) {
-        let (code_groups, last_codes) = codes.as_chunks::<FEATURES_PER_SUM>();
+    fn kernel<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        codes: &[u32],
+        costs: &mut [[Costs; 2]],
+    ) -> u16 {
+        let (code_groups, last_codes) = codes.as_chunks::<N>();
+        let mut nearest = u16x32::splat(simd, ABSENT);
         for ((tile, sizes), costs) in
             self.edges.chunks_exact(codes.len()).zip(&self.sizes).zip(costs)
         {
-            let (edge_groups, last_edges) = tile.as_chunks::<FEATURES_PER_SUM>();
+            let (edge_groups, last_edges) = tile.as_chunks::<N>();
             let mut distances: [u16x32<S>; 2] = gaps(simd, last_edges, last_codes).widen().into();
             for (edges, codes) in edge_groups.iter().zip(code_groups) {
                 let (first, second) = gaps(simd, edges, codes).widen();
@@ -129,6 +147,7 @@ impl ByteBounds {
             }
             for half in 0..2 {
                 let distance = distances[half].min(LONGEST);
+                nearest = nearest.min(distance);
                 let gain = u16x32::from_slice(simd, &sizes[half].gain);
                 let extra = (distance.min(u16::MAX >> GAIN_BITS) * gain) >> GAIN_BITS;
                 (distance + extra).store_slice(&mut costs[half].choice);
@@ -139,6 +158,7 @@ impl ByteBounds {
                     .store_slice(&mut costs[half].matched);
             }
         }
+        nearest.reduce_min()
     }
 }
 
