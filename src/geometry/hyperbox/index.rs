@@ -12,7 +12,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// The fastest kind, by the crossovers that `benches/kernels.rs` measures.
+    /// The fastest kind for boxes learned from noisy data. `benches/kernels.rs` times each.
     pub fn for_size(dim: usize, len: usize) -> Self {
         const GROUPS_FROM: [usize; 7] = [0, 256, 512, 3000, 12_000, 50_000, 200_000];
         if GROUPS_FROM.get(dim).is_some_and(|&least| len >= least) {
