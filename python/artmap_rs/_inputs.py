@@ -24,17 +24,21 @@ def first_table(estimator: BaseEstimator, X: Any) -> tuple[Floats, Names]:
     if _is_plain(X):
         return as_floats(X), None
     # scikit-learn records the names on what it is given, and a failed fit must change nothing.
-    recorder = BaseEstimator()
-    table = _validate(recorder, X, reset=True, estimator=estimator)
-    names = getattr(recorder, "feature_names_in_", None)
-    return table, None if names is None else names.tolist()
+    return _validate(BaseEstimator(), X, reset=True, estimator=estimator), _column_names(X)
 
 
 def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names) -> Floats:
     """Rows that must have the columns of the first."""
     if names is None and _is_plain(X) and X.shape[1] == n_features:
         return as_floats(X)
-    return _validate(estimator, X, reset=False)
+    # Older versions of scikit-learn do not see the names of a polars frame.
+    given = _column_names(X)
+    if names and given == names:
+        return first_table(estimator, X)[0]
+    table = _validate(estimator, X, reset=False)
+    if names and given:
+        raise ValueError(f"X must have the columns {names}, in the same order; got {given}")
+    return table
 
 
 def names_of(data: Any) -> Names:
@@ -76,6 +80,10 @@ def numbers_only(table: Any, name: str) -> Any:
             for row, value in enumerate(values.flat):
                 _check_number(value, name, column, row)
     return _unmasked(table)
+
+
+def _column_names(table: Any) -> Names:
+    return names_of(table) if hasattr(table, "columns") else None
 
 
 def _is_plain(X: Any) -> bool:

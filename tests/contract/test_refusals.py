@@ -133,8 +133,9 @@ def test_a_value_outside_fixed_bounds(make):
         (X, X[:, :2], "2 features.* expecting 3"),
         (FRAME, FRAME[NAMES[::-1]], "same order"),
         (FRAME, FRAME.rename(columns={"age": "year"}), "year"),
+        (pl.DataFrame(X, schema=NAMES), pl.DataFrame(X, schema=NAMES[::-1]), "same order"),
     ],
-    ids=["width", "reordered", "renamed"],
+    ids=["width", "reordered", "renamed", "reordered in polars"],
 )
 def test_other_columns(make, good, bad, message):
     model = make().fit(good, y)

@@ -108,11 +108,11 @@ class Canvas:
                 "bbox_to_anchor": (1.01, 1),
                 "frameon": False,
             }
-            legend = self.ax.legend(
-                handles, labels, ncols=-(-len(entries) // _LEGEND_ROWS), **place
-            )
-            for text in legend.get_texts():
-                text.set_parse_math(False)
+            # Given as labels, names that begin with an underscore would be left out.
+            blanks, columns = [" "] * len(labels), -(-len(labels) // _LEGEND_ROWS)
+            legend = self.ax.legend(handles, blanks, ncols=columns, **place)
+            for text, name in zip(legend.get_texts(), labels, strict=True):
+                text.set(text=name, parse_math=False)
         return self.ax
 
     def _numbers(self, labels: NDArray[Any]) -> NDArray[np.intp]:
