@@ -47,7 +47,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
         distinct = distinct_labels(labels)
         classes = Classes(distinct) if known is None else known.known_classes.including(distinct)
         if declared is not None and len(declared):
-            classes = classes.including(np.unique(as_labels(declared, "classes")))
+            classes = classes.including(distinct_labels(as_labels(declared, "classes")))
         return Targets(classes.encode(labels, distinct), classes)
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:

@@ -16,7 +16,7 @@ from ._base import ARTEstimator
 from ._classifier import Classifier
 from ._core import Model
 from ._estimators.voting import VotingARTMAP
-from ._labels import Classes, as_labels
+from ._labels import Classes, as_labels, distinct_labels
 from ._loading import restore
 from ._types import Floats, Labels
 
@@ -114,7 +114,7 @@ def _survey(model: VotingARTMAP, X: Any, y: Any) -> tuple[Floats, Floats, Labels
     if not np.isfinite(table).all():
         # It would spoil the bounds. A fit refuses it at once, naming its column and row.
         clone(model).fit(X, y)
-    return table.min(axis=0), table.max(axis=0), np.unique(as_labels(y))
+    return table.min(axis=0), table.max(axis=0), distinct_labels(as_labels(y))
 
 
 def _fit(worker: VotingARTMAP, X: Any, y: Any, classes: Labels, seed: int) -> VotingARTMAP:
