@@ -44,7 +44,8 @@ def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names)
 def names_of(data: Any) -> Names:
     """The names of a frame's columns or of a row's fields, if they are all strings."""
     data = _fields_as_keys(data)
-    keys = list(getattr(data, "columns", data.keys() if hasattr(data, "keys") else ()))
+    # A Series would answer `.columns` with the value of a feature of that name.
+    keys = list(data.keys() if hasattr(data, "keys") else getattr(data, "columns", ()))
     return keys if keys and all(isinstance(key, str) for key in keys) else None
 
 

@@ -109,6 +109,11 @@ def test_named_tuples_are_read_by_name(make):
     assert [model.predict_one(row) for row in rows] == model.predict(frame).tolist()
 
 
+def test_a_feature_may_be_called_columns():
+    model = artmap_rs.FuzzyARTMAP().learn_one(pd.Series({"rows": 3, "columns": 4}), 0)
+    assert model.feature_names_in_.tolist() == ["rows", "columns"]
+
+
 @over(is_regressor)
 def test_outputs_are_read_by_name(make):
     X, y = blobs(30)
