@@ -41,7 +41,7 @@ build: .venv/tools
 
 .venv/tools:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet "pip>=25.1" "maturin>=1.9,<2"
+	$(BIN)/python -m pip install --quiet "pip>=25.1" "maturin>=1.9.4,<2"
 	touch $@
 
 .venv/group-%: pyproject.toml .venv/tools

@@ -31,7 +31,7 @@ def scratch_folder(tmp_path, monkeypatch):
 def test_code_blocks(page, capsys):
     namespace, printed = {}, None
     for language, text in re.findall(
-        r"^```(\w*)\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE
+        r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
     ):
         if language == "python":
             exec(compile(text, page.name, "exec"), namespace)
@@ -42,16 +42,16 @@ def test_code_blocks(page, capsys):
             # CI itself runs the shell commands, so they must be ones that it knows.
             assert language == "sh"
             for target in re.findall(r"^make (\w+)", text, re.MULTILINE):
-                assert f"make {target}\n" in (ROOT / ".ci" / "run").read_text()
+                assert f"make {target}\n" in (ROOT / ".ci" / "run").read_text("utf-8")
 
 
 @pages
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         file = page.parent / target if target else page
         assert file.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 

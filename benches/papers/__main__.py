@@ -6,8 +6,8 @@ from . import boosted, polytope
 here = Path(__file__).parent
 docs = here.parents[1] / "docs"
 polytope.draw(docs / "images")
-page = Template((here / "page.md").read_text()).substitute(
+page = Template((here / "page.md").read_text("utf-8")).substitute(
     boosted="\n\n".join(boosted.sections()), polytope=polytope.accuracy_table()
 )
-(docs / "papers.md").write_text(page)
+(docs / "papers.md").write_text(page, "utf-8")
 print(f"Wrote {docs / 'papers.md'}")
