@@ -1,5 +1,7 @@
 //! A geometry, a map field and a read-out, joined by the search loop.
 
+use smallvec::smallvec;
+
 use crate::error::Result;
 use crate::geometry::{Candidate, Geometry, Query};
 use crate::map_field::{Acceptance, MapField};
@@ -9,7 +11,7 @@ use crate::params::{Params, UNIT};
 use crate::persist::archive::Archive;
 use crate::readout::Readout;
 use crate::scaling::{Scaler, Widening};
-use crate::search::{MatchTracking, best, resonate};
+use crate::search::{Leader, MatchTracking, best, leader, resonate};
 
 /// How rows are given to categories.
 #[derive(Clone, Copy)]
@@ -24,8 +26,13 @@ pub(crate) struct Rules {
 impl Rules {
     /// Fuzzy ARTMAP's rules: one class to a category, kept so by match tracking.
     pub fn supervised(params: &Params) -> Result<Self> {
+        Self::tracked(params, MatchTracking::from_params(params)?)
+    }
+
+    /// The same, with match tracking already read.
+    pub fn tracked(params: &Params, tracking: MatchTracking) -> Result<Self> {
         Ok(Self {
-            tracking: MatchTracking::from_params(params)?,
+            tracking,
             acceptance: Acceptance::OneLabel,
             max_epochs: params.count("max_iter")?,
             ..Self::from_vigilance(params)?
@@ -59,31 +66,40 @@ impl<G: Geometry> Categories<G> {
 
     /// The presented row's best category, whatever its match.
     #[inline]
-    pub fn winner(&self, query: &Query) -> Candidate {
-        let out_of_reach = Candidate { index: 0, choice: f64::MIN, matched: f64::MIN };
-        best(&self.geometry, query, f64::NEG_INFINITY, |_| true).unwrap_or(out_of_reach)
+    pub fn winner(&self, query: &Query) -> Leader {
+        let out_of_reach = || Leader { choice: f64::MIN, members: smallvec![0] };
+        leader(&self.geometry, query, f64::NEG_INFINITY, |_| true).unwrap_or_else(out_of_reach)
     }
 
     /// The presented row's best category that passes vigilance.
-    pub fn passing(&self, query: &Query) -> Option<usize> {
-        resonate(&self.geometry, query, self.rules.vigilance, MatchTracking::Off, |_| true)
+    pub fn passing(&self, query: &Query) -> Option<Leader> {
+        let floor = self.geometry.attainable(query, self.rules.vigilance);
+        leader(&self.geometry, query, floor, |_| true)
     }
 
     fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> bool {
         let Self { geometry, map, rules } = self;
         geometry.present(x, query);
+        if rules.max_categories < usize::MAX {
+            // Otherwise what was once right would keep its room for ever after the labels change.
+            let first = best(geometry, query, f64::NEG_INFINITY, |_| true).map(|c| c.index);
+            first.filter(|&j| map.label(j) != class).into_iter().for_each(|j| map.blame(j));
+        }
         let accepts = |category| map.accepts(category, class, rules.acceptance);
         // Without twins, two conflicting duplicates would add a category at every visit.
-        let learner = resonate(geometry, query, rules.vigilance, rules.tracking, accepts)
+        let mut learner = resonate(geometry, query, rules.vigilance, rules.tracking, accepts)
             .or_else(|| geometry.twins(query).into_iter().filter(|&j| map.label(j) == class).min());
+        let mut slot = map.len();
+        if learner.is_none() && map.len() >= rules.max_categories {
+            let spare = map.least_useful(class);
+            // With none to spare, every class is down to one category, and this one has its own.
+            slot = spare.or_else(|| (0..slot).find(|&j| map.label(j) == class)).unwrap_or(0);
+            learner = Some(slot).filter(|_| spare.is_none() && G::AVERAGES_ROWS);
+        }
         if let Some(category) = learner {
             map.record(category, class);
             return geometry.learn(category, query);
         }
-        let has_room = map.len() < rules.max_categories;
-        let Some(slot) = (if has_room { Some(map.len()) } else { map.least_useful() }) else {
-            return false;
-        };
         geometry.commit(slot, query);
         map.commit(slot, class);
         map.record(slot, class);
@@ -154,7 +170,9 @@ impl<G: Geometry, R: Readout<G>> Reader for Artmap<G, R> {
         let Categories { geometry, map, .. } = &self.categories;
         R::present(geometry, x, query);
         let admit = |candidate: &Candidate| admit(candidate.index, map.label(candidate.index));
-        best(geometry, query, f64::NEG_INFINITY, admit).map(|candidate| candidate.index)
+        let Leader { members, .. } = leader(geometry, query, f64::NEG_INFINITY, admit)?;
+        let class = map.pooled_label(&members);
+        members.into_iter().rev().max_by_key(|&category| map.count(category, class))
     }
 }
 
@@ -164,7 +182,7 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
     }
 
     fn numbers(&self) -> usize {
-        self.n_categories() * self.categories.geometry.numbers_per_category()
+        self.categories.geometry.numbers()
     }
 
     fn reader(&self) -> &dyn Reader {
@@ -212,11 +230,11 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
         crate::persist::archive::consistent(map.len() > 0, "class_entries")
     }
 
-    fn export(&self, scaler: &Scaler, n_classes: usize, archive: &mut Archive) {
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
         let Categories { geometry, map, rules } = &self.categories;
         archive.write_section(G::NAME, |section| {
             geometry.export(scaler, section);
-            map.export(n_classes, section);
+            map.export(section);
             let vigilance = (0..map.len()).map(|j| self.readout.vigilance(rules, j));
             section.put_floats("vigilance", &[map.len()], vigilance);
         });

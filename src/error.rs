@@ -12,6 +12,11 @@ pub enum Error {
     /// The caller's [`Monitor`](crate::Monitor) asked to stop.
     #[error("interrupted")]
     Interrupted,
+    /// The system would not give this many bytes.
+    #[error(
+        "there is no memory for {0} more bytes; use fewer rows at a time, or set max_categories"
+    )]
+    OutOfMemory(usize),
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -23,9 +23,11 @@ mod artmap;
 #[cfg(feature = "python")]
 mod bindings;
 mod error;
+mod eviction;
 mod geometry;
 pub mod limits;
 mod map_field;
+mod memory;
 mod model;
 mod models;
 mod monitor;

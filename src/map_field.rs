@@ -1,8 +1,10 @@
 //! The map field: which classes each category has won, and how often.
 
 use smallvec::{SmallVec, smallvec};
+use std::cmp::Reverse;
 
 use crate::error::Result;
+use crate::eviction::{self, Holding, Usage};
 use crate::numeric::put;
 use crate::persist::archive::{ANY_COUNT, Archive, consistent};
 
@@ -15,31 +17,8 @@ pub(crate) enum Acceptance {
     Share(f64),
 }
 
-/// How much a category has been used, which decides what a full model gives up.
-#[derive(Clone, Copy)]
-pub(crate) struct Usage {
-    pub hits: u64,
-    /// The time of its creation, in rows.
-    pub born: u64,
-}
-
-impl Usage {
-    /// Rows won for each row of its life. A new category starts high and has to stay in use.
-    pub fn rate(&self, now: u64) -> f64 {
-        self.hits as f64 / (now.saturating_sub(self.born) + 1) as f64
-    }
-
-    pub fn write_all(usages: impl ExactSizeIterator<Item = Self> + Clone, archive: &mut Archive) {
-        archive.put_counts("hits", &[usages.len()], usages.clone().map(|usage| usage.hits));
-        archive.put_counts("born", &[usages.len()], usages.map(|usage| usage.born));
-    }
-
-    pub fn read_all(archive: &mut Archive, len: usize) -> Result<Vec<Self>> {
-        let hits = archive.counts("hits", &[len], ANY_COUNT)?;
-        let born = archive.counts("born", &[len], ANY_COUNT)?;
-        Ok(hits.into_iter().zip(born).map(|(hits, born)| Self { hits, born }).collect())
-    }
-}
+/// P(class | category) for the classes that it has won, by rising class.
+pub(crate) type Shares = SmallVec<[(usize, f64); 4]>;
 
 #[derive(Clone)]
 struct Link {
@@ -74,7 +53,8 @@ impl MapField {
     }
 
     pub fn count(&self, category: usize, class: usize) -> u64 {
-        self.links[category].counts.iter().find(|entry| entry.0 == class).map_or(0, |entry| entry.1)
+        let link = &self.links[category];
+        link.find(class).map_or(0, |at| link.counts[at].1)
     }
 
     /// The rows that a category has won and does not predict: a term of eq. 6 of Verzi et al.
@@ -90,6 +70,35 @@ impl MapField {
         let share =
             move |count: u64| if counts.len() == 1 { 1.0 } else { count as f64 / *support as f64 };
         counts.iter().map(move |&(class, count)| (class, share(count)))
+    }
+
+    /// The shares of identical categories, which count as one.
+    pub fn pooled_shares(&self, categories: &[usize]) -> Shares {
+        if let [only] = *categories {
+            return self.shares(only).collect();
+        }
+        let mut counts: Vec<_> = categories.iter().flat_map(|&j| &self.links[j].counts).collect();
+        counts.sort_unstable();
+        let support: u64 = counts.iter().map(|entry| entry.1).sum();
+        let share = |entries: &[&(usize, u64)]| match support {
+            0 => entries.len() as f64 / counts.len() as f64,
+            _ => entries.iter().map(|entry| entry.1).sum::<u64>() as f64 / support as f64,
+        };
+        counts.chunk_by(|a, b| a.0 == b.0).map(|entries| (entries[0].0, share(entries))).collect()
+    }
+
+    /// The commonest class of identical categories. A tie goes to the label of the first.
+    #[inline]
+    pub fn pooled_label(&self, categories: &[usize]) -> usize {
+        if let [only] = *categories {
+            return self.label(only);
+        }
+        let shares = self.pooled_shares(categories);
+        let largest = shares.iter().map(|entry| entry.1).fold(0.0, f64::max);
+        let commonest: Vec<usize> =
+            shares.iter().filter(|entry| entry.1 == largest).map(|entry| entry.0).collect();
+        let mut labels = categories.iter().map(|&category| self.label(category));
+        labels.find(|label| commonest.binary_search(label).is_ok()).unwrap_or(commonest[0])
     }
 
     #[inline]
@@ -113,16 +122,24 @@ impl MapField {
     #[inline]
     pub fn record(&mut self, category: usize, class: usize) {
         let link = &mut self.links[category];
-        match link.counts.binary_search_by_key(&class, |entry| entry.0) {
+        match link.find(class) {
             Ok(at) => link.counts[at].1 += 1,
             Err(at) => link.counts.insert(at, (class, 1)),
         }
         link.support += 1;
         link.usage.hits += 1;
         self.clock += 1;
-        if class != self.labels[category] {
-            self.labels[category] = link.commonest();
+        let label = self.labels[category];
+        let standing = |class| (self.count(category, class), Reverse(class));
+        if class != label && standing(class) > standing(label) {
+            self.labels[category] = class;
         }
+    }
+
+    /// Notes that a category would have answered a row wrongly, which undoes one of its hits.
+    pub fn blame(&mut self, category: usize) {
+        let hits = &mut self.links[category].usage.hits;
+        *hits = hits.saturating_sub(1);
     }
 
     /// Starts the counts afresh, so that they describe one epoch. Labels stay.
@@ -132,13 +149,12 @@ impl MapField {
         }
     }
 
-    /// The category with the lowest [`Usage::rate`] that is not the last of its class.
-    pub fn least_useful(&self) -> Option<usize> {
-        let mut members = vec![0usize; self.labels.iter().max()? + 1];
-        self.labels.iter().for_each(|&label| members[label] += 1);
-        let spare = (0..self.len()).filter(|&j| members[self.labels[j]] > 1);
-        let rates = spare.map(|j| (j, self.links[j].usage.rate(self.clock)));
-        rates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(j, _)| j)
+    /// The category to give up for a new one of `class`, if any can be spared.
+    pub fn least_useful(&self, class: usize) -> Option<usize> {
+        let links = self.links.iter().zip(&self.labels).enumerate();
+        let holdings =
+            links.map(|(id, (link, &class))| Holding { id, class, size: 1, usage: link.usage });
+        eviction::least_useful(holdings, Some(class), self.clock)
     }
 
     /// Renumbers the classes. The order among them must not change.
@@ -149,7 +165,7 @@ impl MapField {
         }
     }
 
-    pub fn write(&self, archive: &mut Archive) {
+    fn write_counts(&self, archive: &mut Archive) {
         let (links, shape) = (self.links.iter(), [self.len()]);
         let entries = links.clone().flat_map(|link| &link.counts);
         let entries_shape = [entries.clone().count()];
@@ -164,7 +180,11 @@ impl MapField {
             entries.clone().map(|entry| entry.0 as u64),
         );
         archive.put_counts("entry_counts", &entries_shape, entries.map(|entry| entry.1));
-        Usage::write_all(links.map(|link| link.usage), archive);
+    }
+
+    pub fn write(&self, archive: &mut Archive) {
+        self.write_counts(archive);
+        Usage::write_all(self.links.iter().map(|link| link.usage), archive);
         archive.put_counts("clock", &[], [self.clock]);
     }
 
@@ -190,17 +210,19 @@ impl MapField {
         Ok(field)
     }
 
-    /// Adds the counts as a dense table, categories by classes.
-    pub fn export(&self, n_classes: usize, archive: &mut Archive) {
-        let table =
-            (0..self.len()).flat_map(|j| (0..n_classes).map(move |class| self.count(j, class)));
-        archive.put_counts("class_counts", &[self.len(), n_classes], table);
+    pub fn export(&self, archive: &mut Archive) {
+        self.write_counts(archive);
         archive.put_counts("support", &[self.len()], self.links.iter().map(|link| link.support));
         archive.put_counts("labels", &[self.len()], self.labels.iter().map(|&label| label as u64));
     }
 }
 
 impl Link {
+    #[inline]
+    fn find(&self, class: usize) -> std::result::Result<usize, usize> {
+        self.counts.binary_search_by_key(&class, |entry| entry.0)
+    }
+
     fn commonest(&self) -> usize {
         self.counts
             .iter()

@@ -2,9 +2,9 @@
 
 use dyn_clone::DynClone;
 
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::geometry::Query;
-use crate::limits::MAX_MODEL_NUMBERS;
+use crate::memory::check_size;
 use crate::monitor::Monitor;
 use crate::persist::archive::Archive;
 use crate::rows::Rows;
@@ -100,7 +100,7 @@ pub(crate) trait Online {
 pub(crate) trait Network: DynClone + Send + Sync {
     fn n_categories(&self) -> usize;
 
-    /// About how many numbers the categories take.
+    /// About how many numbers the categories take, with room for the next.
     fn numbers(&self) -> usize;
 
     fn reader(&self) -> &dyn Reader;
@@ -145,20 +145,10 @@ pub(crate) trait Network: DynClone + Send + Sync {
     fn read(&mut self, archive: &mut Archive, n_classes: usize) -> Result<()>;
 
     /// Writes the shapes in the data's units, in a section for each kind.
-    fn export(&self, scaler: &Scaler, n_classes: usize, archive: &mut Archive);
+    fn export(&self, scaler: &Scaler, archive: &mut Archive);
 }
 
 dyn_clone::clone_trait_object!(Network);
-
-/// Refuses to let a model grow past the stated limit.
-#[inline]
-pub(crate) fn check_size(numbers: usize) -> Result<()> {
-    require!(
-        numbers <= MAX_MODEL_NUMBERS,
-        "the model has reached the limit of {MAX_MODEL_NUMBERS} numbers; set max_categories"
-    );
-    Ok(())
-}
 
 /// [`Network::fit`] for an online network: epochs in the same order, until one changes nothing.
 pub(crate) fn fit_by_epochs<N: Network + Online>(
@@ -173,8 +163,9 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
         start_epoch(network);
         let mut changed = false;
         data.for_each(monitor, |x, class| {
+            check_size(network.numbers())?;
             changed |= network.learn(x, class, &mut query);
-            check_size(network.numbers())
+            Ok(())
         })?;
         if !changed {
             return Ok(epoch);

@@ -1,6 +1,9 @@
 """The one list of estimators that the contract tests run over, and what those tests share."""
 
+import os
 import pickle
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -50,6 +53,7 @@ def is_single(model):
 is_online = having("partial_fit")
 every = over()
 classifiers = over(is_classifier)
+supervised = over(is_supervised)
 online = over(is_online)
 online_classifiers = over(is_online, is_classifier)
 
@@ -65,6 +69,22 @@ def blobs(n_rows=90, n_features=3, seed=0, spread=1.0):
 def noise(n_rows, n_features, seed=0, n_classes=2):
     random = np.random.default_rng(seed)
     return random.uniform(size=(n_rows, n_features)), random.integers(n_classes, size=n_rows)
+
+
+def circle(n_rows, seed=0):
+    """A disc in a square, without noise."""
+    X = noise(n_rows, 2, seed)[0]
+    return X, (((X - 0.5) ** 2).sum(axis=1) < 0.5 / np.pi).astype(int)
+
+
+def run_alone(program, make):
+    """Runs a program in a process of its own, which may freeze or abort, with `make` defined."""
+    start = f"import pickle, numpy as np; make = pickle.loads({pickle.dumps(make)!r})\n"
+    command = [sys.executable, "-c", start + program]
+    # Each thread of the linear algebra reserves address space, which some programs limit.
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600, env=environment)
+    assert result.returncode == 0, result.stderr
 
 
 def state(model):

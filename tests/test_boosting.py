@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from matrix import noise
 from sklearn.exceptions import ConvergenceWarning
 
-from artmap_rs import BoostedARTMAP, FuzzyARTMAP, datasets
+from artmap_rs import BoostedARTMAP, FuzzyARTMAP, VotingARTMAP, datasets
 
 
 def test_auto_allows_error_only_on_noisy_data():
@@ -34,6 +35,26 @@ def test_an_unreached_error_is_reported(params, reason):
         model.n_categories_ == model.history_.n_categories[-1] <= params.get("max_categories", 99)
     )
     assert model.training_error_ > 0
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        BoostedARTMAP(max_categories=10),
+        VotingARTMAP(estimators=[BoostedARTMAP()], n_voters=1, max_categories=10),
+    ],
+)
+def test_a_limit_that_keeps_auto_from_a_rare_class_is_reported(model):
+    X = noise(3000, 2)[0]
+    with pytest.warns(ConvergenceWarning, match="raise max_categories"):
+        model.fit(X, (X * 6 % 1 < 0.3).all(axis=1))
+
+
+@pytest.mark.filterwarnings("error")
+def test_auto_asks_for_no_less_error_than_equal_rows_allow():
+    X, y = datasets.make_nested_gaussians(200, random_state=0)
+    model = BoostedARTMAP().fit(X.round(1), y)
+    assert model.training_error_ <= model.desired_error_
 
 
 def test_it_is_a_batch_method():

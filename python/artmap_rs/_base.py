@@ -2,33 +2,28 @@
 
 import json
 import os
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, fields, replace
-from functools import cache
+from dataclasses import replace
 from operator import attrgetter, is_
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from tqdm.auto import tqdm
+from typing_extensions import Self
 
 from . import _inputs, _params
 from ._core import Model, write_atomically
+from ._declared import Declared
 from ._fitted import Fitted
-from ._kinds import KINDS, decode
+from ._kinds import decode
 from ._labels import Classes
 from ._rules import Explanation, Rulebook
 from ._shapes import Shapes
 from ._types import Bounds, Codes, Floats, Masked, Progress, Row, Seed
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 
 class Targets(NamedTuple):
@@ -47,8 +42,7 @@ class Targets(NamedTuple):
         return 1 if self.values is None else self.values.shape[1]
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
-class ARTEstimator(BaseEstimator):
+class ARTEstimator(Declared):
     """The base of all estimators."""
 
     bounds: Bounds = "auto"
@@ -59,10 +53,12 @@ class ARTEstimator(BaseEstimator):
     verbose: bool = False
 
     _kind: ClassVar[str]
+    _param_names: ClassVar[tuple[str, ...]]
+    _param_values: ClassVar["attrgetter[Any]"]
     #: The estimator's kinds of shape, in the order in which `apply` numbers them.
     _layers: ClassVar[tuple[type[Shapes], ...]]
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> "Self":
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Start afresh and learn the rows of `X`, shuffled unless `shuffle=False`."""
         return self._fit(X, y, None)
 
@@ -164,10 +160,13 @@ class ARTEstimator(BaseEstimator):
             )
 
     def _predict(self, fitted: Fitted, table: Floats, threads: int) -> NDArray[Any]:
-        return fitted.core.apply(table, threads)
+        return fitted.clusters_of(fitted.core.apply(table, threads))
+
+    def _after_fitting(self, fitted: Fitted, table: Floats) -> None:
+        """Record or report what a kind of estimator knows beside its categories."""
 
     def _after_learning(self, fitted: Fitted, table: Floats) -> None:
-        """Record what a kind of estimator reports beside its categories."""
+        """The same, after rows of a stream."""
 
     def _core_params(self, encoded: dict[str, Any], n_features: int) -> dict[str, Any]:
         """What the core is built from, given the `encoded` parameters."""
@@ -177,14 +176,13 @@ class ARTEstimator(BaseEstimator):
         return n_rows if getattr(self, "max_iter", 1) == 1 else None
 
     def _encoded_params(self) -> dict[str, Any]:
-        values = map(_params.encode, _param_getter(self._kind)(self))
-        return dict(zip(_param_names(self._kind), values, strict=True))
+        return {name: _params.encode(getattr(self, name)) for name in self._param_names}
 
     def _check_run_time(self) -> None:
         _params.check_run_time(self.shuffle, self.random_state, self.n_jobs, self.verbose)
 
     def _threads(self) -> int:
-        return int(effective_n_jobs(self.n_jobs))
+        return _params.count_threads(self.n_jobs)
 
     def _writing(self) -> AbstractContextManager[Any]:
         """The lock for changes. `__init__` may only store parameters, so it is made here."""
@@ -199,20 +197,21 @@ class ARTEstimator(BaseEstimator):
 
     def _current(self) -> Fitted:
         """The fitted state, once any change of parameters has taken effect or been refused."""
-        fitted, given = self._state(), _param_getter(self._kind)(self)
+        fitted, given = self._state(), self._param_values(self)
         if fitted.checked is not None and all(map(is_, given, fitted.checked)):
             return fitted
         self._check_run_time()
         if self._changed_params(fitted):
             with self._writing():
                 fitted = self._fitted = self._adjusted(self._state())
-        fitted.checked = given
+        fitted.checked = given if _params.are_immutable(self._param_names, given) else None
         return fitted
 
     def _changed_params(self, fitted: Fitted) -> list[str]:
-        current = self._encoded_params()
-        names = [name for name in current if name not in _params.RUN_TIME]
-        return [name for name in names if current[name] != fitted.params.get(name, current[name])]
+        names = [name for name in fitted.params if name not in _params.RUN_TIME]
+        return [
+            name for name in names if _params.encode(getattr(self, name)) != fitted.params[name]
+        ]
 
     def _adjusted(self, fitted: Fitted) -> Fitted:
         for name in self._changed_params(fitted):
@@ -247,7 +246,7 @@ class ARTEstimator(BaseEstimator):
         core = Model(self._kind, params, n_features, targets.width, names)
         return Fitted(core, encoded, targets.classes, targets.is_flat, targets.names)
 
-    def _fit(self, X: ArrayLike, y: Any, declared: Any) -> "Self":
+    def _fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         table, names = _inputs.first_table(self, X)
         targets = self._targets(y, declared, None)
         fitted, order = self._untrained(table, names, targets), None
@@ -258,12 +257,12 @@ class ARTEstimator(BaseEstimator):
             fitted.core = fitted.core.fitted(
                 table, targets.codes, targets.values, order, self._threads(), bar
             )
-        self._after_learning(fitted, table)
+        self._after_fitting(fitted, table)
         with self._writing():
             self._fitted = fitted
         return self
 
-    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> "Self":
+    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         with self._writing():
             known, table = self._question(X) if self.__sklearn_is_fitted__() else (None, None)
             table, names = _inputs.first_table(self, X) if table is None else (table, None)
@@ -272,7 +271,7 @@ class ARTEstimator(BaseEstimator):
                 self._learn(known or self._untrained(table, names, targets), table, targets, bar)
         return self
 
-    def _learn_one(self, x: Row, y: Any) -> "Self":
+    def _learn_one(self, x: Row, y: Any) -> Self:
         with self._writing():
             if self.__sklearn_is_fitted__():
                 fitted = self._current()
@@ -306,13 +305,3 @@ class ARTEstimator(BaseEstimator):
         if not self.verbose:
             return nullcontext()
         return tqdm(total=total, desc=type(self).__name__, unit=" rows")
-
-
-@cache
-def _param_names(kind: str) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(KINDS[kind]))
-
-
-@cache
-def _param_getter(kind: str) -> Callable[[ARTEstimator], tuple[Any, ...]]:
-    return attrgetter(*_param_names(kind))

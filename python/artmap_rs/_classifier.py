@@ -1,18 +1,16 @@
 """What every classifier shares."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from typing_extensions import Self
 
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
 from ._labels import Classes, as_labels, distinct_labels
 from ._types import Floats, Labels, Masked, Row
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 
 class Classifier(ClassifierMixin, ARTEstimator):
@@ -36,6 +34,10 @@ class Classifier(ClassifierMixin, ARTEstimator):
         labels = labels.astype(object) if labels.dtype.kind in "Ub" else labels
         return np.ma.MaskedArray(labels[codes], codes < 0)
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of rows that `predict` gets right."""
+        return float(super().score(X, as_labels(y), sample_weight))
+
     def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Labels:
         return fitted.known_classes.labels[fitted.core.predict(table, threads)]
 
@@ -55,19 +57,19 @@ class Classifier(ClassifierMixin, ARTEstimator):
             return Targets(np.array([code], dtype=np.uintp), known.classes)
         if np.ndim(y):
             raise ValueError(f"y must be one label, got {y!r}")
-        return self._targets([y.item() if isinstance(y, np.ndarray) else y], None, known)
+        return self._targets([y[()] if isinstance(y, np.ndarray) else y], None, known)
 
 
 class OnlineClassifier(Classifier):
     """The base of the classifiers that can learn from a stream."""
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> "Self":
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Learn more rows, in the order given.
 
         A new class may appear at any time. `classes` only reserves columns of `predict_proba`.
         """
         return self._partial_fit(X, y, classes)
 
-    def learn_one(self, x: Row, y: Any) -> "Self":
+    def learn_one(self, x: Row, y: Any) -> Self:
         """Learn one row: a 1-D sequence, or a mapping by feature name."""
         return self._learn_one(x, y)

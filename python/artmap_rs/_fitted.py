@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ._core import Model
 from ._labels import Classes
@@ -27,6 +28,8 @@ class Fitted:
     output_names: list[str] | None = None
     #: A clusterer's `labels_`.
     labels: NDArray[np.intp] | None = None
+    #: The cluster numbers of its first categories, where they are not their indices.
+    clusters: NDArray[np.intp] | None = None
     #: The parameter objects last seen to agree with `params`, for a quick test by identity.
     checked: tuple[Any, ...] | None = field(default=None, init=False)
     _shapes: tuple[int, dict[str, NDArray[Any]]] = field(default=(-1, {}), init=False)
@@ -46,9 +49,27 @@ class Fitted:
         core = self.core.frozen()
         rows_seen, arrays = self._shapes
         if rows_seen != core.rows_seen:
-            arrays = core.shapes()
+            arrays = self._completed(core.shapes())
             self._shapes = (core.rows_seen, arrays)
         return arrays
+
+    def _completed(self, arrays: dict[str, Any]) -> dict[str, Any]:
+        """The export, with class counts as sparse tables and a clusterer's boxes numbered."""
+        width = len(arrays.get("target_boxes.lower", range(self.core.n_targets)))
+        for name in [name for name in arrays if name.endswith(".class_entries")]:
+            section, starts = name.split(".")[0], np.r_[0, np.cumsum(arrays[name])]
+            entries = arrays[f"{section}.entry_counts"], arrays[f"{section}.entry_classes"], starts
+            arrays[f"{section}.counts"] = csr_array(entries, (len(starts) - 1, width))
+        if self.labels is not None:
+            arrays["boxes.labels"] = self.clusters_of(np.arange(len(arrays["boxes.labels"])))
+        return arrays
+
+    def clusters_of(self, categories: NDArray[np.intp]) -> NDArray[np.intp]:
+        """A clusterer's number for each category."""
+        if self.clusters is None:
+            return categories
+        listed = self.clusters.take(categories, mode="clip")
+        return np.where(categories < len(self.clusters), listed, categories)
 
     def record(self, kind: type[R]) -> R:
         return kind.from_export(self.shapes(), self.classes)
@@ -61,6 +82,8 @@ class Fitted:
             # A string type's width follows from the labels.
             name = "str" if dtype.kind == "U" else dtype.name
             notes["classes"] = {"dtype": name, "values": self.classes.values}
+        if self.clusters is not None:
+            notes["clusters"] = self.clusters.tolist()
         labels = None if self.labels is None else self.labels.view(np.uintp)
         return self.core.to_bytes(json.dumps(notes), labels)
 
@@ -71,7 +94,9 @@ class Fitted:
             notes = json.loads(text)
             classes = _classes(notes["classes"], core.n_targets)
             outputs = notes["is_flat"], notes["output_names"] and list(notes["output_names"])
-            return cls(core, dict(notes["params"]), classes, *outputs, attachments.get("labels"))
+            clusters = np.array(notes["clusters"], np.intp) if "clusters" in notes else None
+            labels = attachments.get("labels")
+            return cls(core, dict(notes["params"]), classes, *outputs, labels, clusters)
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise ValueError(
                 f"not a usable artmap_rs model file: it lacks an estimator's notes ({error!r})"

@@ -3,14 +3,15 @@
 The core checks that the values are finite, since it reads them anyway.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_array, validate_data
 
 from ._types import Floats
 
@@ -23,30 +24,47 @@ def first_table(estimator: BaseEstimator, X: Any) -> tuple[Floats, Names]:
     """The first rows that a model sees, and their feature names."""
     if _is_plain(X):
         return as_floats(X), None
-    # scikit-learn records the names on what it is given, and a failed fit must change nothing.
-    return _validate(BaseEstimator(), X, reset=True, estimator=estimator), _column_names(X)
+    values, names = read_numbers(X, "X")
+    options = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
+    return as_floats(check_array(values, input_name="X", estimator=estimator, **options)), names
 
 
 def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names) -> Floats:
     """Rows that must have the columns of the first."""
-    if names is None and _is_plain(X) and X.shape[1] == n_features:
-        return as_floats(X)
-    # Older versions of scikit-learn do not see the names of a polars frame.
-    given = _column_names(X)
-    if names and given == names:
-        return first_table(estimator, X)[0]
-    table = _validate(estimator, X, reset=False)
-    if names and given:
-        raise ValueError(f"X must have the columns {names}, in the same order; got {given}")
+    table, given = first_table(estimator, X)
+    if given != names or table.shape[1] != n_features:
+        # scikit-learn's own errors and warnings, for the tables whose names it can read.
+        validate_data(estimator, X, reset=False, skip_check_array=True)
+        if names and given:
+            raise ValueError(f"X must have the columns {names}, in the same order; got {given}")
     return table
 
 
-def names_of(data: Any) -> Names:
-    """The names of a frame's columns or of a row's fields, if they are all strings."""
-    data = _fields_as_keys(data)
-    # A Series would answer `.columns` with the value of a feature of that name.
-    keys = list(data.keys() if hasattr(data, "keys") else getattr(data, "columns", ()))
-    return keys if keys and all(isinstance(key, str) for key in keys) else None
+def read_numbers(data: Any, name: str) -> tuple[Any, Names]:
+    """An array-like that holds no text, dates or other things than numbers, and its names."""
+    frame = _as_frame(data, name)
+    if frame is None:
+        data = unmasked(data)
+        array = np.asarray(data)
+        if array.ndim in (1, 2) and array.size and array.dtype.kind not in _NUMERIC_KINDS:
+            # One string in a list would turn its numbers into strings too.
+            cells = np.asarray(data, dtype=object) if isinstance(data, list | tuple) else array
+            for place, values in enumerate(cells.reshape(len(cells), -1).T):
+                _check_numbers(values, name, place)
+        return data, None
+    names = _text_names(frame.columns)
+    if names is None and any(isinstance(column, str) for column in frame.columns):
+        raise TypeError(f"only some columns of {name} have names that are strings; rename the rest")
+    table = np.empty(frame.shape)
+    for place, (column, series) in enumerate(zip(frame.columns, frame.iter_columns(), strict=True)):
+        table[:, place] = _check_numbers(series.to_numpy(), name, column)
+    return table, names
+
+
+def names_of(row: Any) -> Names:
+    """The names of a row's fields, if they are all strings."""
+    row = _fields_as_keys(row)
+    return _text_names(list(row.keys())) if hasattr(row, "keys") else None
 
 
 def later_row(x: Any, names: Names, name: str = "x") -> Floats:
@@ -55,7 +73,8 @@ def later_row(x: Any, names: Names, name: str = "x") -> Floats:
         keyed = x if names is None else _fields_as_keys(x)
         if isinstance(keyed, Mapping) or (names is not None and hasattr(keyed, "keys")):
             x = _in_order(keyed, names, name)
-    row = np.asarray(_unmasked(x))
+    x = unmasked(x)
+    row = np.asarray(x)
     if row.ndim != 1 or not row.size:
         raise ValueError(
             f"{name} must be one row, as a 1-D sequence or a mapping by name; got shape {row.shape}"
@@ -74,43 +93,43 @@ def as_floats(array: Any) -> Floats:
     return floats if floats.flags.aligned else floats.copy()
 
 
-def numbers_only(table: Any, name: str) -> Any:
-    """The table, once it is known to hold no text, dates or other things than numbers."""
-    for column, values in _columns(table):
-        if values.dtype.kind not in _NUMERIC_KINDS:
-            for row, value in enumerate(values.flat):
-                _check_number(value, name, column, row)
-    return _unmasked(table)
+def unmasked(values: Any, missing: Any = np.nan) -> Any:
+    """The values with `missing` for masked entries, since numpy reads what lies under a mask."""
+    if isinstance(values, np.ma.MaskedArray):
+        if not np.ma.is_masked(values):
+            return values.data
+        is_numeric = values.dtype.kind in _NUMERIC_KINDS
+        return np.where(values.mask, missing, values.data if is_numeric else values.astype(object))
+    if isinstance(values, list | tuple) and any(
+        issubclass(kind, np.ma.MaskedArray | list | tuple) for kind in set(map(type, values))
+    ):
+        items = (unmasked(item, missing) for item in values)
+        return [item[()] if isinstance(item, np.ndarray) else item for item in items]
+    return values
 
 
-def _column_names(table: Any) -> Names:
-    return names_of(table) if hasattr(table, "columns") else None
+def _as_frame(data: Any, name: str) -> nw.DataFrame[Any] | None:
+    wrapped = nw.from_native(data, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        raise ValueError(f"{name} is a lazy frame; collect it first, or use artmap_rs.dask")
+    if wrapped is data and hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+        return nw.from_arrow(data, backend="pyarrow")
+    return wrapped if isinstance(wrapped, nw.DataFrame) else None
+
+
+def _text_names(keys: list[Any]) -> Names:
+    return keys if keys and all(isinstance(key, str) for key in keys) else None
 
 
 def _is_plain(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in _NUMERIC_KINDS
 
 
-def _validate(recorder: BaseEstimator, X: Any, **options: Any) -> Floats:
-    X = numbers_only(X, "X")
-    options.update(dtype=np.float64, order="C", ensure_all_finite=False)
-    return as_floats(validate_data(recorder, X, **options))
-
-
-def _unmasked(values: Any) -> Any:
-    """numpy would otherwise read whatever lies under the mask."""
-    return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values
-
-
-def _columns(table: Any) -> Iterator[tuple[Any, Any]]:
-    if hasattr(table, "columns") and hasattr(table, "dtypes"):
-        yield from ((name, np.asarray(table[name])) for name in table.columns)
-        return
-    array = np.asarray(table)
-    if array.ndim in (1, 2) and array.size and array.dtype.kind not in _NUMERIC_KINDS:
-        # One string in a list would turn its numbers into strings too.
-        cells = np.asarray(table, dtype=object) if isinstance(table, list | tuple) else array
-        yield from enumerate(cells.reshape(len(cells), -1).T)
+def _check_numbers(values: Any, table: str, column: Any) -> Any:
+    if values.dtype.kind not in _NUMERIC_KINDS or values.ndim > 1:
+        for row, value in enumerate(values):
+            _check_number(value, table, column, row)
+    return values
 
 
 def _check_number(value: Any, table: str, column: Any, row: int) -> None:

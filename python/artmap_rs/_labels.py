@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
+from ._inputs import unmasked
 from ._types import Codes, Labels
 
 _FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
@@ -32,11 +33,13 @@ class Classes:
         if not new:
             return self
         values, kind = sorted(self.values + new), self.labels.dtype.kind
+        if kind == "f":
+            return Classes(_numbers(values))
         if kind in "iu":
             wider = _integers([int(value) for value in values])
             same = wider.astype(self.labels.dtype)
             return Classes(same if same.tolist() == wider.tolist() else wider)
-        return Classes(np.array(values, dtype={"O": object, "f": float}.get(kind)))
+        return Classes(_texts(values) if kind == "U" else np.array(values, self.labels.dtype))
 
     def encode(self, y: Labels, distinct: Labels) -> Codes:
         """The code of each label of `y`, whose sorted `distinct` labels are all known."""
@@ -56,19 +59,17 @@ class Classes:
 
 def as_labels(y: Any, name: str = "y") -> Labels:
     """A 1-D array of strings, booleans or whole numbers."""
-    if np.ma.is_masked(y):
-        y = np.where(y.mask, None, y.data)
+    y = unmasked(y, missing=None)
     # A list of mixed types must not turn into strings unnoticed.
     labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if labels.ndim != 1:
         labels = column_or_1d(labels, warn=True)
     if labels.dtype.kind in "OT":
-        typed = _of_one_type(labels.tolist(), name)
-        keeps_objects = typed.dtype.kind == "U" and not isinstance(y, list | tuple)
-        labels = labels.astype(object, copy=False) if keeps_objects else typed
+        labels = _of_one_type(labels.tolist(), name, is_listed=isinstance(y, list | tuple))
     if labels.dtype.kind == "f":
         _check_whole(labels, name)
-    elif labels.dtype.kind not in "biuUO":
+        return _numbers([int(label) for label in labels]) if labels.itemsize > 8 else labels
+    if labels.dtype.kind not in "biuUO":
         raise ValueError(
             f"Unknown label type: {name} has dtype {labels.dtype}; "
             "use strings, booleans or integers"
@@ -90,16 +91,20 @@ def _family(labels: Labels) -> str:
     return _FAMILIES.get(labels.dtype.kind, "strings")
 
 
-def _of_one_type(values: list[Any], name: str) -> Labels:
+def _of_one_type(values: list[Any], name: str, is_listed: bool) -> Labels:
     types = set(map(type, values))
     if all(issubclass(kind, str) for kind in types):
-        return np.array(values, dtype=str)
+        # The `str` of an enum's member is its name, cut to the length of its value.
+        texts = values if types == {str} else [str.__str__(value) for value in values]
+        return _texts(texts) if is_listed else np.array(texts, dtype=object)
     if types <= {bool, np.bool_}:
         return np.array(values, dtype=bool)
     if bool not in types and all(issubclass(kind, int | np.integer) for kind in types):
         return _integers([int(value) for value in values])
     if bool not in types and all(issubclass(kind, Real) for kind in types):
-        return np.array(values, dtype=float)
+        floats = np.array(values, dtype=float)
+        _check_whole(floats, name)
+        return _numbers([int(value) for value in values])
     for row, value in enumerate(values):
         if not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT"):
             raise ValueError(f"{name} has a missing label in row {row}; drop that row first")
@@ -107,6 +112,17 @@ def _of_one_type(values: list[Any], name: str) -> Labels:
     raise ValueError(
         f"Unknown label type: {name} holds {found}; use only strings, booleans or integers"
     )
+
+
+def _texts(values: list[str]) -> Labels:
+    """numpy's strings would lose a final NUL, which may be all that tells two labels apart."""
+    return np.array(values, dtype=object if any(text[-1:] == "\0" for text in values) else str)
+
+
+def _numbers(values: list[Any]) -> Labels:
+    """Whole numbers as floats, unless that would round one."""
+    floats = np.array(values, dtype=float)
+    return floats if floats.tolist() == values else _integers([int(value) for value in values])
 
 
 def _integers(values: list[int]) -> Labels:

@@ -1,10 +1,15 @@
 """Parameters as JSON, for the core and the model file, and the few that only Python uses."""
 
+import json
 import math
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
+from joblib.parallel import get_active_backend
 from sklearn.utils import check_random_state
+
+from ._inputs import unmasked
 
 #: These say how a call runs, and are no part of what was learned.
 RUN_TIME = frozenset({"n_jobs", "random_state", "shuffle", "verbose"})
@@ -39,13 +44,34 @@ def encode(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [encode(item) for item in value]
     if isinstance(value, np.random.RandomState):
-        return {"random_state": encode(value.get_state())}
+        # As text, because JSON readers round the 128-bit integers of some generators.
+        return {
+            "random_state": json.dumps(value.get_state(legacy=False), default=np.ndarray.tolist)
+        }
     if hasattr(value, "_encoded_params") and not isinstance(value, type):
         return {"kind": value._kind, "params": value._encoded_params()}
     if hasattr(value, "__array__") and np.asarray(value).dtype.kind in "fiub":
-        array = np.asarray(value)
+        array = np.asarray(unmasked(value))
         return encode((array.astype(float) if array.dtype.kind == "f" else array).tolist())
     return repr(value)
+
+
+def are_immutable(names: tuple[str, ...], values: tuple[Any, ...]) -> bool:
+    """Whether the parameters that matter to what is learned can change only by being replaced."""
+
+    def is_immutable(value: Any) -> bool:
+        if isinstance(value, tuple):
+            return all(map(is_immutable, value))
+        return value is None or isinstance(value, str | int | float | np.generic)
+
+    pairs = zip(names, values, strict=True)
+    return all(name in RUN_TIME or is_immutable(value) for name, value in pairs)
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """joblib's meaning of `n_jobs`, without its bans on nested processes, since we start none."""
+    count = int(n_jobs or get_active_backend()[1] or 1)
+    return count if count > 0 else max(int(cpu_count()) + 1 + count, 1)
 
 
 def is_integer(value: Any) -> bool:

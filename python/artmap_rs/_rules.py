@@ -73,17 +73,13 @@ def _outcome_text(outcome: Any) -> str:
 
 def outcomes(fitted: Fitted, shapes: Shapes) -> NDArray[Any]:
     """What each category predicts by itself."""
-    if fitted.classes is not None:
-        return shapes.labels
     if "target_boxes.lower" not in fitted.shapes() or not isinstance(shapes, CountedShapes):
-        return np.arange(len(shapes))
+        return shapes.labels
     targets = fitted.record(TargetBoxes)
-    weights = shapes.class_counts.astype(float)
+    centers, support = targets.lower / 2 + targets.upper / 2, shapes.support[:, np.newaxis]
+    shares = shapes._counts.multiply(1 / support.clip(1))
     # A box that won no row in the last epoch still has its one cluster of targets.
-    weights[np.arange(len(shapes)), shapes.labels] += shapes.support == 0
-    means: NDArray[Any] = (
-        weights / weights.sum(axis=1, keepdims=True) @ (targets.lower / 2 + targets.upper / 2)
-    )
+    means: NDArray[Any] = np.where(support > 0, shares @ centers, centers[shapes.labels])
     return means[:, 0] if fitted.is_flat else means
 
 
@@ -102,7 +98,7 @@ class Rulebook:
         shapes, place = self._layers[layer], index - int(self._starts[layer])
         support, purity = int(shapes.support[place]), 1.0
         if isinstance(shapes, CountedShapes) and self._fitted.classes is not None and support:
-            purity = float(shapes.class_counts[place].max() / support)
+            purity = float(shapes._counts[[place]].data.max() / support)
         text = rule(shapes, place, self._features)
         return Category(index, shapes.section, self._outcomes[layer][place], support, purity, text)
 

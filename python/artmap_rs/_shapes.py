@@ -1,6 +1,7 @@
 """The learned shapes, as read-only records of arrays in the data's own units."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -20,13 +21,14 @@ class Record:
 
     @classmethod
     def from_export(cls: type[R], export: dict[str, NDArray[Any]], classes: Classes | None) -> R:
-        arrays = {field.name: export[f"{cls.section}.{field.name}"] for field in fields(cls)}
+        names = [field.name for field in fields(cls)]
+        arrays = {name: export[f"{cls.section}.{name.lstrip('_')}"] for name in names}
         if classes is not None and "labels" in arrays:
             arrays["labels"] = classes.labels[arrays["labels"]]
         if "polytope" in arrays:
             arrays["polytope"] = np.unique(arrays["polytope"], return_inverse=True)[1]
-        for array in arrays.values():
-            array.flags.writeable = False
+        for name in arrays.keys() - {"_counts"}:
+            arrays[name].flags.writeable = False
         return cls(**arrays)
 
 
@@ -45,7 +47,14 @@ class Shapes(Record):
 class CountedShapes(Shapes):
     """Shapes with `class_counts` (n, classes): the rows of each class that each one won."""
 
-    class_counts: Integers
+    _counts: Any = field(repr=False)
+
+    @cached_property
+    def class_counts(self) -> Integers:
+        """Built when it is first read, since with many classes it dwarfs the model."""
+        table: Integers = self._counts.toarray()
+        table.flags.writeable = False
+        return table
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import Any
 import dask.array
 import numpy as np
 from dask.base import compute, is_dask_collection
+from dask.core import get_dependencies
 from dask.delayed import delayed
 from sklearn.base import clone
 
@@ -85,9 +86,10 @@ def _partitions(collection: Any, name: str) -> list[Any]:
             f"{name} must be a Dask array, DataFrame or Series, got {type(collection)}"
         )
     if isinstance(collection, dask.array.Array):
-        whole_rows = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
-        return list(whole_rows.to_delayed().ravel())
-    return list(collection.to_delayed())
+        collection = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
+    # Optimised apart, X and y would each get a shuffle and a partitioning of their own.
+    partitions = collection.to_delayed(optimize_graph=False)
+    return list(partitions.ravel() if isinstance(partitions, np.ndarray) else partitions)
 
 
 def _row_counts(collection: Any) -> tuple[float, ...]:
@@ -102,12 +104,37 @@ def _paired_partitions(X: Any, y: Any) -> list[tuple[Any, Any]]:
         labels = _partitions(y.rechunk({0: _row_counts(X)}), "y")
     if len(rows) != len(labels):
         raise ValueError(f"X has {len(rows)} partitions and y has {len(labels)}; split them alike")
+    if _shuffles(rows[0]) != _shuffles(labels[0]):
+        raise ValueError(
+            "X and y come out of separate shuffles, so their rows may be in different orders; "
+            "pass columns of one DataFrame, or persist it before making arrays of it"
+        )
     return list(zip(rows, labels, strict=True))
 
 
-def _survey(model: VotingARTMAP, X: Any, y: Any) -> tuple[Floats, Floats, Labels] | None:
+def _shuffles(partition: Any) -> set[Any]:
+    """The tasks whose rows come in no fixed order. Dask has them wait for one named barrier."""
+    graph = dict(partition.dask)
+    barriers = {key for key in graph if "barrier" in str(key)}
+    waiting = (key for key in graph if barriers and barriers & get_dependencies(graph, key))
+    return {key for key in waiting if "rechunk" not in str(key)}
+
+
+def _check_paired(X: Any, y: Any) -> None:
     if len(X) != len(y):
         raise ValueError(f"a partition has {len(X)} rows of X and {len(y)} of y; split them alike")
+    if not (hasattr(X, "index") and hasattr(y, "index")) or X.index.equals(y.index):
+        return
+    # Indexes that merely count rows say nothing of their order.
+    if not all(i.dtype.kind in "iu" and (np.diff(i) == 1).all() for i in (X.index, y.index)):
+        raise ValueError(
+            "X and y have different indexes, so their rows may be in different orders; "
+            "pass columns of one DataFrame"
+        )
+
+
+def _survey(model: VotingARTMAP, X: Any, y: Any) -> tuple[Floats, Floats, Labels] | None:
+    _check_paired(X, y)
     if not len(X):
         return None
     table = _inputs.first_table(model, X)[0]

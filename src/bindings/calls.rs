@@ -11,7 +11,7 @@ pub fn report(py: Python, progress: Option<&Py<PyAny>>, rows: u64) -> PyResult<(
 }
 
 /// Small work keeps the GIL: winning it back from a busy thread would take far longer.
-pub fn detach_unless<T: Send>(py: Python, is_small: bool, work: impl FnOnce() -> T + Send) -> T {
+fn detach_unless<T: Send>(py: Python, is_small: bool, work: impl FnOnce() -> T + Send) -> T {
     if is_small { work() } else { py.detach(work) }
 }
 

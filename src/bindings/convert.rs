@@ -4,7 +4,7 @@ use numpy::{
     IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
     PyUntypedArrayMethods,
 };
-use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::path::PathBuf;
@@ -19,6 +19,7 @@ impl From<Error> for PyErr {
         match error {
             Error::Invalid(_) | Error::Damaged(_) => PyValueError::new_err(error.to_string()),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+            Error::OutOfMemory(_) => PyMemoryError::new_err(error.to_string()),
             Error::Io(error) => error.into(),
         }
     }
@@ -26,12 +27,15 @@ impl From<Error> for PyErr {
 
 /// An `OSError` that names its file, as Python's own do.
 pub fn at_path(error: Error, path: PathBuf) -> PyErr {
-    match &error {
-        Error::Io(cause) if cause.raw_os_error().is_some() => {
-            PyOSError::new_err((cause.raw_os_error(), cause.to_string(), path.into_os_string()))
-        }
-        _ => error.into(),
-    }
+    let Error::Io(cause) = &error else { return error.into() };
+    let Some(code) = cause.raw_os_error() else { return error.into() };
+    // On Windows the code is Win32's, and Python derives `errno` from this fourth argument.
+    PyOSError::new_err((
+        code,
+        cause.to_string(),
+        path.into_os_string(),
+        cfg!(windows).then_some(code),
+    ))
 }
 
 pub fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {

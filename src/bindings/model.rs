@@ -7,9 +7,9 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyDict};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 
-use super::calls::{detach_unless, monitored, report};
+use super::calls::{monitored, report};
 use super::convert::{self, Indices, Matrix, arrays, index_array};
 use crate::{Archive, Error, Model, ModelFile, Monitor, Params, Result, Rows, Spec};
 
@@ -32,8 +32,25 @@ impl PyModel {
     }
 
     /// `change` must not call into Python: a signal handler may want this lock.
-    fn edit<T>(&self, change: impl FnOnce(&mut Model) -> T) -> T {
-        change(Arc::make_mut(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+    fn edit<T: Send>(
+        &self,
+        py: Python,
+        is_small: bool,
+        change: impl FnOnce(&mut Model) -> Result<T> + Send,
+    ) -> Result<T> {
+        let apply = |locked: LockResult<MutexGuard<Arc<Model>>>| {
+            let mut model = locked.unwrap_or_else(PoisonError::into_inner);
+            if Arc::strong_count(&model) > 1 {
+                model.check_room()?;
+            }
+            change(Arc::make_mut(&mut model))
+        };
+        // The lock's holder may be waiting for the GIL, so neither path waits with the GIL held.
+        if is_small {
+            apply(self.0.lock_py_attached(py))
+        } else {
+            py.detach(|| apply(self.0.lock()))
+        }
     }
 
     fn ask<T: Send>(&self, x: &Matrix, threads: usize, answer: Answer<T>) -> PyResult<Vec<T>> {
@@ -85,10 +102,14 @@ impl PyModel {
                 labels.iter().map(|&label| label as u64),
             );
         }
+        model.check_room()?;
         let bytes = py.detach(|| {
             ModelFile { model: Arc::unwrap_or_clone(model), notes, attachments }.to_bytes()
         })?;
-        Ok(PyBytes::new(py, &bytes))
+        PyBytes::new_with(py, bytes.len(), |copy| {
+            copy.copy_from_slice(&bytes);
+            Ok(())
+        })
     }
 
     #[staticmethod]
@@ -114,7 +135,9 @@ impl PyModel {
         new_classes: Vec<usize>,
         n_classes: usize,
     ) -> PyResult<Self> {
-        let mut model = Arc::unwrap_or_clone(self.snapshot(py));
+        let model = self.snapshot(py);
+        model.check_room()?;
+        let mut model = Arc::unwrap_or_clone(model);
         model.add_classes(&new_classes, n_classes)?;
         Ok(model.into())
     }
@@ -171,7 +194,7 @@ impl PyModel {
 
     fn shapes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let model = self.snapshot(py);
-        arrays(py, py.detach(|| model.shapes()))
+        arrays(py, py.detach(|| model.shapes())?)
     }
 
     fn scaling<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -221,7 +244,7 @@ impl PyModel {
                     Err(error) => Err(error),
                 }
             };
-            let learned = detach_unless(py, is_small, || self.edit(spell))?;
+            let learned = self.edit(py, is_small, spell)?;
             done += learned as usize;
             report(py, progress.as_ref(), learned)?;
         }

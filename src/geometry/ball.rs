@@ -1,7 +1,7 @@
 //! Centres and radii that grow to enclose rows: what spheres and ellipsoids have in common.
 
 use crate::error::Result;
-use crate::numeric::{put, put_row, rows_equal_to};
+use crate::numeric::{ROUNDING, are_close, put, put_row, rows_equal_to};
 use crate::params::{FRACTION, POSITIVE, Params};
 use crate::persist::archive::{Archive, SCALED};
 use crate::scaling::{Scaler, Widening};
@@ -33,7 +33,14 @@ impl Balls {
     }
 
     pub fn twins(&self, x: &[f64]) -> Vec<usize> {
-        rows_equal_to(&self.centres, x).filter(|&category| self.radii[category] == 0.0).collect()
+        rows_equal_to(&self.centres, x)
+            .filter(|&category| self.radii[category] <= ROUNDING)
+            .collect()
+    }
+
+    pub fn are_identical(&self, first: usize, second: usize) -> bool {
+        self.radii[first].max(self.radii[second]) <= ROUNDING
+            && are_close(self.centre(first), self.centre(second))
     }
 
     /// Grows towards a row at `distance`. At rate 1 the far side stays and the near one reaches it.

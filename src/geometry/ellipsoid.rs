@@ -12,7 +12,7 @@ use fearless_simd::{Simd, dispatch};
 use super::{Geometry, Query, Visitor, ball::Balls, scores::TileScores};
 use crate::error::Result;
 use crate::numeric::simd::{Block, LANES, Wide, level};
-use crate::numeric::{dot, put_row, tiles::Tiles};
+use crate::numeric::{ROUNDING, dot, put_row, tiles::Tiles};
 use crate::params::{FRACTION, Params};
 use crate::persist::archive::{Archive, SCALED};
 use crate::scaling::{Scaler, Widening};
@@ -108,12 +108,16 @@ impl Geometry for Ellipsoids {
         self.balls.twins(&query.input)
     }
 
+    fn are_identical(&self, first: usize, second: usize) -> bool {
+        self.balls.are_identical(first, second)
+    }
+
     fn learn(&mut self, category: usize, query: &Query) -> bool {
         let deviation =
             query.input.iter().zip(self.balls.centre(category)).map(|(x, m)| x - m).collect();
         let distance = query.work[category / LANES].0[category % LANES];
         let has_grown = self.balls.enclose(category, &query.input, distance);
-        if !self.has_direction(category) {
+        if !self.has_direction(category) && distance > ROUNDING {
             self.point_along(category, deviation);
         }
         self.refresh(category);

@@ -10,7 +10,7 @@ pub(crate) mod simplex;
 pub(crate) mod sphere;
 
 use crate::error::Result;
-use crate::numeric::simd::Block;
+use crate::numeric::simd::{Block, LANES};
 use crate::persist::archive::Archive;
 use crate::scaling::{Scaler, Widening};
 
@@ -58,10 +58,19 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// The section that [`Geometry::export`] fills, and the estimator's attribute for it.
     const NAME: &str;
 
+    /// Whether a category is an average of its rows. One that encloses them instead is ruined by
+    /// a far row.
+    const AVERAGES_ROWS: bool = false;
+
     fn len(&self) -> usize;
 
     /// About how many numbers one category takes.
     fn numbers_per_category(&self) -> usize;
+
+    /// About how many numbers they all take, up to the end of the tile that the next would join.
+    fn numbers(&self) -> usize {
+        (self.len() + 1).next_multiple_of(LANES) * self.numbers_per_category()
+    }
 
     /// Starts work on the scaled row `x`. The methods that take a query refer to it.
     fn present(&self, x: &[f64], query: &mut Query);
@@ -70,13 +79,16 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// those whose match is below `floor` or whose choice is below what `visit` last returned.
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor);
 
-    /// The vigilance to hold this row to, where rounding could put `vigilance` out of reach.
+    /// The least match that passes `vigilance`, allowing for rounding and for the match's scale.
     fn attainable(&self, _query: &Query, vigilance: f64) -> f64 {
         vigilance
     }
 
     /// The categories that a new one at this row would merely repeat.
     fn twins(&self, query: &Query) -> Vec<usize>;
+
+    /// Whether two categories are the same point, up to rounding.
+    fn are_identical(&self, first: usize, second: usize) -> bool;
 
     /// Moves a category towards the row. Returns whether another epoch could differ for it.
     fn learn(&mut self, category: usize, query: &Query) -> bool;

@@ -79,6 +79,10 @@ impl Geometry for Spheres {
         self.balls.twins(&query.input)
     }
 
+    fn are_identical(&self, first: usize, second: usize) -> bool {
+        self.balls.are_identical(first, second)
+    }
+
     fn learn(&mut self, category: usize, query: &Query) -> bool {
         let distance = distance(&query.input, self.balls.centre(category));
         let has_grown = self.balls.enclose(category, &query.input, distance);

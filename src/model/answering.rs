@@ -3,6 +3,7 @@
 use super::Model;
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
+use crate::memory::reserved;
 use crate::monitor::Monitor;
 use crate::network::{Probe, Reader};
 use crate::numeric::argmax;
@@ -167,11 +168,8 @@ impl Model {
     ) -> Result<Vec<T>> {
         require!(self.rows_seen > 0, "the model has learned nothing yet");
         self.columns().check(rows)?;
-        let (mut results, len) = (Vec::new(), rows.count().saturating_mul(width));
-        require!(
-            results.try_reserve_exact(len).is_ok(),
-            "{len} results do not fit in memory; pass fewer rows at a time"
-        );
+        let len = rows.count().saturating_mul(width);
+        let mut results = reserved(len)?;
         results.resize(len, T::default());
         let threads = if self.is_small_work(rows) { 1 } else { threads.clamp(1, rows.count()) };
         let task_rows = if threads == 1 {

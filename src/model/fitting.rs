@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{Model, settle, spread_including};
 use crate::error::{Result, require};
 use crate::geometry::Query;
+use crate::memory::check_size;
 use crate::monitor::Monitor;
 use crate::network::TrainingSet;
 use crate::rows::{Rows, Targets};
@@ -43,6 +44,7 @@ impl Model {
                 module.rescale(module.plan(values, monitor)?);
                 let (mut classes, mut query) = (vec![0; rows.count()], Query::default());
                 for &row in order.iter() {
+                    check_size(module.numbers())?;
                     classes[row] = module.learn(values.get(row), &mut query);
                     monitor.advance(0)?;
                 }

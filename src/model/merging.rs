@@ -2,6 +2,7 @@
 
 use super::{Model, Spec, settle};
 use crate::error::{Error, Result, require};
+use crate::memory::check_size;
 use crate::monitor::Monitor;
 use crate::persist::archive::Archive;
 
@@ -33,6 +34,7 @@ impl Model {
                 shape(part) == shape(&merged) && part.rows_seen > 0,
                 "models to merge must be trained and alike"
             );
+            check_size(parts.iter().map(|part| part.network.numbers()).sum())?;
             let categories = part.to_archive().section("network");
             if let Some(joined) = &mut joined {
                 joined.concatenate(categories)?;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require};
 use crate::limits::{MAX_CLASSES, MAX_FEATURES};
+use crate::memory::check_size;
 use crate::models::{self, Task};
 use crate::monitor::Monitor;
 use crate::network::Network;
@@ -66,7 +67,7 @@ pub struct Model {
     spread: Spread,
     network: Box<dyn Network>,
     target_module: Option<TargetModule>,
-    warmup: Warmup,
+    pub(crate) warmup: Warmup,
     rows_seen: u64,
     epochs: u64,
 }
@@ -117,13 +118,14 @@ impl Model {
     }
 
     /// The categories in the data's units, in a section for each kind of shape.
-    pub fn shapes(&self) -> Archive {
+    pub fn shapes(&self) -> Result<Archive> {
+        self.check_room()?;
         let mut archive = Archive::default();
-        self.network.export(&self.scaler, self.n_classes(), &mut archive);
+        self.network.export(&self.scaler, &mut archive);
         if let Some(module) = &self.target_module {
             archive.write_section("target_boxes", |section| module.export(section));
         }
-        archive
+        Ok(archive)
     }
 
     /// Each feature's bounds, and what training has shown of it.
@@ -135,11 +137,17 @@ impl Model {
 
     /// The same categories under other parameters, which must not change what they mean.
     pub fn with_params(&self, params: Params) -> Result<Self> {
-        Self::from_archive(Spec { params, ..self.spec.clone() }, self.to_archive())
+        self.check_room()?;
+        let mut model =
+            Self::from_archive(Spec { params, ..self.spec.clone() }, self.to_archive())?;
+        model.warmup = self.warmup.clone();
+        model.warmup.close(&self.spec.params);
+        Ok(model)
     }
 
     /// An ensemble's voters, as models of their own.
     pub fn voters(&self) -> Result<Vec<Self>> {
+        self.check_room()?;
         let as_model = |voter: &models::voting::Voter| {
             let (kind, params) = (voter.recipe.kind.clone(), voter.recipe.params.clone());
             let mut model = Self::new(Spec { kind, params, ..self.spec.clone() })?;
@@ -151,6 +159,12 @@ impl Model {
             Ok(model)
         };
         self.network.voters().iter().map(as_model).collect()
+    }
+
+    /// Fails unless there is memory for the copies that the model is about to be made into.
+    pub(crate) fn check_room(&self) -> Result<()> {
+        let targets = self.target_module.as_ref().map_or(0, TargetModule::numbers);
+        check_size(self.network.numbers().max(targets))
     }
 
     /// The classes of the map field. A regressor's are the categories of its targets.

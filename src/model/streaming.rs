@@ -3,9 +3,11 @@
 use super::{Model, Spec, settle, spread_including};
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
+use crate::memory::check_size;
 use crate::models::{self, Task};
 use crate::monitor::Monitor;
-use crate::network::{Network, Online, check_size};
+use crate::network::{Network, Online};
+use crate::params::Params;
 use crate::persist::archive::{Archive, FINITE};
 use crate::rows::{Rows, Targets};
 use crate::scaling::{Scaler, Widening};
@@ -17,15 +19,24 @@ const WARMUP_ROWS: u64 = 256;
 /// A stream's first rows. Each time their number doubles, they are learned again at the
 /// scale that is known by then.
 #[derive(Clone, Default)]
-pub(super) struct Warmup {
+pub(crate) struct Warmup {
     rows: Vec<f64>,
     classes: Vec<usize>,
+    /// Parameters that have since been changed, each with the row at which that happened.
+    pub earlier: Vec<(usize, Params)>,
 }
 
 impl Warmup {
     fn is_due(&self, new_rows: usize) -> bool {
         let kept = self.classes.len();
         kept > 0 && (kept + new_rows).ilog2() > kept.ilog2()
+    }
+
+    /// Notes that the rows so far were learned under `params`, which are about to change.
+    pub fn close(&mut self, params: &Params) {
+        if self.classes.len() > self.earlier.last().map_or(0, |last| last.0) {
+            self.earlier.push((self.classes.len(), params.clone()));
+        }
     }
 
     pub fn write(&self, dim: usize, archive: &mut Archive) {
@@ -41,7 +52,8 @@ impl Warmup {
         let len = archive.rows("classes")?;
         let classes = archive.counts("classes", &[len], n_classes as u64)?;
         let rows = archive.floats("rows", &[len, dim], FINITE)?;
-        Ok(Self { rows, classes: classes.into_iter().map(|class| class as usize).collect() })
+        let classes = classes.into_iter().map(|class| class as usize).collect();
+        Ok(Self { rows, classes, earlier: Vec::new() })
     }
 }
 
@@ -112,41 +124,56 @@ impl Model {
         }
         let mut network = None;
         if relearns || widening.is_some() || new_spread.is_some() {
-            let Spec { kind, params, n_features, .. } = &self.spec;
+            self.check_room()?;
             let network = network.insert(if relearns {
-                models::build(kind, params, *n_features)?.1
+                self.relearn_warmup(&scaler, new_spread, monitor)?
             } else {
                 self.network.clone()
             });
-            new_spread.into_iter().for_each(|spread| network.calibrate(spread));
-            if relearns {
-                self.relearn_warmup(online(network)?, &scaler, monitor)?;
-            } else if let Some(widening) = &widening {
-                online(network)?.widen(widening);
+            if !relearns {
+                new_spread.into_iter().for_each(|spread| network.calibrate(spread));
+                if let Some(widening) = &widening {
+                    online(network)?.widen(widening);
+                }
             }
             settle(&mut **network, monitor)?;
         }
         Ok(Plan { scaler, spread, network, target_scale })
     }
 
+    /// A network that has learned the first rows again, each under the parameters of its time.
     fn relearn_warmup(
         &self,
-        network: &mut dyn Online,
         scaler: &Scaler,
+        spread: Option<f64>,
         monitor: &mut Monitor,
-    ) -> Result<()> {
+    ) -> Result<Box<dyn Network>> {
+        let Spec { kind, params, n_features, .. } = &self.spec;
+        let build = |params| models::build(kind, params, *n_features).map(|built| built.1);
+        let in_force = |row: usize| self.warmup.earlier.iter().find(|earlier| row < earlier.0);
+        let params_at = |row: usize| in_force(row).map_or(params, |earlier| &earlier.1);
+        let mut network = build(params_at(0))?;
+        spread.into_iter().for_each(|spread| network.calibrate(spread));
         let (mut x, mut query) = (vec![0.0; scaler.width()], Query::default());
-        for (row, &class) in self.warmup.rows.chunks_exact(x.len()).zip(&self.warmup.classes) {
+        let rows = self.warmup.rows.chunks_exact(x.len()).zip(&self.warmup.classes);
+        for (number, (row, &class)) in rows.enumerate() {
+            check_size(network.numbers())?;
             scaler.scale(row, &mut x);
-            network.learn(&x, class, &mut query);
+            online(&mut network)?.learn(&x, class, &mut query);
+            if !std::ptr::eq(params_at(number), params_at(number + 1)) {
+                let mut learned = Archive::default();
+                network.write(&mut learned);
+                network = build(params_at(number + 1))?;
+                network.read(&mut learned, self.n_classes())?;
+            }
             monitor.advance(0)?;
         }
-        Ok(())
+        Ok(network)
     }
 
     pub(crate) fn adopt(&mut self, plan: Plan) -> Result<()> {
         online(&mut self.network)?;
-        check_size(self.network.numbers())?;
+        self.check_room()?;
         (self.scaler, self.spread) = (plan.scaler, plan.spread);
         if let Some(network) = plan.network {
             self.network = network;
@@ -169,7 +196,7 @@ impl Model {
         let is_estimated = self.network.needs_spread()
             || (self.network.is_scale_sensitive() && !self.scaler.is_fixed());
         for row in first..rows.count() {
-            check_size(self.network.numbers())?;
+            self.check_room()?;
             let class = match (targets, &mut self.target_module) {
                 (Targets::Classes(classes), _) => classes[row],
                 (Targets::Values(values), Some(module)) => {

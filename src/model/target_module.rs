@@ -31,6 +31,10 @@ impl TargetModule {
         self.boxes.len()
     }
 
+    pub fn numbers(&self) -> usize {
+        self.boxes.numbers()
+    }
+
     /// The scale that these targets need.
     pub fn plan(&self, targets: Rows, monitor: &mut Monitor) -> Result<(Scaler, Option<Widening>)> {
         self.scaler.including(

@@ -67,10 +67,9 @@ impl Readout<Hyperboxes> for Vote {
         evidence.fill(0.0);
         for voter in &voters {
             let weight = enhance(voter.choice, voters[0].choice, self.contrast);
-            categories
-                .map
-                .shares(voter.index)
-                .for_each(|(class, share)| evidence[class] += weight * share);
+            for (class, share) in categories.map.pooled_shares(&voter.members) {
+                evidence[class] += weight * share;
+            }
         }
         let class = argmax(evidence);
         let largest = evidence[class];

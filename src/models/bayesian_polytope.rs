@@ -145,8 +145,8 @@ impl Network for BayesianPolytope {
         self.mesh.read(&mut archive.section("mesh"), n_classes)
     }
 
-    fn export(&self, scaler: &Scaler, n_classes: usize, archive: &mut Archive) {
-        self.gaussians.export(scaler, n_classes, archive);
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+        self.gaussians.export(scaler, archive);
         self.mesh.export(scaler, archive);
     }
 }

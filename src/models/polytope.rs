@@ -34,7 +34,25 @@ impl Polytope {
     /// Eq. 1 and 2: the choice falls with distance, so the nearest category wins for any γ.
     fn winner(&self, x: &[f64]) -> Neighbour {
         let out_of_reach = Neighbour { index: 0, class: 0, distance: f64::MAX };
-        self.mesh.nearest(x, 1, &|_, _| true).pop().unwrap_or(out_of_reach)
+        self.admitted_winner(x, &|_, _| true).unwrap_or(out_of_reach)
+    }
+
+    fn admitted_winner(
+        &self,
+        x: &[f64],
+        admit: &dyn Fn(usize, usize) -> bool,
+    ) -> Option<Neighbour> {
+        self.best_supported(self.mesh.nearest(x, 1, admit).pop()?, admit)
+    }
+
+    /// Among loose points at one place, support decides.
+    fn best_supported(
+        &self,
+        nearest: Neighbour,
+        admit: &dyn Fn(usize, usize) -> bool,
+    ) -> Option<Neighbour> {
+        let identical = self.mesh.with_identical(nearest, admit).into_iter();
+        identical.rev().max_by_key(|entry| entry.1).map(|entry| entry.0)
     }
 }
 
@@ -43,13 +61,14 @@ impl Reader for Polytope {
         let rivals = self.mesh.nearest(x, RIVALS, &|_, _| true);
         // Over the cube's diagonal, a distance is on the scale of the other shapes' costs.
         let diagonal = (x.len() as f64).sqrt();
-        grade(
-            rivals
-                .iter()
-                .map(|rival| (rival.distance / diagonal, std::iter::once((rival.class, 1.0)))),
-            evidence,
-        );
-        rivals.first().map_or(0, |winner| winner.class)
+        let graded = rivals.iter().map(|&rival| {
+            let identical = self.mesh.with_identical(rival, &|_, _| true).into_iter();
+            let shares = identical.map(|(point, rows)| (point.class, rows as f64));
+            (rival.distance / diagonal, shares.collect())
+        });
+        grade(graded, evidence);
+        let winner = rivals.first().and_then(|&first| self.best_supported(first, &|_, _| true));
+        winner.map_or(0, |winner| winner.class)
     }
 
     fn predict(&self, x: &[f64], _query: &mut Query, _evidence: &mut [f64]) -> usize {
@@ -73,7 +92,7 @@ impl Reader for Polytope {
         _query: &mut Query,
         admit: &dyn Fn(usize, usize) -> bool,
     ) -> Option<usize> {
-        self.mesh.nearest(x, 1, admit).pop().map(|winner| winner.index)
+        self.admitted_winner(x, admit).map(|winner| winner.index)
     }
 }
 
@@ -122,7 +141,7 @@ impl Network for Polytope {
         self.mesh.read(archive, n_classes)
     }
 
-    fn export(&self, scaler: &Scaler, _n_classes: usize, archive: &mut Archive) {
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
         self.mesh.export(scaler, archive);
     }
 }

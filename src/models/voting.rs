@@ -6,8 +6,9 @@ use super::{Built, Task, build};
 use crate::error::{Result, require};
 use crate::geometry::Query;
 use crate::limits::{MAX_COUNT, MAX_VOTERS};
+use crate::memory::check_size;
 use crate::monitor::Monitor;
-use crate::network::{Network, Online, Probe, Reader, TrainingSet, check_size};
+use crate::network::{Network, Online, Probe, Reader, TrainingSet};
 use crate::numeric::{argmax, normalise, scramble};
 use crate::params::Params;
 use crate::persist::archive::{ANY_COUNT, Archive, inconsistent};
@@ -177,6 +178,7 @@ impl Network for Voting {
     }
 
     fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
+        check_size(self.numbers())?;
         for &row in data.order {
             self.count_row(data.classes[row]);
         }
@@ -254,5 +256,5 @@ impl Network for Voting {
     }
 
     /// The shapes are exported voter by voter.
-    fn export(&self, _scaler: &Scaler, _n_classes: usize, _archive: &mut Archive) {}
+    fn export(&self, _scaler: &Scaler, _archive: &mut Archive) {}
 }

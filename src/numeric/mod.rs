@@ -77,11 +77,17 @@ pub(crate) fn put_row(matrix: &mut Vec<f64>, slot: usize, row: &[f64]) {
     matrix[start..][..row.len()].copy_from_slice(row);
 }
 
-/// The rows of a flat matrix that equal `row`.
+/// Scaled coordinates this close are the same: moving the bounds rounds them by less.
+pub(crate) const ROUNDING: f64 = 1e-14;
+
+/// Whether two scaled vectors are equal up to rounding.
+#[inline]
+pub(crate) fn are_close(a: &[f64], b: &[f64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| (a - b).abs() <= ROUNDING)
+}
+
+/// The rows of a flat matrix that equal `row` up to rounding.
 pub(crate) fn rows_equal_to(matrix: &[f64], row: &[f64]) -> impl Iterator<Item = usize> {
-    matrix
-        .chunks_exact(row.len())
-        .enumerate()
-        .filter(move |(_, other)| *other == row)
-        .map(|(i, _)| i)
+    let rows = matrix.chunks_exact(row.len()).enumerate();
+    rows.filter(move |(_, other)| are_close(other, row)).map(|(i, _)| i)
 }

@@ -102,9 +102,11 @@ impl<S: Simd> Wide<S> {
         ((bits - TWO_TO_52) * (1.0 / (1u64 << 41) as f64) - 1023.0) * std::f64::consts::LN_2
     }
 
+    /// The halves are compared apart, because a maximum would let a NaN in an unused lane
+    /// hide a real one.
     #[inline(always)]
     pub fn any_at_least(self, floor: f64) -> bool {
-        self.0[0].max(self.0[1]).simd_ge(floor).any_true()
+        (self.0[0].simd_ge(floor) | self.0[1].simd_ge(floor)).any_true()
     }
 
     /// A bit for each lane that is at least `floor`.

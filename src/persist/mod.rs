@@ -11,7 +11,9 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::memory::check_free;
 use crate::model::{Model, Spec};
+use crate::params::Params;
 use archive::{Archive, Tensor, Values};
 
 /// The format that this version writes. It opens this one and every earlier one.
@@ -19,6 +21,8 @@ pub const FORMAT_VERSION: u64 = 1;
 
 const HEADER_KEY: &str = "artmap_rs";
 const CHECKSUM_NAME: &str = "checksum";
+/// A model keeps up to three layouts of what its file holds once, in vectors that double.
+const GROWTH_ON_LOADING: usize = 7;
 
 /// The contents of a model file.
 pub struct ModelFile {
@@ -35,6 +39,8 @@ struct Header {
     format: u64,
     model: Spec,
     notes: Value,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_params: Vec<(usize, Params)>,
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -48,6 +54,7 @@ impl ModelFile {
             format: FORMAT_VERSION,
             model: self.model.spec().clone(),
             notes: self.notes.clone(),
+            earlier_params: self.model.warmup.earlier.clone(),
         };
         let header = serde_json::to_string(&header).map_err(damaged)?;
         let mut archive = self.model.to_archive();
@@ -72,6 +79,7 @@ impl ModelFile {
 
     /// Opens the bytes of a file, after checking its version, checksum and consistency.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        check_free(bytes.len().saturating_mul(GROWTH_ON_LOADING))?;
         let unreadable =
             |cause| damaged(format!("it is truncated, altered or of another kind ({cause})"));
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
@@ -93,10 +101,12 @@ impl ModelFile {
         let decoded = views.iter().map(|(name, view)| Ok((name.to_string(), decode(view)?)));
         let mut archive = Archive(decoded.collect::<Result<_>>()?);
         let attachments = archive.section("attachments");
-        let model = Model::from_archive(header.model, archive).map_err(|error| match error {
-            Error::Invalid(cause) => Error::Damaged(cause),
-            other => other,
-        })?;
+        let mut model =
+            Model::from_archive(header.model, archive).map_err(|error| match error {
+                Error::Invalid(cause) => Error::Damaged(cause),
+                other => other,
+            })?;
+        model.warmup.earlier = header.earlier_params;
         Ok(Self { model, notes: header.notes, attachments })
     }
 

@@ -6,6 +6,7 @@ pub(crate) use mixture::Mixture;
 
 use crate::artmap::{Categories, Rules};
 use crate::geometry::{Geometry, Query};
+use crate::map_field::Shares;
 use crate::network::Probe;
 use crate::numeric::normalise;
 use crate::search::leaders;
@@ -30,7 +31,7 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         _evidence: &mut [f64],
     ) -> usize {
         categories.geometry.present(x, query);
-        categories.map.label(categories.winner(query).index)
+        categories.map.pooled_label(&categories.winner(query).members)
     }
 
     /// See [`Reader::predict_together`](crate::network::Reader::predict_together).
@@ -55,9 +56,10 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         let Categories { geometry, map, .. } = categories;
         geometry.present(x, query);
         let leaders = leaders(geometry, query, RIVALS);
-        let rivals = leaders.iter().map(|leader| (1.0 - leader.choice, map.shares(leader.index)));
+        let rivals =
+            leaders.iter().map(|leader| (1.0 - leader.choice, map.pooled_shares(&leader.members)));
         grade(rivals, evidence);
-        map.label(leaders.first().map_or(0, |winner| winner.index))
+        leaders.first().map_or(map.label(0), |winner| map.pooled_label(&winner.members))
     }
 
     fn recognise(
@@ -68,7 +70,7 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         _evidence: &mut [f64],
     ) -> Option<usize> {
         categories.geometry.present(probe.unclipped, query);
-        categories.passing(query).map(|category| categories.map.label(category))
+        categories.passing(query).map(|leader| categories.map.pooled_label(&leader.members))
     }
 
     fn familiarity(&self, categories: &Categories<G>, unclipped: &[f64], query: &mut Query) -> f64 {
@@ -94,17 +96,14 @@ const SHARPNESS: i32 = 8;
 ///
 /// `rivals` gives the cost and the class shares of the best categories, best first. A class
 /// gets the weight of its strongest rival, and at least a small part of the weakest one's.
-pub(crate) fn grade<S: Iterator<Item = (usize, f64)> + Clone>(
-    rivals: impl Iterator<Item = (f64, S)>,
-    evidence: &mut [f64],
-) {
+pub(crate) fn grade(rivals: impl Iterator<Item = (f64, Shares)>, evidence: &mut [f64]) {
     evidence.fill(0.0);
     let (mut winning_cost, mut weight) = (None, 1.0);
     for (cost, shares) in rivals {
         let cost = cost.max(0.0) + SOFTNESS;
         let ratio = *winning_cost.get_or_insert(cost) / cost;
         weight = (0..SHARPNESS).map(|_| ratio.min(1.0)).product();
-        let largest = shares.clone().map(|entry| entry.1).fold(0.0, f64::max);
+        let largest = shares.iter().map(|entry| entry.1).fold(0.0, f64::max);
         for (class, share) in shares {
             evidence[class] = evidence[class].max(weight * (share / largest));
         }

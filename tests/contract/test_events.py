@@ -1,44 +1,59 @@
 """Ctrl-C, threads and forks."""
 
+import copy
 import multiprocessing
 import signal
+import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
-from matrix import blobs, every, noise, online, state
+from matrix import blobs, every, noise, online, run_alone, state
 
 posix = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX signals and fork")
 
 
+#: Seconds of processor time. A call that takes longer has had dozens of chances to see signals.
+LONG_CALL = 5
+
+
 @pytest.fixture(scope="module")
 def endless():
-    """Far more work than any of these tests waits for."""
-    return noise(1_000_000, 16)
+    """Work for as long as these tests wait, on most machines."""
+    return noise(400_000, 16)
 
 
-@contextmanager
-def interrupted(on_signal=lambda: None):
-    """Raises at the third signal. A call that ignored signals would handle just one, at its end."""
-    handled = []
+def interrupt(call, X, y, is_counted=lambda: True):
+    """Raises at the third counted signal. A call that ignored signals would see one, at its end.
+
+    The rows are doubled until a call lasts long enough, so any machine will do.
+    """
+    counted = []
 
     def handler(*_):
-        handled.append(on_signal())
-        if len(handled) == 3:
+        counted.extend([None] * is_counted())
+        if len(counted) == 3:
             raise KeyboardInterrupt
-        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        signal.setitimer(signal.ITIMER_PROF, 0.03)
 
-    previous = signal.signal(signal.SIGALRM, handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.1)
+    previous = signal.signal(signal.SIGPROF, handler)
     try:
-        with pytest.raises(KeyboardInterrupt):
-            yield handled
+        while True:
+            counted.clear()
+            start = time.process_time()
+            signal.setitimer(signal.ITIMER_PROF, 0.03)
+            call(X, y)
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            assert time.process_time() - start < LONG_CALL
+            X, y = np.r_[X, X], np.r_[y, y]
+    except KeyboardInterrupt:
+        return X, y
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
 
 
 @posix
@@ -46,50 +61,92 @@ def interrupted(on_signal=lambda: None):
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_ctrl_c_in_fit_and_predict(make, n_jobs, endless):
     X, y = endless
-    model = make(n_jobs=n_jobs).fit(X[:2000], y[:2000])
-    before = state(model)
-    with interrupted():
-        model.fit(X, y)
-    assert state(model) == before
-    with interrupted():
-        model.score_samples(X)
+    model, copies = make(n_jobs=n_jobs).fit(X[:2000], y[:2000]), []
+
+    def fit_a_copy(X, y):
+        copies.append(copy.copy(model))
+        copies[-1].fit(X, y)
+
+    interrupt(fit_a_copy, X, y)
+    assert state(copies[-1]) == state(model)
+    interrupt(lambda X, _: model.score_samples(X), X, y)
 
 
 @posix
 @online
 def test_ctrl_c_in_partial_fit_keeps_the_first_rows(make, endless, tmp_path):
-    X, y = endless
-    model, witness = (make(bounds=(0, 1)).partial_fit(X[:300], y[:300]) for _ in range(2))
+    start = [part[:300] for part in endless]
+    witness, copies = make(bounds=(0, 1)).partial_fit(*start), []
 
-    def checkpoint():
-        model.save(tmp_path / "model")
+    def learn_on_a_copy(X, y):
+        copies.append(copy.copy(witness))
+        copies[-1].partial_fit(X, y)
 
-    while model.n_samples_seen_ == 300:
-        with interrupted(checkpoint):
-            model.partial_fit(X[300:], y[300:])
-    assert model.n_samples_seen_ < len(X)
-    witness.partial_fit(X[300 : model.n_samples_seen_], y[300 : model.n_samples_seen_])
+    def save_a_checkpoint():
+        if has_learned := bool(copies) and copies[-1].n_samples_seen_ > 300:
+            copies[-1].save(tmp_path / "model")
+        return has_learned
+
+    X, y = interrupt(learn_on_a_copy, *endless, save_a_checkpoint)
+    model, n_rows = copies[-1], copies[-1].n_samples_seen_ - 300
+    witness.partial_fit(X[:n_rows], y[:n_rows])
     np.testing.assert_array_equal(model.apply(X[-200:]), witness.apply(X[-200:]))
+
+
+@pytest.fixture
+def switch_interval():
+    before = sys.getswitchinterval()
+    yield sys.setswitchinterval
+    sys.setswitchinterval(before)
 
 
 @posix
 @every
-def test_other_threads_run_during_a_long_call(make, endless):
-    beats, is_over = [], threading.Event()
+def test_other_threads_run_during_a_long_call(make, endless, switch_interval):
+    has_beaten, is_over = threading.Event(), threading.Event()
 
     def beat():
         while not is_over.wait(0.001):
-            beats.append(None)
+            has_beaten.set()
 
+    def has_beaten_since():
+        answer = has_beaten.is_set()
+        has_beaten.clear()
+        return answer
+
+    # The other thread now runs only while a call gives up the GIL of its own accord.
+    switch_interval(1000)
     with ThreadPoolExecutor() as pool:
         pool.submit(beat)
         try:
-            with interrupted(lambda: len(beats)) as counts:
-                make(shuffle=False).fit(*endless)
+            interrupt(make(shuffle=False).fit, *endless, has_beaten_since)
         finally:
             is_over.set()
-    # With the GIL held, the thread could beat only about once for each signal.
-    assert counts[2] - counts[1] > 5
+
+
+@online
+def test_single_rows_beside_threads_that_only_read(make):
+    program = """
+import faulthandler, sys, threading
+faulthandler.dump_traceback_later(300, exit=True)
+sys.setswitchinterval(1e-4)
+X = np.random.default_rng(0).random((40, 10))
+y = (X[:, 0] > 0.5).astype(int)
+model, is_over = make().fit(X, y), threading.Event()
+
+def read():
+    while not is_over.is_set():
+        model.predict_one(X[0])
+
+for _ in range(3):
+    threading.Thread(target=read).start()
+for _ in range(150):
+    model.partial_fit(X, y)
+    for row in range(10):
+        model.learn_one(X[row], y[row])
+is_over.set()
+"""
+    run_alone(program, make)
 
 
 @online

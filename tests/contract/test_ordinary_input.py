@@ -1,13 +1,30 @@
 """Input as users really hold it gives the same result as clean input."""
 
+import enum
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from cases import at_every_level
-from matrix import answers, blobs, classifiers, every, having, is_supervised, noise, over, state
+from matrix import (
+    answers,
+    blobs,
+    classifiers,
+    copy_of,
+    every,
+    having,
+    is_online,
+    is_supervised,
+    noise,
+    over,
+    state,
+)
 from sklearn.base import is_classifier
 from sklearn.datasets import load_iris
+from sklearn.metrics import recall_score
 from sklearn.model_selection import cross_val_score
 
 import artmap_rs
@@ -41,6 +58,9 @@ def test_labels_come_back_as_they_were(make, labels, tmp_path):
         list,
         pd.Categorical,
         pl.Series,
+        pa.array,
+        lambda y: pa.chunked_array([y]),
+        lambda y: pd.array(y),
         lambda y: pd.Series(y).convert_dtypes(),
         lambda y: pd.Series(y, dtype=object),
         lambda y: pd.Series(pd.Categorical(y, categories=sorted(set(y))[::-1])),
@@ -51,6 +71,57 @@ def test_labels_in_any_container(make, hold, names):
     X, codes = blobs(spread=0.3)
     y = [names[code] for code in codes]
     assert make().fit(X, hold(y)).predict(X).tolist() == y
+
+
+@classifiers
+@pytest.mark.parametrize("hold", [list, partial(pd.Series, dtype=object)])
+@pytest.mark.parametrize("values", [["cat", "dog", "eel"], [5, 2**60, 2**60 + 1]])
+def test_enum_members_stand_for_their_values(make, hold, values):
+    Animal = enum.Enum("Animal", dict(zip("CDE", values, strict=True)), type=type(values[0]))
+    X, codes = blobs(spread=0.3)
+    y = hold([list(Animal)[code] for code in codes])
+    model = make().fit(X, y)
+    assert model.classes_.tolist() == values
+    assert model.score(X, y) == 1
+    assert not is_online(model) or model.learn_one(X[1], Animal.D).classes_.tolist() == values
+
+
+@classifiers
+@pytest.mark.parametrize(
+    "labels", [[1.0, 2**53, 2**53 + 1], [np.float32(1), 2**24, 2**24 + 1], ["a", "a\0", "a\0\0"]]
+)
+def test_labels_that_a_conversion_would_merge_stay_apart(make, labels):
+    X = [[0], [1], [2]]
+    assert copy_of(make().fit(X, labels)).predict(X).tolist() == labels
+    if is_online(model := make()):
+        for x, label in zip(X, labels, strict=True):
+            model.learn_one(x, label)
+        assert model.classes_.tolist() == labels
+
+
+@every
+@pytest.mark.parametrize("hold", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])
+def test_every_kind_of_frame_keeps_its_names(make, hold):
+    X, y = blobs()
+    columns = dict(zip("abc", X.T, strict=True))
+    model = make().fit(hold(columns), y)
+    assert model.feature_names_in_.tolist() == list("abc")
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(hold(dict(reversed(columns.items()))))
+
+
+@pytest.mark.parametrize("params", [{}, {"max_iter": 5}, {"max_categories": 6}])
+def test_clusters_are_numbered_without_gaps(params):
+    n_idle = 0
+    for seed in range(300):
+        X = noise(200, 2, seed)[0]
+        model = artmap_rs.FuzzyART(**params).fit(X)
+        labels, winners = model.labels_, model.apply(X)
+        assert set(labels) == set(range(labels.max() + 1))
+        assert (labels == copy_of(model).predict(X)).all()
+        assert (labels == model.boxes_.labels[winners]).all()
+        n_idle += len(set(winners)) <= winners.max()
+    assert n_idle or params
 
 
 def memmap(X, path):
@@ -79,6 +150,9 @@ TABLES = {
     "pandas": lambda X, _: pd.DataFrame(X, columns=list("abc")),
     "pandas, mixed": lambda X, _: pd.DataFrame(X).astype({0: "Int64", 1: "category", 2: "float32"}),
     "polars": lambda X, _: pl.DataFrame(X, schema=list("abc")).cast({"a": pl.Int16}),
+    "arrow": lambda X, _: pa.table(dict(zip("abc", X.T, strict=True))),
+    "rows with nothing masked": lambda X, _: list(np.ma.MaskedArray(X)),
+    "a column called _mask": lambda X, _: pd.DataFrame(X, columns=["_mask", "mask", "schema"]),
 }
 
 
@@ -183,6 +257,17 @@ def test_a_thousand_features(make):
     assert np.isfinite(model.score_samples(np.full((1, 1000), 1e9))).all()
 
 
+@over(having("_width"))
+@pytest.mark.parametrize("width", [50, 100, 300])
+def test_no_class_is_lost_among_many_features(make, width):
+    random = np.random.default_rng(width)
+    y = random.integers(3, size=900)
+    X = random.normal(size=(900, width))
+    X[:, :30] += y[:, np.newaxis]
+    predictions = make().fit(X[300:], y[300:]).predict(X[:300])
+    assert recall_score(y[:300], predictions, average=None).min() > 0.5
+
+
 @over(having("max_simplex_dim"))
 @pytest.mark.parametrize("shape", ["collinear", "grid", "duplicates", "wide"])
 def test_flat_and_tied_points_in_simplex_models(make, shape):
@@ -214,7 +299,9 @@ def test_editing_arrays_leaves_the_model_alone(make):
     ):
         array[:] = 1
     for layer in model._layers:
-        for array in vars(getattr(model, f"{layer.section}_")).values():
+        shapes = getattr(model, f"{layer.section}_")
+        public = [name for name in dir(shapes) if not name.startswith("_")]
+        for array in (getattr(shapes, name) for name in set(public) - {"section", "from_export"}):
             with pytest.raises(ValueError, match="read-only"):
                 array[...] = 0
     assert (answers(model, queries), model.describe()) == before

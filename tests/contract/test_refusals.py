@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse
 from matrix import (
@@ -69,9 +70,14 @@ BAD_TABLES = {
     "dates": (FRAME.assign(size=pd.Timestamp("2020-01-01")), "size.* not a number"),
     "complex column": (FRAME.assign(size=1j), "Complex.*size"),
     "empty": (FRAME[:0], "0 sample"),
+    "arrow null": (pa.table(FRAME.to_dict("list") | {"size": [1] * 89 + [None]}), "size.* row 89"),
+    "lazy": (pl.LazyFrame(FRAME.to_dict("list")), "collect it first"),
+    "mixed names": (FRAME.rename(columns={"age": 0}), "names that are strings"),
 }
 BAD_ARRAYS = {
     "masked": (np.ma.masked_greater(X, 80), "NaN in row"),
+    "masked rows": (list(np.ma.masked_greater(X, 80)), "NaN in row"),
+    "masked cells": ([list(row) for row in np.ma.masked_greater(X.astype(int), 80)], "NaN in row"),
     "text in a list": ([*X[:-1].tolist(), [1, "2", 3]], "column 1 .* '2' in row 89"),
     "sparse": (scipy.sparse.csr_array(X), "[Ss]parse"),
     "empty": (X[:0], "0 sample"),
@@ -153,6 +159,8 @@ def test_other_columns(make, good, bad, message):
     [
         ([1, np.nan, 3], "size.* NaN"),
         ([1, None, 3], "size.* missing"),
+        (np.ma.masked_equal([1, 2, 3], 2), "size.* NaN"),
+        ({"age": 1, "size": np.ma.masked, "mass": 3}, "size.* NaN"),
         ([1, "2", 3], "size.* not a number"),
         ([1, 2], "2 columns.* expects 3"),
         ([[1, 2, 3]], "one row"),
@@ -182,8 +190,11 @@ def test_bad_single_rows(make, row, message):
         (np.r_[y[:-1], np.nan], "NaN.* row 89"),
         ([*y[:-1], None], "row 89"),
         (np.ma.masked_equal(y, 2), "row 2"),
+        (list(np.ma.masked_equal(y, 2)), "row 2"),
+        (pd.array([*y[:-1], None], dtype="Int64"), "row 89"),
+        (pa.array([*y[:-1], None]), "row 89"),
     ],
-    ids=["short", "absent", "empty", "NaN", "None", "masked"],
+    ids=["short", "absent", "empty", "NaN", "None", "masked", "masked items", "Int64", "arrow"],
 )
 def test_bad_targets(make, bad, message):
     model = make().fit(X, y)
@@ -208,6 +219,23 @@ def test_bad_labels(make, bad, message):
     for learn in learners(model):
         with refused(model, message):
             learn(X, bad)
+
+
+@over(is_online, is_supervised)
+def test_one_masked_target(make):
+    model = make().fit(X, y)
+    with refused(model, "missing label|NaN"):
+        model.learn_one(X[0], np.ma.masked)
+
+
+@every
+@pytest.mark.parametrize("hold", [list, np.array])
+def test_bounds_changed_in_place_are_noticed(make, hold):
+    model = make(bounds=(0, hold([100, 100, 100]))).fit(X, y)
+    model.predict(X)
+    model.bounds[1][0] = 200
+    with pytest.raises(ValueError, match="bounds cannot change"):
+        model.predict(X)
 
 
 @over(is_regressor)
@@ -252,6 +280,7 @@ def test_every_parameter_is_checked(make, bad):
         (artmap_rs.FuzzyARTMAP(vigilance=True), "vigilance must"),
         (artmap_rs.FuzzyARTMAP(max_iter=2.0), "max_iter must be an integer"),
         (artmap_rs.FuzzyARTMAP(bounds=(100, 0)), "low <= high"),
+        (artmap_rs.FuzzyARTMAP(bounds=(0, np.ma.masked_all(3))), "finite number"),
         (artmap_rs.FuzzyARTMAP(bounds=(0, [100, 100])), "or 3 of them"),
         (artmap_rs.FuzzyARTMAP(bounds=[(0, 100), (0, 200)]), "not a list of ranges"),
         (artmap_rs.FuzzyARTMAP(max_categories=2), "cannot hold 3 classes"),

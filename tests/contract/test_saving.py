@@ -79,6 +79,24 @@ def test_voters_and_generators_are_parameters_that_can_be_saved(path):
     )
 
 
+@every
+@pytest.mark.parametrize("kind", ["MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"])
+def test_any_generator_is_saved_with_its_state(make, kind, path):
+    model = make(random_state=np.random.RandomState(getattr(np.random, kind)(0))).fit(*blobs(30))
+    model.save(path)
+    assert artmap_rs.load(path).random_state.normal() == model.random_state.normal()
+
+
+@pytest.mark.parametrize("kind", ["PCG64", "Philox", "SFC64"])
+def test_a_generator_that_was_saved_as_its_repr_is_read(kind, path):
+    header, tensors = split(RELEASED[0].read_bytes())
+    generator = np.random.RandomState(getattr(np.random, kind)(0))
+    text = repr(generator.get_state(legacy=False))
+    header["notes"]["params"]["random_state"] = {"random_state": text}
+    path.write_bytes(join(header, tensors))
+    assert artmap_rs.load(path).random_state.normal() == generator.normal()
+
+
 def test_each_estimator_has_a_released_file():
     assert {file.stem for file in RELEASED} == set(ALL)
 

@@ -18,9 +18,11 @@ from hypothesis.stateful import (
 from matrix import (
     answers,
     blobs,
+    circle,
     classifiers,
     copy_of,
     every,
+    having,
     is_online,
     is_single,
     noise,
@@ -28,9 +30,7 @@ from matrix import (
     online_classifiers,
     over,
     state,
-    voters_of,
 )
-from safetensors.numpy import load
 from sklearn.base import is_classifier, is_regressor
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
@@ -168,29 +168,36 @@ def test_categories_keep_their_place_when_the_bounds_widen(make):
         assert (~is_same.reshape(len(is_same), -1).all(axis=1)).sum() <= 1
 
 
-@online
-def test_an_endless_stream_stays_within_max_categories(make):
-    model, sizes = make(max_categories=30), []
-    for seed in range(6):
-        model.partial_fit(*noise(1000, 3, seed))
-        assert all(voter.n_categories_ <= 30 for voter in voters_of(model))
-        sizes.append(len(state(model)))
-    assert sizes[-1] < 1.1 * sizes[1]
-    points = [array for name, array in load(state(model)).items() if name.endswith(".points")]
-    assert all(len(array) <= 30 for array in points)
+@over(is_online, is_classifier)
+def test_a_class_that_comes_later_takes_none_of_an_earlier_ones_ground(make):
+    (X, y), test = circle(3000), circle(2000, seed=1)
+    order = np.argsort(y, kind="stable")
+    in_turn, mixed = make().partial_fit(X[order], y[order]), make().partial_fit(X, y)
+    # A Gaussian at vigilance 0 spans the whole ring, which is its published way.
+    allowance = 0.2 if isinstance(mixed, artmap_rs.GaussianARTMAP) else 0.03
+    assert in_turn.score(*test) > mixed.score(*test) - allowance
 
 
-@over(is_online, is_classifier, is_single, lambda model: not isinstance(model, artmap_rs.PROBART))
-def test_a_full_model_keeps_the_last_category_of_a_class(make):
-    model = make(max_categories=5, bounds=(0, 9)).learn_one([9, 9], "rare")
-    X, y = noise(2000, 2)
-    assert model.partial_fit(X, np.array(["a", "b"])[y]).predict_one([9, 9]) == "rare"
+@over(is_online, having("vigilance"))
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_change_of_parameters_leaves_earlier_rows_as_they_were_learned(make, is_saved):
+    X, y = noise(128, 3)[0], np.zeros(128, int)
+    model = make(vigilance=0.999)
+    for x, label in zip(X[:127], y, strict=False):
+        model.learn_one(x, label)
+    model.set_params(vigilance=0).predict(X)
+    model = copy_of(model) if is_saved else model
+    assert model.learn_one(X[127], 0).n_categories_ >= 127
+    assert model.partial_fit(X / 2, y).n_categories_ <= 128
 
 
-def test_a_full_model_gives_up_its_least_used_category():
-    model = artmap_rs.FuzzyARTMAP(max_categories=3, bounds=(0, 100))
-    model.partial_fit([[10], [50], [90], [10], [90], [10], [90], [30]], [0] * 8)
-    assert model.boxes_.lower.ravel().tolist() == [10, 30, 90]
+@over(having("min_class_probability"))
+def test_a_change_of_purity_leaves_earlier_rows_as_they_were_learned(make):
+    (X, y), model = noise(128, 1), make()
+    for x, label in zip(X[:127], y, strict=False):
+        model.learn_one(x, label)
+    gaussians = model.set_params(min_class_probability=0).learn_one(X[127], y[127]).gaussians_
+    assert (gaussians.support - gaussians.class_counts.max(axis=1)).sum() <= 1
 
 
 @classifiers

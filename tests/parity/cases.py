@@ -72,3 +72,19 @@ def count_table(counts, n_classes):
 
 def dense(shares, n_classes):
     return [shares.get(label, 0) for label in range(n_classes)]
+
+
+def assert_same_answers(model, reference, queries):
+    """For a model in which the winner takes all."""
+    queries, n_classes = queries.tolist(), len(model.classes_)
+    predicted = [reference.predict(x) for x in queries]
+    graded = [reference.predict_proba(x, n_classes) for x in queries]
+    recognised = [reference.predict_or_abstain(x) for x in queries]
+
+    def check():
+        assert model.predict(queries).tolist() == predicted
+        assert model.predict_proba(queries).argmax(axis=1).tolist() == predicted
+        np.testing.assert_allclose(model.predict_proba(queries), graded, rtol=1e-8)
+        assert model.predict_or_abstain(queries).tolist() == recognised
+
+    at_every_level(check)

@@ -2,7 +2,16 @@
 
 import numpy as np
 import pytest
-from cases import RAW, at_every_level, count_table, dense, problems, tensor, tracking
+from cases import (
+    RAW,
+    assert_same_answers,
+    at_every_level,
+    count_table,
+    dense,
+    problems,
+    tensor,
+    tracking,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from matrix import noise
@@ -42,24 +51,12 @@ def assert_same_boxes(model, reference, problem):
     at_every_level(check)
 
 
-def assert_same_labels(model, reference, queries):
-    predicted = [reference.predict(x) for x in queries.tolist()]
-    recognised = [reference.predict_or_abstain(x) for x in queries.tolist()]
-
-    def check():
-        assert model.predict(queries).tolist() == predicted
-        assert model.predict_proba(queries).argmax(axis=1).tolist() == predicted
-        assert model.predict_or_abstain(queries).tolist() == recognised
-
-    at_every_level(check)
-
-
 @given(problems(), resonance, tracking, epochs)
 def test_fuzzy_artmap(problem, params, tracking, max_iter):
     reference = fuzzy(**params, **tracking).fit(problem.X.tolist(), problem.y, max_iter)
     model = artmap_rs.FuzzyARTMAP(**params, **tracking, max_iter=max_iter, **RAW)
     assert_same_boxes(model, reference, problem)
-    assert_same_labels(model, reference, problem.queries)
+    assert_same_answers(model, reference, problem.queries)
 
 
 @given(problems(), resonance, epochs)
@@ -74,7 +71,7 @@ def test_probart(problem, params):
     reference = fuzzy(**params, supervised=False).fit(problem.X.tolist(), problem.y)
     model = artmap_rs.PROBART(**params, **RAW)
     assert_same_boxes(model, reference, problem)
-    assert_same_labels(model, reference, problem.queries)
+    assert_same_answers(model, reference, problem.queries)
 
 
 @given(problems(), resonance, tracking, st.sampled_from([1, 3, None]), st.sampled_from([0, 1, 10]))
@@ -127,7 +124,7 @@ def test_boosted_artmap(problem, params):
         assert model.history_.training_error.tolist() == reference.errors
 
     at_every_level(check)
-    assert_same_labels(model, reference, problem.queries)
+    assert_same_answers(model, reference, problem.queries)
 
 
 @pytest.mark.parametrize("kind", [artmap_rs.FuzzyARTMAPRegressor, artmap_rs.PROBARTRegressor])

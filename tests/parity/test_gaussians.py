@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matrix import blobs, noise
 from reference.art import Artmap
-from reference.gaussians import Bayesian, Gaussian, posterior
+from reference.gaussians import Bayesian, Gaussian, LogGaussian, posterior
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
@@ -75,6 +75,15 @@ def test_gaussian_artmap(problem, vigilance, std, tracking, max_iter):
     model = artmap_rs.GaussianARTMAP(
         vigilance=vigilance, initial_std=std, max_iter=max_iter, **tracking, **RAW
     )
+    assert_same_mixture(model, reference, problem, partial(posterior, reference))
+
+
+@given(problems(grids=[0], max_rows=60, max_dim=30), st.sampled_from([0, 1e-6]))
+def test_gaussian_artmap_with_a_relative_step(problem, vigilance):
+    model = artmap_rs.GaussianARTMAP(vigilance=vigilance, **RAW).fit(problem.X, problem.y)
+    found = partial(LogGaussian, variance=model.initial_std_**2)
+    reference = Artmap(found, np.log(vigilance) if vigilance else -np.inf, epsilon=1e-9)
+    reference.fit(problem.X, problem.y)
     assert_same_mixture(model, reference, problem, partial(posterior, reference))
 
 

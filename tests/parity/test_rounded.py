@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from cases import RAW, at_every_level, count_table, problems, tensor, tracking
+from cases import RAW, assert_same_answers, at_every_level, count_table, problems, tensor, tracking
 from hypothesis import given
 from hypothesis import strategies as st
 from reference.art import Artmap
@@ -23,7 +23,7 @@ vigilances = st.sampled_from([0.5, 0.9, 0.97, 1])
 
 def assert_same_balls(model, reference, problem, tolerance):
     reference.fit(problem.X.tolist(), problem.y)
-    queries, balls = problem.queries.tolist(), reference.categories
+    balls = reference.categories
 
     def check():
         shapes = getattr(model.fit(problem.X, problem.y), "spheres_", None) or model.ellipsoids_
@@ -32,12 +32,9 @@ def assert_same_balls(model, reference, problem, tolerance):
         np.testing.assert_allclose(
             tensor(model, "network.radii"), [b.radius for b in balls], 0, tolerance
         )
-        assert model.predict(queries).tolist() == [reference.predict(x) for x in queries]
-        assert model.predict_or_abstain(queries).tolist() == [
-            reference.predict_or_abstain(x) for x in queries
-        ]
 
     at_every_level(check)
+    assert_same_answers(model, reference, problem.queries)
 
 
 @given(problems(max_rows=80), vigilances, ball_params, tracking)

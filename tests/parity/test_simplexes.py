@@ -53,6 +53,8 @@ def test_polytope_artmap(problem):
     loose = model.loose_points_
     assert set(zip(map(tuple, loose.points.tolist()), loose.labels, strict=True)) == expected.loose
     assert model.predict(problem.queries).tolist() == [expected.predict(x) for x in problem.queries]
+    graded = [expected.predict_proba(x, len(model.classes_)) for x in problem.queries]
+    np.testing.assert_allclose(model.predict_proba(problem.queries), graded, rtol=1e-5)
 
 
 @given(full_rank_problems(grids=[0]), st.integers(0, 2))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .art import commonest, in_order
+from .art import commonest, graded, in_order
 from .boxes import Box
 
 TOLERANCE = 1e-12
@@ -79,6 +79,10 @@ class Boosted:
 
     def predict(self, x):
         return commonest(max(self.templates, key=lambda t: t.choice(x)).counts)
+
+    def predict_proba(self, x, n_classes):
+        best = sorted(self.templates, key=lambda t: -t.choice(x))[:8]
+        return graded([(1 - t.choice(x), t.counts) for t in best], n_classes)
 
     def predict_or_abstain(self, x):
         template = self.pick(x)

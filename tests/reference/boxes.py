@@ -31,7 +31,12 @@ class Box:
         return self.w != old
 
     def repeats(self, x):
-        return self.w == complement_code(x)
+        return max(abs(w - i) for w, i in zip(self.w, complement_code(x), strict=True)) < 1e-14
+
+    def point(self):
+        """Where the box is, if it has no extent. Slow learning can move it by a rounding."""
+        corner = self.w[: len(self.w) // 2]
+        return [round(value, 13) for value in corner] if self.repeats(corner) else None
 
 
 def fuzzy(vigilance, alpha=1e-3, learning_rate=1.0, **options):
@@ -40,14 +45,13 @@ def fuzzy(vigilance, alpha=1e-3, learning_rate=1.0, **options):
 
 def vote(model, x, n_active, contrast, class_contrast=1):
     """Each class's share of the evidence."""
-    voters = model.ranking(x)[:n_active]
-    is_silent = model.categories[voters[0]].choice(x) == 0
+    voters = model.leaders(x, n_active)
+    is_silent = voters[0][0] == 0
     totals = Counter()
-    for j in voters:
-        weight = 1 if is_silent else model.categories[j].choice(x) ** contrast
-        counts = model.counts[j]
+    for choice, counts in voters:
+        weight = 1 if is_silent else choice**contrast
         for label, count in counts.items():
-            totals[label] += weight * (count / counts.total() if counts.total() else 1)
+            totals[label] += weight * (count / counts.total())
     enhanced = {label: total**class_contrast for label, total in totals.items()}
     return {label: total / in_order(enhanced.values()) for label, total in enhanced.items()}
 

@@ -31,9 +31,12 @@ class Gaussian:
     def choice(self, x):
         return math.log(self.count) + self.log_density(x)
 
-    def match(self, x):
+    def log_match(self, x):
         offset = x - self.mean
-        return math.exp(-offset @ np.linalg.solve(self.covariance, offset) / 2)
+        return -offset @ np.linalg.solve(self.covariance, offset) / 2
+
+    def match(self, x):
+        return math.exp(self.log_match(x))
 
     def learn(self, x):
         self.mean, self.covariance = self.updated(x)
@@ -42,6 +45,10 @@ class Gaussian:
 
     def repeats(self, x):
         return list(self.mean) == list(x)
+
+
+class LogGaussian(Gaussian):
+    match = Gaussian.log_match
 
 
 def posterior(model, x, ridge=0.0):

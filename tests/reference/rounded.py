@@ -35,6 +35,9 @@ class Sphere:
     def repeats(self, x):
         return self.radius == 0 and self.center == list(x)
 
+    def point(self):
+        return self.center if self.radius == 0 else None
+
 
 class Ellipsoid(Sphere):
     def __init__(self, x, axis_ratio, **options):

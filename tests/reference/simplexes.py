@@ -1,10 +1,13 @@
 """Polytope ARTMAP, with its geometry left to numpy and scipy."""
 
 import math
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
 from scipy.optimize import linprog, lsq_linear
+
+from .art import graded
 
 TOLERANCE = 1e-9
 
@@ -68,10 +71,10 @@ class Simplex:
 
 
 class Polytope:
-    """Points are (coordinates, label). All lists are kept oldest first."""
+    """Points are (coordinates, label), with their rows counted. All are kept oldest first."""
 
     def __init__(self):
-        self.points, self.loose, self.simplexes, self.rows = [], set(), [], 0
+        self.points, self.loose, self.simplexes, self.rows = Counter(), set(), [], 0
 
     def corners(self):
         return {(vertex, s.label) for s in self.simplexes for vertex in s.vertices}
@@ -83,11 +86,12 @@ class Polytope:
 
     def learn(self, x, y):
         self.rows += 1
-        before = self.corners()
+        before, n_simplexes = self.corners(), len(self.simplexes)
         self.simplexes = [s for s in self.simplexes if s.label == y or not contains(s.vertices, x)]
         self.loose |= before - self.corners()
-        if (x, y) not in self.points:
-            self.points.append((x, y))
+        if len(self.simplexes) < n_simplexes:
+            self.loose |= {point for point in self.points if self.inside(point[0]) is None}
+        self.points[x, y] += 1
         for simplex in self.simplexes:
             if contains(simplex.vertices, x):
                 simplex.support += 1
@@ -139,7 +143,7 @@ class Polytope:
         self.loose -= self.corners()
         absorbed = {point for point in self.loose if contains(new.vertices, point[0])}
         self.loose -= absorbed
-        new.support += len(absorbed)
+        new.support += sum(self.points[point] for point in absorbed)
 
     def inside(self, x, min_support=0):
         for simplex in self.simplexes:
@@ -147,7 +151,18 @@ class Polytope:
                 return simplex.label
         return None
 
+    def ranking(self, x):
+        """Each category's distance and class counts. Loose points at one place count together."""
+        rivals = [(distance(s.vertices, x), Counter([s.label])) for s in self.simplexes]
+        loose = [point for point in self.points if point in self.loose]
+        for place, _ in loose:
+            counts = {label: self.points[at, label] for at, label in loose if at == place}
+            rivals.append((math.dist(place, x), Counter(counts)))
+        return sorted(rivals, key=lambda rival: steps(rival[0]))
+
     def predict(self, x):
-        distances = [(distance(s.vertices, x), s.label) for s in self.simplexes]
-        distances += [(math.dist(p[0], x), p[1]) for p in self.points if p in self.loose]
-        return min(distances, key=lambda entry: steps(entry[0]))[1]
+        return self.ranking(x)[0][1].most_common(1)[0][0]
+
+    def predict_proba(self, x, n_classes):
+        rivals = [(far / math.sqrt(len(x)), counts) for far, counts in self.ranking(x)[:8]]
+        return graded(rivals, n_classes)

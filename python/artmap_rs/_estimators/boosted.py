@@ -31,11 +31,10 @@ class BoostingHistory(Record):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class BoostedARTMAP(Classifier, HasBoxes):
     """Boosted ARTMAP: starts from large boxes, and splits only those that err.
 
-    It allows some training error, so on noisy data it needs far fewer boxes than Fuzzy ARTMAP.
+    With a `desired_error` above the noise in the labels, it needs very few boxes.
     It is a batch method, and has no `partial_fit`.
 
     Parameters
@@ -49,7 +48,7 @@ class BoostedARTMAP(Classifier, HasBoxes):
     max_iter : int, default=1000
         The most epochs.
     max_categories : int or None, default=None
-        Boosting ends before an epoch that would need more boxes.
+        Boosting ends, with a `ConvergenceWarning`, before an epoch that would need more boxes.
     n_jobs : int or None, default=None
         Threads for the validation folds and for prediction.
     {shared}
@@ -100,11 +99,11 @@ class BoostedARTMAP(Classifier, HasBoxes):
     def _rows_to_visit(self, n_rows: int) -> None:
         return None
 
-    def _after_learning(self, fitted: Fitted, table: Floats) -> None:
-        reason, advice = _stop(fitted)
-        if reason == "max_iter" or (advice and self.desired_error != "auto"):
-            error = fitted.record(BoostingHistory).training_error[-1]
-            message = f"boosting ended at a training error of {error:.4g}, above the desired one"
+    def _after_fitting(self, fitted: Fitted, table: Floats) -> None:
+        advice, export = _stop(fitted)[1], fitted.shapes()
+        error, desired = export["history.training_error"][-1], export["history.desired_error"]
+        if error > desired:
+            message = f"boosting ended at a training error of {error:.4g}, above {desired:.4g}"
             warnings.warn(f"{message}; {advice}", ConvergenceWarning, stacklevel=4)
 
 

@@ -1,7 +1,5 @@
 """Fuzzy ARTMAP, PROBART and ART-EMAP."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,7 +11,6 @@ from .registry import register
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     """Fuzzy ARTMAP: boxes of one class each, which grow to hold the rows of their class.
 
@@ -39,7 +36,6 @@ class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class PROBART(OnlineClassifier, HasBoxes, Resonance):
     """PROBART: Fuzzy ART's boxes, each of which counts its classes and predicts the commonest.
 
@@ -69,7 +65,6 @@ class PROBART(OnlineClassifier, HasBoxes, Resonance):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class ARTEMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     """ART-EMAP: trains as Fuzzy ARTMAP, and predicts by a vote of the best categories.
 

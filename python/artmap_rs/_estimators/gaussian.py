@@ -1,6 +1,5 @@
 """Bayesian ARTMAP and Gaussian ARTMAP."""
 
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from .._classifier import OnlineClassifier
@@ -23,7 +22,6 @@ class HasGaussians(OnlineClassifier):
         return float(self._state().shapes()["gaussians.width"])
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
 class BayesianLayer(HasGaussians):
     """Bayesian ARTMAP's parameters."""
 
@@ -40,7 +38,6 @@ class BayesianLayer(HasGaussians):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class BayesianARTMAP(BayesianLayer):
     """Bayesian ARTMAP: Gaussians of limited volume, read by Bayes' rule.
 
@@ -67,7 +64,6 @@ class BayesianARTMAP(BayesianLayer):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class GaussianARTMAP(HasGaussians, MatchTracking):
     """Gaussian ARTMAP: diagonal Gaussians of one class each, with match tracking.
 
@@ -77,7 +73,10 @@ class GaussianARTMAP(HasGaussians, MatchTracking):
         The least exp(−z²/2) at which a category may learn a row, for its Mahalanobis distance z.
     initial_std : float above 0 or "auto", default="auto"
         A new category's standard deviation on features scaled to [0, 1].
-        "auto" is half the root of the features' mean variance.
+        "auto" is the root of the features' mean variance, times d / 40 kept within 0.5 to 4.
+    epsilon : float from 0 to 1 or "auto", default="auto"
+        The step of match tracking. "auto" is 1e-10 beside a given `initial_std`, and otherwise
+        a billionth of the match, which on wide rows is itself far below 1e-10.
     max_iter : int, default=1
         The most epochs of `fit`, which ends after an epoch that adds no category.
     {shared}
@@ -101,6 +100,7 @@ class GaussianARTMAP(HasGaussians, MatchTracking):
 
     vigilance: float = 0.0
     initial_std: Auto = "auto"
+    epsilon: Auto = "auto"  # type: ignore[assignment]
 
     @property
     def initial_std_(self) -> float:

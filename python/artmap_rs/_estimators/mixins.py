@@ -1,13 +1,11 @@
 """Parameters and attributes that several estimators have."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from .._base import ARTEstimator
 from .._shapes import Boxes
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
 class Resonance(ARTEstimator):
     """Fuzzy ART's parameters."""
 
@@ -16,7 +14,6 @@ class Resonance(ARTEstimator):
     learning_rate: float = 1.0
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
 class MatchTracking(ARTEstimator):
     """What Fuzzy ARTMAP adds to them."""
 

@@ -1,14 +1,11 @@
 """Polytope ARTMAP and Bayesian Polytope ARTMAP."""
 
-from dataclasses import dataclass
-
 from .._classifier import OnlineClassifier
 from .._shapes import Gaussians, LoosePoints, Simplexes
 from .gaussian import BayesianLayer
 from .registry import register
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
 class SimplexLayer(OnlineClassifier):
     """A classifier with simplex categories."""
 
@@ -25,7 +22,6 @@ class SimplexLayer(OnlineClassifier):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class PolytopeARTMAP(SimplexLayer):
     """Polytope ARTMAP: simplexes between training points, which never overlap.
 
@@ -65,7 +61,6 @@ class PolytopeARTMAP(SimplexLayer):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class BayesianPolytopeARTMAP(SimplexLayer, BayesianLayer):
     """Bayesian Polytope ARTMAP: simplexes where one class is alone, and Gaussians elsewhere.
 

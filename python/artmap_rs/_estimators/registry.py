@@ -2,10 +2,11 @@
 
 import inspect
 import re
-from dataclasses import fields
+from operator import attrgetter
 from typing import TypeVar
 
 from .._base import ARTEstimator
+from .._declared import write_constructor
 from .._kinds import KINDS
 
 Estimator = TypeVar("Estimator", bound=ARTEstimator)
@@ -34,7 +35,8 @@ target_vigilance : float from 0 to 1
     The vigilance of the module that clusters the targets. Higher gives finer outputs.
 category_width : float above 0 or "auto"
     The size limit σ on features scaled to [0, 1], so that S_max = σ^(2d).
-    "auto" is a quarter of the root of the features' mean variance.
+    "auto" is a quarter of the root of the features' mean variance. With diagonal covariance
+    that share rises from 50 features on, to the whole at 200.
 max_hypervolume : float above 0 or None
     The paper's S_max, in place of `category_width`.
 initial_variance_ratio : float above 0, at most 1, or "auto"
@@ -55,7 +57,7 @@ shuffle : bool
 random_state : int, RandomState or None
     The seed of the shuffle.
 max_categories : int or None
-    A full model gives up its least useful category for a new one, never a class's last.
+    A full model gives up a little used category of the class that has the most.
 n_jobs : int or None
     Threads for prediction, as in joblib. The results do not depend on it.
 verbose : bool
@@ -64,17 +66,19 @@ verbose : bool
 
 
 def register(cls: type[Estimator]) -> type[Estimator]:
-    """Make `cls` known by its name, and fill in its docstring's `{shared}` parameters."""
+    """Make `cls` known by its name, and write its constructor and `{shared}` documentation."""
     cls._kind = cls.__name__
     cls.__module__ = "artmap_rs"
     KINDS[cls._kind] = cls
     text = inspect.cleandoc(cls.__doc__ or "")
     own = re.findall(r"^(\w+) : ", text, flags=re.MULTILINE)
-    defaults = {field.name: field.default for field in fields(cls) if field.name not in own}
+    defaults = write_constructor(cls)
+    cls._param_names = tuple(defaults)
+    cls._param_values = attrgetter(*defaults)
     entries = [
         f"{name} : {kind}, default={defaults[name]!r}\n{meaning}"
         for name, kind, meaning in re.findall(r"^(\w+) : (.*)\n((?: .*\n)+)", _SHARED, re.MULTILINE)
-        if name in defaults
+        if name in defaults and name not in own
     ]
     cls.__doc__ = text.replace("{shared}\n", "".join(entries))
     return cls

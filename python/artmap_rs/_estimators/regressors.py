@@ -1,26 +1,22 @@
 """The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
+from typing_extensions import Self
 
 from .._base import Targets
 from .._fitted import Fitted
-from .._inputs import as_floats, check_same_names, later_row, names_of, numbers_only
+from .._inputs import as_floats, check_same_names, later_row, names_of, read_numbers
 from .._shapes import TargetBoxes
 from .._types import Floats, Row
 from .mixins import HasBoxes, MatchTracking, Resonance
 from .registry import register
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
-
-@dataclass(kw_only=True, repr=False, eq=False)
 class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
     """The base of the regressors."""
 
@@ -32,22 +28,21 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
     def target_boxes_(self) -> TargetBoxes:
         return self._state().record(TargetBoxes)
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> "Self":
+    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn more rows, in the order given."""
         return self._partial_fit(X, y, None)
 
-    def learn_one(self, x: Row, y: float | Row) -> "Self":
+    def learn_one(self, x: Row, y: float | Row) -> Self:
         """Learn one row. `x` and several outputs `y` are 1-D sequences, or mappings by name."""
         return self._learn_one(x, y)
 
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
         self._require_y(y)
-        # A Series has the names of its rows, and only a frame has those of outputs.
-        names = names_of(y) if hasattr(y, "columns") else None
+        y, names = read_numbers(y, "y")
         if names and known and known.output_names:
             check_same_names(names, known.output_names, "y")
-            y = y[known.output_names]
-        y = numbers_only(y, "y")
+            places = {name: place for place, name in enumerate(names)}
+            y = y[:, [places[name] for name in known.output_names]]
         values = check_array(
             y, dtype=float, ensure_2d=False, ensure_all_finite=False, input_name="y"
         )
@@ -68,7 +63,6 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class FuzzyARTMAPRegressor(Regressor, MatchTracking):
     """Fuzzy ARTMAP for one real output or several: each box maps to one cluster of targets.
 
@@ -96,7 +90,6 @@ class FuzzyARTMAPRegressor(Regressor, MatchTracking):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class PROBARTRegressor(Regressor):
     """PROBART for one real output or several: each box averages the targets that it has won.
 

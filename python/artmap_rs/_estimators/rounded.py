@@ -1,7 +1,5 @@
 """Hypersphere ARTMAP and Ellipsoid ARTMAP."""
 
-from dataclasses import dataclass
-
 from .._classifier import OnlineClassifier
 from .._shapes import Ellipsoids, Spheres
 from .._types import Auto
@@ -10,7 +8,6 @@ from .registry import register
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
     """Hypersphere ARTMAP: Fuzzy ARTMAP with spheres in place of boxes.
 
@@ -48,7 +45,6 @@ class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class EllipsoidARTMAP(OnlineClassifier, MatchTracking, Resonance):
     """Ellipsoid ARTMAP: each category is stretched along the line of its first two rows.
 

@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.metaestimators import available_if
+from typing_extensions import Self
 
 from .. import _params
 from .._base import ARTEstimator
@@ -22,9 +23,6 @@ from .fuzzy import FuzzyARTMAP
 from .gaussian import BayesianARTMAP
 from .registry import register
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
 #: Beyond this many features a full covariance costs more than it gains.
 _WIDEST_FULL_COVARIANCE = 100
 #: The ensemble sets these for all its voters.
@@ -37,7 +35,6 @@ def _is_online(model: "VotingARTMAP") -> bool:
 
 
 @register
-@dataclass(kw_only=True, repr=False, eq=False)
 class VotingARTMAP(Classifier):
     """Voters that learn the rows in different orders and average their probabilities.
 
@@ -78,21 +75,19 @@ class VotingARTMAP(Classifier):
 
     @property
     def estimators_(self) -> list[Any]:
-        fitted = self._current()
-        cores = fitted.core.voters()
-        return [restore(Fitted(core, json.loads(core.params), fitted.classes)) for core in cores]
+        return _voters_of(self._current())
 
     @available_if(_is_online)  # type: ignore[untyped-decorator]
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> "Self":
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Learn more rows, in the order given. A new class may appear at any time."""
         return self._partial_fit(X, y, classes)
 
     @available_if(_is_online)  # type: ignore[untyped-decorator]
-    def learn_one(self, x: Row, y: Any) -> "Self":
+    def learn_one(self, x: Row, y: Any) -> Self:
         """Learn one row: a 1-D sequence, or a mapping by feature name."""
         return self._learn_one(x, y)
 
-    def set_params(self, **params: Any) -> "Self":
+    def set_params(self, **params: Any) -> Self:
         """Set the ensemble's parameters. Voters are changed by giving a new list."""
         if nested := [name for name in params if name.startswith("estimators__")]:
             raise ValueError(f"{nested[0]} cannot be set; set estimators to a whole new list")
@@ -130,6 +125,11 @@ class VotingARTMAP(Classifier):
                 prediction = fitted.known_classes.values[codes[row]]
                 explanations[row] = replace(explanation, prediction=prediction, voter=number)
         return [explanations[row] for row in rows]
+
+    def _after_fitting(self, fitted: Fitted, table: Floats) -> None:
+        # Boosted voters warn if they stopped short.
+        for voter in [] if _is_online(self) else _voters_of(fitted):
+            voter._after_fitting(voter._state(), table)
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows * self.n_voters if self.estimators is None else None
@@ -170,6 +170,11 @@ class VotingARTMAP(Classifier):
                     raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")
         # Copies, so that one object listed twice counts twice.
         return [_copy(kind, {}) for kind in kinds]
+
+
+def _voters_of(fitted: Fitted) -> list[ARTEstimator]:
+    cores = fitted.core.voters()
+    return [restore(Fitted(core, json.loads(core.params), fitted.classes)) for core in cores]
 
 
 def _copy(estimator: ARTEstimator, changes: dict[str, Any]) -> ARTEstimator:

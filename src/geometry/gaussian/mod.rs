@@ -25,6 +25,8 @@ const SLACK: f64 = 1e-6;
 pub(crate) enum MatchTest {
     /// Gaussian ARTMAP: exp(−q / 2).
     Likelihood,
+    /// The same as −q / 2, which match tracking can still tell apart on wide rows.
+    LogLikelihood,
     /// Bayesian ARTMAP: log S_max − log det Σ after learning the row, with S_max = σ^(2d).
     Volume,
 }
@@ -163,6 +165,7 @@ impl Gaussians {
 
 impl Geometry for Gaussians {
     const NAME: &str = "gaussians";
+    const AVERAGES_ROWS: bool = true;
 
     fn len(&self) -> usize {
         self.counts.len()
@@ -175,7 +178,9 @@ impl Geometry for Gaussians {
     fn present(&self, x: &[f64], query: &mut Query) {
         query.set_input(x);
         match self.settings.test {
-            MatchTest::Likelihood => self.densities.score(std::slice::from_mut(query)),
+            MatchTest::Likelihood | MatchTest::LogLikelihood => {
+                self.densities.score(std::slice::from_mut(query))
+            }
             MatchTest::Volume => self.densities.score_with_volumes(std::slice::from_mut(query)),
         }
     }
@@ -187,6 +192,7 @@ impl Geometry for Gaussians {
                     visit(Candidate { matched: libm::exp(candidate.matched), ..candidate })
                 })
             }
+            MatchTest::LogLikelihood => query.scores.sweep(floor, visit),
             MatchTest::Volume => {
                 let limit = 2.0 * self.dim as f64 * libm::log(self.width);
                 query.scores.sweep(floor - limit - SLACK, |candidate| {
@@ -199,8 +205,21 @@ impl Geometry for Gaussians {
         }
     }
 
+    fn attainable(&self, _query: &Query, vigilance: f64) -> f64 {
+        if self.settings.test == MatchTest::LogLikelihood {
+            libm::log(vigilance)
+        } else {
+            vigilance
+        }
+    }
+
     fn twins(&self, query: &Query) -> Vec<usize> {
         rows_equal_to(&self.means, &query.input).collect()
+    }
+
+    /// A mixture sums all its terms anyway, each weighted by its count.
+    fn are_identical(&self, _first: usize, _second: usize) -> bool {
+        false
     }
 
     /// Eq. 5 and 6. Every row moves a Gaussian, so only a new category calls for another epoch.

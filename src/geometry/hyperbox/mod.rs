@@ -13,7 +13,7 @@ pub(super) use bytes::CoarseScores;
 
 use super::{Candidate, Geometry, Query, Visitor};
 use crate::error::Result;
-use crate::numeric::{lesser, put, put_row};
+use crate::numeric::{ROUNDING, are_close, lesser, put, put_row};
 use crate::params::{FRACTION, POSITIVE, Params};
 use crate::persist::archive::{Archive, consistent};
 use crate::scaling::{Scaler, Widening};
@@ -160,11 +160,21 @@ impl Geometry for Hyperboxes {
 
     fn twins(&self, query: &Query) -> Vec<usize> {
         let mut twins = Vec::new();
-        self.scan(query, self.attainable(query, 1.0), &mut |Candidate { index, .. }| {
-            twins.extend(Some(index).filter(|&j| self.weights.get(j) == query.input));
-            f64::NEG_INFINITY
-        });
+        self.scan(
+            query,
+            self.attainable(query, 1.0) - 4.0 * ROUNDING,
+            &mut |Candidate { index, .. }| {
+                twins.extend(Some(index).filter(|&j| are_close(self.weights.get(j), &query.input)));
+                f64::NEG_INFINITY
+            },
+        );
         twins
+    }
+
+    fn are_identical(&self, first: usize, second: usize) -> bool {
+        let mut extents = (0..self.weights.dim).map(|column| self.extent(first, column));
+        are_close(self.weights.get(first), self.weights.get(second))
+            && extents.all(|(lower, upper)| upper - lower <= 2.0 * ROUNDING)
     }
 
     /// w ← β (I ∧ w) + (1 − β) w.

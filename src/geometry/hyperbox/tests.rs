@@ -1,8 +1,9 @@
 use proptest::prelude::*;
+use smallvec::SmallVec;
 
 use super::*;
 use crate::numeric::simd::{available_levels, force_level};
-use crate::search::{best, leaders};
+use crate::search::{Leader, best, leaders};
 use crate::testing::{seeded, uniform};
 
 /// Points on a grid of `steps`, where ties abound, or anywhere when `steps` is 0.
@@ -33,7 +34,15 @@ fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
     let mut plain: Vec<_> =
         (0..boxes.len()).map(|j| boxes.weights.respond(j, &query.input)).collect();
     plain.sort_by(|a, b| b.choice.total_cmp(&a.choice));
-    assert_eq!(leaders(boxes, &query, 5), plain[..plain.len().min(5)]);
+    let mut expected: Vec<Leader> = Vec::new();
+    for Candidate { index, choice, .. } in plain.iter().copied().take(5) {
+        let members: SmallVec<_> =
+            (0..boxes.len()).filter(|&j| j == index || boxes.are_identical(index, j)).collect();
+        if expected.iter().all(|earlier| earlier.members != members) {
+            expected.push(Leader { choice, members });
+        }
+    }
+    assert_eq!(leaders(boxes, &query, 5), expected);
     // A floor that equals a match exactly is the hardest case for a bound.
     for floor in plain.iter().take(4).map(|c| c.matched).chain([0.0, 0.9, 1.0]) {
         let expected = plain.iter().find(|c| c.matched >= floor).copied();

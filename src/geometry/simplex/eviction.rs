@@ -1,8 +1,8 @@
 //! What a mesh gives up to stay within `max_categories`.
 
 use super::mesh::Mesh;
-use super::points::Role;
-use crate::map_field::Usage;
+use super::points::{Point, Role};
+use crate::eviction::{self, Holding, Usage};
 
 #[derive(Clone, Copy)]
 enum Victim {
@@ -22,7 +22,7 @@ impl Mesh {
                 None
             };
             match victim {
-                Some(Victim::Cell(index)) => self.break_cell(index),
+                Some(Victim::Cell(index)) => self.dissolve_cell(index),
                 Some(Victim::Point(id)) => self.points.remove(id),
                 None => return,
             }
@@ -35,27 +35,17 @@ impl Mesh {
         inner.min_by_key(|(_, point)| point.usage.born).map(|(id, _)| Victim::Point(id))
     }
 
-    /// A broken simplex leaves its corners, so only a loose point can be a class's last.
+    /// A simplex also holds the rows at its corners, and leaves them behind.
     fn least_useful(&self, may_be_loose: bool) -> Option<Victim> {
-        let loose =
-            self.points.loose().iter().filter(|_| may_be_loose).map(|&id| (id, &self.points[id]));
-        let classes = self
-            .cells
-            .iter()
-            .map(|cell| cell.class)
-            .chain(loose.clone().map(|(_, point)| point.class));
-        let mut members = vec![0usize; classes.clone().max()? + 1];
-        classes.for_each(|class| members[class] += 1);
-        // A simplex also holds the rows at its corners.
-        let corners = self.axes.len() as u64 + 1;
-        let cells = self.cells.iter().enumerate();
-        let cells = cells.map(|(index, cell)| {
-            (Victim::Cell(index), Usage { hits: cell.usage.hits + corners, ..cell.usage })
+        let size = self.axes.len() + 1;
+        let cells = self.cells.iter().enumerate().map(|(index, cell)| {
+            let usage = Usage { hits: cell.usage.hits + size as u64, ..cell.usage };
+            Holding { id: Victim::Cell(index), class: cell.class, size, usage }
         });
-        let spare = loose
-            .filter(|(_, point)| members[point.class] > 1)
-            .map(|(id, point)| (Victim::Point(id), point.usage));
-        let rates = cells.chain(spare).map(|(victim, usage)| (victim, usage.rate(self.clock)));
-        rates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(victim, _)| victim)
+        let loose = self.points.loose().iter().filter(|_| may_be_loose).map(|&id| {
+            let Point { class, usage, .. } = self.points[id];
+            Holding { id: Victim::Point(id), class, size: 1, usage }
+        });
+        eviction::least_useful(cells.chain(loose), None, self.clock)
     }
 }

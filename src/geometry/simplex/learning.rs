@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 
 use super::keys::{self, Nearest, in_steps};
 use super::mesh::{Cell, Corners, Mesh};
-use super::points::{Role, VERTEX};
+use super::points::{LOOSE, Point, Role, VERTEX};
 use super::shape::TOLERANCE;
+use crate::eviction::Usage;
 use crate::limits::MAX_SIMPLEX_DIM;
-use crate::map_field::Usage;
 
 /// How many of its class's simplexes may grow towards a row.
 const GROWERS: usize = 3;
@@ -38,9 +38,7 @@ impl Mesh {
             self.origin = x.to_vec();
         }
         self.include_axes_of(x);
-        if self.counts_loose || self.axes.len() <= self.max_dim {
-            self.learn_projected(&self.project(x), class);
-        }
+        self.learn_repeated(x, class, 1);
     }
 
     /// A column that starts to vary makes every simplex flat, so the kept points are learned again.
@@ -60,21 +58,29 @@ impl Mesh {
         let fresh = Self::on_axes(self.origin.clone(), axes, self.max_dim, self.counts_loose);
         let old = std::mem::replace(self, fresh);
         for id in old.points.by_age() {
-            self.learn(&old.lift(&old.points[id].coordinates), old.points[id].class);
+            let Point { coordinates, class, usage, .. } = &old.points[id];
+            // The first visit may build a simplex, which the others then support.
+            for rows in [1, usage.hits.saturating_sub(1)] {
+                self.learn_repeated(&old.lift(coordinates), *class, rows);
+            }
         }
     }
 
-    fn learn_projected(&mut self, x: &[f64], class: usize) {
-        self.clock += 1;
+    fn learn_repeated(&mut self, x: &[f64], class: usize, rows: u64) {
+        if rows == 0 || !(self.counts_loose || self.axes.len() <= self.max_dim) {
+            return;
+        }
+        let x = &self.project(x)[..];
+        self.clock += rows;
         // The prediction test.
         while let Some(wrong) =
             self.cells_containing(x).into_iter().find(|&i| self.cells[i].class != class)
         {
             self.break_cell(wrong);
         }
-        let id = self.points.record(x, class, self.clock);
+        let id = self.points.record(x, class, rows, self.clock);
         if let Some(&index) = self.cells_containing(x).first() {
-            self.cells[index].usage.hits += 1;
+            self.cells[index].usage.hits += rows;
         } else if self.points[id].role == Role::Inner
             && !(self.builds_simplexes() && (self.grow(id) || self.found(id)))
         {
@@ -150,9 +156,9 @@ impl Mesh {
         }
         self.add_cell(cell);
         let index = self.cells.len() - 1;
-        for absorbed in self.points.loose_inside(&self.cells[index].shape, &key) {
+        for absorbed in self.points.inside(&self.cells[index].shape, &key, LOOSE) {
             self.points.make_inner(absorbed);
-            self.cells[index].usage.hits += 1;
+            self.cells[index].usage.hits += self.points[absorbed].usage.hits;
         }
         true
     }

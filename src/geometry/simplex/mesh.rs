@@ -1,11 +1,11 @@
 //! Labelled simplexes and points, and the questions that can be asked of them.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::keys::{self, Key, Nearest};
-use super::points::{LOOSE, Points, Role};
+use super::points::{INNER, LOOSE, Point, Points, Role};
 use super::shape::Simplex;
-use crate::map_field::Usage;
+use crate::eviction::Usage;
 use crate::numeric::{distance, tree::Tree};
 use crate::scaling::Widening;
 
@@ -124,8 +124,24 @@ impl Mesh {
     }
 
     /// Removes a cell, leaving its unused corners loose.
-    pub(super) fn break_cell(&mut self, index: usize) {
+    pub(super) fn dissolve_cell(&mut self, index: usize) {
         self.remove_cell(index).into_iter().for_each(|id| self.points.make_loose(id));
+    }
+
+    /// Removes a cell, leaving loose its unused corners and the points that only it held.
+    pub(super) fn break_cell(&mut self, index: usize) {
+        let (shape, key) = (self.cells[index].shape.clone(), self.cells[index].key());
+        self.dissolve_cell(index);
+        self.free_uncovered(self.points.inside(&shape, &key, INNER));
+    }
+
+    /// Makes loose those of the inner points `ids` that are in no simplex.
+    fn free_uncovered(&mut self, ids: Vec<usize>) {
+        for id in ids {
+            if self.cells_containing(&self.points[id].coordinates).is_empty() {
+                self.points.make_loose(id);
+            }
+        }
     }
 
     /// The cells that contain projected `x`, oldest first. Several may, on their surfaces.
@@ -192,6 +208,28 @@ impl Mesh {
             .collect()
     }
 
+    /// A neighbour and the admitted loose points at its very place, oldest first, with their rows.
+    pub fn with_identical(
+        &self,
+        neighbour: Neighbour,
+        admit: &dyn Fn(usize, usize) -> bool,
+    ) -> SmallVec<[(Neighbour, u64); 2]> {
+        let Some(place) = neighbour.index.checked_sub(self.cells.len()) else {
+            return smallvec![(neighbour, 1)];
+        };
+        let x = &self.points[self.points.loose()[place]].coordinates;
+        let ids = self.points.at(x, |key| keys::may_have_tier(key, LOOSE));
+        let loose = ids.into_iter().filter_map(|id| {
+            let Point { role: Role::Loose(place), class, usage, .. } = self.points[id] else {
+                return None;
+            };
+            let index = self.cells.len() + place;
+            admit(index, class)
+                .then_some((Neighbour { index, class, ..neighbour }, usage.hits.max(1)))
+        });
+        loose.collect()
+    }
+
     /// The distance from the kept point nearest to a row to that point's tenth neighbour.
     pub fn spacing_near(&self, x: &[f64]) -> f64 {
         let around = |x: &[f64], count| self.points.nearest(x, count, |_| true).pop();
@@ -209,13 +247,19 @@ impl Mesh {
                 *value = widening.position(axis, *value);
             }
         });
-        for index in (0..self.cells.len()).rev() {
+        let n_cells = self.cells.len();
+        for index in (0..n_cells).rev() {
             match self.shape_of(&self.cells[index].corners) {
                 Some(shape) => self.cells[index].shape = shape,
-                None => self.break_cell(index),
+                None => self.dissolve_cell(index),
             }
         }
         self.refile_cells();
+        if self.cells.len() < n_cells {
+            let mut inner = self.points.by_age();
+            inner.retain(|&id| self.points[id].role == Role::Inner);
+            self.free_uncovered(inner);
+        }
     }
 
     pub fn relabel(&mut self, new_classes: &[usize]) {

@@ -2,13 +2,13 @@
 
 use super::keys::{self, Key, Nearest};
 use super::shape::Simplex;
-use crate::map_field::Usage;
-use crate::numeric::{distance, put, tree::Tree};
+use crate::eviction::Usage;
+use crate::numeric::{are_close, distance, put, tree::Tree};
 
 /// Tiers in the tree, so that a search can ask for loose points, or those and vertices.
 pub(super) const LOOSE: u8 = 0;
 pub(super) const VERTEX: u8 = 1;
-const INNER: u8 = 2;
+pub(super) const INNER: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -16,7 +16,7 @@ pub(super) enum Role {
     Loose(usize),
     /// A vertex of this many simplexes.
     Vertex(usize),
-    /// Kept only so that no simplex of another class comes to cover it.
+    /// Inside a simplex. It keeps other classes out, and predicts again if the simplex breaks.
     Inner,
 }
 
@@ -29,14 +29,17 @@ pub(super) struct Point {
 }
 
 impl Point {
-    fn key(&self) -> Key {
-        let tier = match self.role {
+    fn tier(&self) -> u8 {
+        match self.role {
             Role::Loose(_) => LOOSE,
             Role::Vertex(_) => VERTEX,
             Role::Inner => INNER,
-        };
+        }
+    }
+
+    fn key(&self) -> Key {
         let corner = self.coordinates.iter().copied();
-        keys::key(corner.clone().chain(corner.map(|value| -value)), self.class, tier)
+        keys::key(corner.clone().chain(corner.map(|value| -value)), self.class, self.tier())
     }
 }
 
@@ -98,22 +101,18 @@ impl Points {
         id
     }
 
-    /// The id of this row, which is added unless it repeats a point of its class.
-    pub fn record(&mut self, x: &[f64], class: usize, now: u64) -> usize {
-        let mut repeated = None;
-        self.tree.any(
-            |key| keys::may_have_class(key, class) && keys::box_contains(key, x),
-            |id| {
-                // Widening can round two points to one place, so the oldest is taken.
-                let is_older = repeated
-                    .is_none_or(|other: usize| self[id].usage.born < self[other].usage.born);
-                repeated = if self[id].coordinates == x && is_older { Some(id) } else { repeated };
-                false
-            },
-        );
+    /// The points at `x`, up to rounding, whose keys pass `may_hold`; oldest first.
+    pub fn at(&self, x: &[f64], may_hold: impl Fn(&[f64]) -> bool) -> Vec<usize> {
+        let is_here = |id: usize| are_close(&self[id].coordinates, x);
+        self.select(|key| may_hold(key) && keys::box_contains(key, x), is_here)
+    }
+
+    /// Counts `rows` at this point, which is added unless it repeats one of its class.
+    pub fn record(&mut self, x: &[f64], class: usize, rows: u64, now: u64) -> usize {
+        let repeated = self.at(x, |key| keys::may_have_class(key, class)).first().copied();
         let id =
             repeated.unwrap_or_else(|| self.add(x.to_vec(), class, Usage { hits: 0, born: now }));
-        self.get_mut(id).usage.hits += 1;
+        self.get_mut(id).usage.hits += rows;
         id
     }
 
@@ -202,16 +201,24 @@ impl Points {
         )
     }
 
-    /// The loose points inside `simplex`, filed under `key`, oldest first.
-    pub fn loose_inside(&self, simplex: &Simplex, key: &[f64]) -> Vec<usize> {
-        let mut inside = Vec::new();
-        self.tree.any(
-            |other| keys::may_have_tier(other, LOOSE) && keys::boxes_touch(key, other),
-            |id| {
-                inside.extend(simplex.contains(&self[id].coordinates).then_some(id));
-                false
-            },
-        );
-        self.oldest_first(inside)
+    /// The points of one tier inside `simplex`, filed under `key`, oldest first.
+    pub fn inside(&self, simplex: &Simplex, key: &[f64], tier: u8) -> Vec<usize> {
+        self.select(
+            |other| keys::may_have_tier(other, tier) && keys::boxes_touch(key, other),
+            |id| self[id].tier() == tier && simplex.contains(&self[id].coordinates),
+        )
+    }
+
+    fn select(
+        &self,
+        may_hold: impl Fn(&[f64]) -> bool,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut found = Vec::new();
+        self.tree.any(may_hold, |id| {
+            found.extend(is_wanted(id).then_some(id));
+            false
+        });
+        self.oldest_first(found)
     }
 }

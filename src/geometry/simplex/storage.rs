@@ -3,7 +3,7 @@
 use super::mesh::{Cell, Corners, Mesh};
 use super::points::Role;
 use crate::error::Result;
-use crate::map_field::Usage;
+use crate::eviction::Usage;
 use crate::persist::archive::{ANY_COUNT, Archive, SCALED, consistent, inconsistent};
 use crate::scaling::Scaler;
 

@@ -181,6 +181,10 @@ impl Network for Boosted {
             self.templates = templates;
         }
         self.history.stop = path.stop() as u64;
+        if self.desired_error.is_none() && path.stop() == Stop::Irreducible {
+            // The folds can hold fewer conflicts than all the rows do.
+            self.history.desired_error = self.history.errors.last().copied().unwrap_or(0.0);
+        }
         Ok(self.history.errors.len())
     }
 
@@ -202,8 +206,8 @@ impl Network for Boosted {
         Ok(())
     }
 
-    fn export(&self, scaler: &Scaler, n_classes: usize, archive: &mut Archive) {
-        self.templates.export(scaler, n_classes, archive);
+    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+        self.templates.export(scaler, archive);
         archive.write_section("history", |section| self.history.write(section));
     }
 }

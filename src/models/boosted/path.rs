@@ -4,8 +4,9 @@ use super::{Settings, Stop, TOLERANCE, Templates, Vigilances};
 use crate::error::{Result, require};
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::map_field::MapField;
+use crate::memory::check_size;
 use crate::monitor::Monitor;
-use crate::network::{TrainingSet, check_size};
+use crate::network::TrainingSet;
 
 /// Which erring templates have their vigilance raised.
 #[derive(Clone, Copy)]
@@ -114,7 +115,7 @@ impl<'a> Path<'a> {
                 vigilances.push(inherited[owners.len()]);
             }
             owners.push(owner);
-            check_size(boxes.len() * boxes.numbers_per_category())
+            check_size(boxes.numbers())
         })?;
         let kept = renumber(&mut owners, self.boxes.len());
         self.keep(&kept);

@@ -69,7 +69,7 @@ fn trace(
     held_out: TrainingSet,
     monitor: &mut Monitor,
 ) -> Result<Curve> {
-    // The cap is for the final model: a fold must not fail on it.
+    // The cap is for the final model, which then shows that it stopped short.
     let mut path = Path::new(
         Settings { max_categories: usize::MAX, ..settings },
         training,
@@ -78,9 +78,6 @@ fn trace(
     );
     let (mut curve, mut query, mut best) = (Curve::new(), Query::default(), 0);
     while let Some((templates, error)) = path.next_epoch(monitor)? {
-        if best < curve.len() && templates.categories.map.len() > settings.max_categories {
-            break;
-        }
         let mut mistakes = 0;
         held_out.for_each(monitor, |x, class| {
             mistakes += usize::from(templates.predict(x, &mut query, &mut []) != class);

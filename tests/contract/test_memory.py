@@ -1,0 +1,61 @@
+"""Only what is asked for is built, and a size that cannot be had is an error."""
+
+import sys
+
+import pytest
+from matrix import every, is_single, over, run_alone
+from sklearn.base import is_classifier, is_regressor
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+
+UNDER_4_GB = """
+import pytest, resource
+resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+random = np.random.default_rng(0)
+"""
+
+
+@over(is_classifier, is_single)
+def test_30_000_classes(make):
+    program = """
+X = random.random((30_000, 8))
+model = make().fit(X, range(30_000))
+assert "more" in model.describe()
+assert model.explain(X[7:8])[0].prediction == 7
+shapes = getattr(model, model._layers[0].section + "_")
+if hasattr(type(shapes), "class_counts") and len(shapes) > 20_000:
+    pytest.raises(MemoryError, lambda: shapes.class_counts)
+pytest.raises(MemoryError, model.predict_proba, X)
+"""
+    run_alone(UNDER_4_GB + program, make)
+
+
+@over(is_regressor)
+def test_25_000_clusters_of_targets(make):
+    program = """
+X = random.random((25_000, 6))
+model = make().fit(X, random.random((25_000, 10)))
+assert len(model.target_boxes_.lower) > 24_000
+assert len(model.explain(X[:1])[0].category.outcome) == 10
+"""
+    run_alone(UNDER_4_GB + program, make)
+
+
+@every
+def test_a_model_that_outgrows_the_memory(make):
+    program = """
+import pytest, resource
+model = make()
+is_full = getattr(model, "covariance", "") == "full"
+X = np.random.default_rng(0).random((400, 500 if is_full else 60_000))
+y = np.arange(len(X))
+model.fit(X[:2], y[:2])
+with open("/proc/self/statm") as sizes:
+    limit = int(sizes.read().split()[0]) * resource.getpagesize() + (200 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+pytest.raises(MemoryError, model.fit, X, y)
+assert model.n_samples_seen_ == 2
+if hasattr(model, "partial_fit"):
+    pytest.raises(MemoryError, model.partial_fit, X, y)
+"""
+    run_alone(program, make)

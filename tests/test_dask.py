@@ -1,0 +1,187 @@
+"""Fitting and predicting with Dask, on its threads and on a cluster."""
+
+import os
+import warnings
+from pathlib import Path
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from matrix import answers, blobs, every, state
+from sklearn.datasets import load_digits
+
+import artmap_rs
+from artmap_rs import FuzzyARTMAP, PolytopeARTMAP, VotingARTMAP
+from artmap_rs.dask import fit_voting, predict, predict_proba
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(host="127.0.0.1", **options) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture(params=["threads", "cluster"])
+def scheduler(request):
+    if request.param == "cluster":
+        request.getfixturevalue("client")
+
+
+@pytest.fixture
+def frame():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((400, 2)), columns=["a", "b"])
+    return frame.assign(label=frame.a > 0.5, key=random.integers(20, size=400))
+
+
+@pytest.fixture(scope="module")
+def digits():
+    X, y = load_digits(return_X_y=True)
+    return X[::2], y[::2], X[1::2], y[1::2]
+
+
+@pytest.mark.parametrize("is_sorted", [False, True], ids=["mixed", "partitions lack classes"])
+def test_a_cluster_does_as_well_as_one_machine(scheduler, digits, is_sorted, tmp_path):
+    X, y, X_test, y_test = digits
+    order = np.argsort(y, kind="stable") if is_sorted else np.arange(len(y))
+    model = fit_voting(
+        da.from_array(X[order], chunks=(225, 20)), da.from_array(y[order], chunks=100)
+    )
+    assert (type(model), model.bounds, model.n_samples_seen_) == (VotingARTMAP, "auto", len(X))
+    np.testing.assert_array_equal(model.bounds_, (X.min(axis=0), X.max(axis=0)))
+    assert model.score(X_test, y_test) > VotingARTMAP().fit(X, y).score(X_test, y_test) - 0.02
+    model.learn_one(np.full(64, 30), 10).save(tmp_path / "model")
+    assert artmap_rs.load(tmp_path / "model").predict_one(np.full(64, 30)) == 10
+
+
+def test_frames_with_text_labels_and_an_empty_partition(scheduler):
+    X, y = blobs(120)
+    frame = pd.DataFrame(X, columns=list("abc")).assign(
+        label=np.array(["x", "y", "z"])[y], part=np.arange(120) // 30
+    )
+    lazy = dd.from_pandas(frame, npartitions=4).query("part != 1")
+    model, kept = fit_voting(lazy[list("abc")], lazy["label"]), frame.query("part != 1")
+    assert model.feature_names_in_.tolist() == list("abc")
+    assert (
+        predict(model, lazy[list("abc")]).compute().tolist()
+        == model.predict(kept[list("abc")]).tolist()
+    )
+    assert model.score(frame[list("abc")], frame["label"]) > 0.95
+
+
+KEYS = dd.from_pandas(pd.DataFrame({"key": range(20), "extra": range(20)}), npartitions=4)
+REORDERINGS = {
+    "none": lambda lazy: lazy,
+    "shuffle": lambda lazy: lazy.shuffle("key", ignore_index=True),
+    "merge": lambda lazy: lazy.merge(KEYS, on="key"),
+    "sort": lambda lazy: lazy.sort_values("key"),
+    "set_index": lambda lazy: lazy.set_index("key"),
+}
+
+
+@pytest.mark.parametrize("reorder", REORDERINGS.values(), ids=REORDERINGS)
+def test_rows_from_parquet_keep_their_labels(scheduler, frame, reorder, tmp_path):
+    dd.from_pandas(frame, npartitions=8).to_parquet(tmp_path)
+    lazy = reorder(dd.read_parquet(tmp_path))
+    model = fit_voting(lazy[["a", "b"]], lazy.label, VotingARTMAP(n_voters=3))
+    assert model.score(frame[["a", "b"]], frame.label) > 0.95
+    expected = model.predict(frame[["a", "b"]])
+    assert sorted(predict(model, lazy[["a", "b"]].fillna(0)).compute()) == sorted(expected)
+
+
+def test_rows_that_may_have_lost_their_labels_are_refused(scheduler, frame):
+    lazy = dd.from_pandas(frame, npartitions=8).shuffle("key")
+    with pytest.raises(ValueError, match="separate shuffles"):
+        fit_voting(lazy[["a", "b"]].to_dask_array(), lazy.label.to_dask_array())
+    table = lazy[["a", "b", "label"]].astype(float).to_dask_array()
+    model = fit_voting(table[:, :2], table[:, 2], VotingARTMAP(n_voters=3))
+    assert model.score(frame[["a", "b"]].to_numpy(), frame.label.astype(float)) > 0.95
+    X = dd.from_pandas(frame[["a", "b"]], npartitions=2)
+    with pytest.raises(ValueError, match="different indexes"):
+        fit_voting(X, dd.from_pandas(frame.label[::-1], npartitions=2, sort=False))
+
+
+@every
+def test_dask_takes_a_fitted_model_whole(scheduler, make):
+    (X, y), rows = blobs(), da.from_array(blobs()[0], chunks=(45, 3))
+    models = make().fit(X, y), make().fit(X / 2, 2 - y)
+    lazy = [rows.map_blocks(model.score_samples, drop_axis=1, dtype=float) for model in models]
+    for model, scores in zip(models, dask.compute(*lazy), strict=True):
+        np.testing.assert_array_equal(scores, model.score_samples(X))
+        assert state(dask.compute(model, lazy[0])[0]) == state(model)
+        assert dask.delayed(getattr)(model, "n_samples_seen_").compute() == len(X)
+
+
+def test_a_worker_can_use_threads(client):
+    def count_threads():
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            return FuzzyARTMAP(n_jobs=2)._threads()
+
+    assert client.submit(count_threads).result() == 2
+
+
+def test_prediction_is_lazy(scheduler, tmp_path):
+    def note_reading(block):
+        (tmp_path / "read").touch()
+        return block
+
+    X, y = blobs()
+    model, lazy = (
+        VotingARTMAP().fit(X, y),
+        da.from_array(X, chunks=40).map_blocks(note_reading, meta=X[:0]),
+    )
+    labels, probabilities, expected = (
+        predict(model, lazy),
+        predict_proba(model, lazy),
+        answers(model, X),
+    )
+    model.partial_fit(X, y + 5)
+    assert not (tmp_path / "read").exists()
+    assert probabilities.shape == (90, 3)
+    assert labels.compute().tolist() == expected["predict"]
+    assert probabilities.compute().tolist() == expected["predict_proba"]
+
+
+def test_a_killed_worker_changes_nothing(client, digits, tmp_path):
+    def read(block, block_id=None):
+        readings = list(tmp_path.glob("reading-*"))
+        if block_id[0] == 2:
+            Path(tmp_path, f"reading-{len(readings)}").touch()
+            if len(readings) == 1:
+                os._exit(1)
+        return block
+
+    X, y = da.from_array(digits[0], chunks=(225, -1)), da.from_array(digits[1], chunks=225)
+    expected = state(fit_voting(X, y))
+    assert state(fit_voting(X.map_blocks(read, meta=digits[0][:0]), y)) == expected
+    # The survey, the fatal reading, and its repeat.
+    assert len(list(tmp_path.iterdir())) == 3
+    client.wait_for_workers(2, timeout=300)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "message"),
+    [
+        (FuzzyARTMAP(), "must be a VotingARTMAP"),
+        (VotingARTMAP(max_categories=50), "max_categories"),
+        (VotingARTMAP(estimators=[PolytopeARTMAP()]), "cannot be joined"),
+        (VotingARTMAP(), "column 0 of X has NaN"),
+    ],
+)
+def test_refusals(scheduler, estimator, message):
+    X, y = blobs()
+    X[-1, 0] = np.nan
+    with pytest.raises(ValueError, match=message):
+        fit_voting(da.from_array(X, chunks=40), da.from_array(y, chunks=40), estimator)
