@@ -2,17 +2,12 @@
 //!
 //! Box models of several sizes show where one way of scanning gives way to the next.
 
-use artmap_rs::{Model, Monitor, Params, Rows, Spec, Targets, available_levels, force_level};
+use artmap_rs::*;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use std::hint::black_box;
 use std::time::Duration;
 
 const QUERIES: usize = 500;
-
-/// Settings under which every row founds a category of its own.
-const PARAMS: &str = r#"{"vigilance": 1, "alpha": 0.001, "learning_rate": 1, "epsilon": 1e-10,
-    "match_tracking": "MT+", "max_iter": 1, "bounds": [0, 1], "max_categories": null,
-    "initial_std": 0.05, "max_radius": "auto", "axis_ratio": 0.8}"#;
 
 fn uniform(count: usize, seed: u64) -> Vec<f64> {
     let step = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
@@ -20,36 +15,34 @@ fn uniform(count: usize, seed: u64) -> Vec<f64> {
     states.map(|state| (state >> 11) as f64 / (1u64 << 53) as f64).collect()
 }
 
-fn measure(criterion: &mut Criterion, kind: &str, dim: usize, len: usize, level: &str) {
-    let monitor = &mut Monitor::silent();
+/// At a vigilance of 1, every row founds a category of its own.
+fn measure(criterion: &mut Criterion, params: impl Into<Params>, dim: usize, len: usize) {
+    let bounds = Bounds::Given(PerFeature::All(0.0), PerFeature::All(1.0));
     let mut model =
-        Model::new(Spec::new(kind, Params::from_json(PARAMS).unwrap(), dim, 1)).unwrap();
+        Model::new(Config::new(params, Options { bounds, ..Default::default() }), dim).unwrap();
     let (training, queries) = (uniform(len * dim, 1), uniform(QUERIES * dim, 2));
     let (training, queries) =
         (Rows::new(&training, dim).unwrap(), Rows::new(&queries, dim).unwrap());
-    model.fit(training, Targets::Classes(&vec![0; len]), None, 1, monitor).unwrap();
+    model.fit(training, Targets::Labels(&vec![0.into(); len])).unwrap();
     assert_eq!(model.n_categories(), len);
-    force_level(level).unwrap();
-    let mut group = criterion.benchmark_group(kind);
+    let mut group = criterion.benchmark_group(model.config().kind());
     group.throughput(Throughput::Elements((QUERIES * len * dim) as u64));
-    group.bench_function(format!("{len} x {dim}, {level}"), |bencher| {
-        bencher.iter(|| model.predict(black_box(queries), 1, monitor).unwrap());
+    group.bench_function(format!("{len} x {dim}"), |bencher| {
+        bencher.iter(|| model.predict(black_box(queries)).unwrap());
     });
 }
 
 fn kernels(criterion: &mut Criterion) {
-    let levels = available_levels();
     let boxes =
         [(2, 500), (2, 520), (2, 20_000), (3, 2900), (3, 3100), (64, 32), (64, 33), (64, 2048)];
+    let vigilance = 1.0;
     for (dim, len) in boxes {
-        measure(criterion, "FuzzyARTMAP", dim, len, levels[0]);
+        measure(criterion, FuzzyArtmap { vigilance, ..Default::default() }, dim, len);
     }
-    for level in &levels {
-        measure(criterion, "FuzzyARTMAP", 16, 2048, level);
-    }
-    for kind in ["GaussianARTMAP", "HypersphereARTMAP", "EllipsoidARTMAP"] {
-        measure(criterion, kind, 16, 1024, levels[0]);
-    }
+    let initial_std = Setting::Given(0.05);
+    measure(criterion, GaussianArtmap { vigilance, initial_std, ..Default::default() }, 16, 1024);
+    measure(criterion, HypersphereArtmap { vigilance, ..Default::default() }, 16, 1024);
+    measure(criterion, EllipsoidArtmap { vigilance, ..Default::default() }, 16, 1024);
 }
 
 /// The core's peak for the box kernel's two instructions, with every operand in a register.

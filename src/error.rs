@@ -2,6 +2,7 @@
 
 /// Why a call failed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A parameter or an input is not acceptable. The model is unchanged.
     #[error("{0}")]
@@ -9,7 +10,7 @@ pub enum Error {
     /// The bytes are not a model that this version can open.
     #[error("not a usable artmap_rs model file: {0}")]
     Damaged(String),
-    /// The caller's [`Monitor`](crate::Monitor) asked to stop.
+    /// A signal or a progress report stopped the call. Only Python asks for those.
     #[error("interrupted")]
     Interrupted,
     /// The system would not give this many bytes.

@@ -1,55 +1,60 @@
 //! ARTMAP classifiers: they learn in one pass, take new classes at any time, and hold
 //! categories that a person can read.
 //!
-//! A [`Model`] is any of the estimators of the Python package `artmap_rs`, by name. It scales
-//! its input itself. A [`ModelFile`] saves it, and opens files that Python saved.
+//! A [`Model`] is any estimator of the Python package `artmap_rs`. Make one from a struct of
+//! parameters such as [`FuzzyArtmap`], or [load](Model::load) one that Python saved. It scales
+//! its input itself.
 //!
 //! ```
-//! use artmap_rs::{Model, Monitor, Params, Rows, Spec, Targets};
+//! use artmap_rs::{FuzzyArtmap, Model, Rows, Targets};
 //!
-//! let params = Params::from_json(
-//!     r#"{"vigilance": 0.9, "alpha": 0.001, "learning_rate": 1, "match_tracking": "MT+",
-//!         "epsilon": 1e-10, "max_iter": 1, "bounds": "auto", "max_categories": null}"#,
-//! )?;
-//! let mut model = Model::new(Spec::new("FuzzyARTMAP", params, 2, 2))?;
-//! let monitor = &mut Monitor::silent();
-//! let rows = Rows::new(&[1.0, 20.0, 5.0, 80.0], 2)?;
-//! model.partial_fit(rows, Targets::Classes(&[0, 1]), monitor)?;
-//! assert_eq!(model.predict(Rows::new(&[4.5, 70.0], 2)?, 1, monitor)?, [1]);
+//! let params = FuzzyArtmap { vigilance: 0.8, ..Default::default() };
+//! let mut model = Model::new(params, ["celsius", "rpm"])?;
+//! let rows = Rows::new(&[21.0, 900.0, 85.0, 300.0], 2)?;
+//! model.partial_fit(rows, Targets::Labels(&["normal".into(), "jammed".into()]))?;
+//! assert_eq!(model.predict(Rows::new(&[80.0, 350.0], 2)?)?[0].to_string(), "jammed");
 //! # Ok::<(), artmap_rs::Error>(())
 //! ```
+//!
+//! A parameter has the same name, meaning and default as in Python. An *adjustable* one may
+//! [change](Model::set_config) after the model has learned, and a *fixed* one may not.
 
-mod artmap;
+// Each module uses only those above it.
+mod error;
+pub mod limits;
+
+mod numeric;
+mod support;
+mod tensors;
+
+mod data;
+mod geometry;
+mod params;
+
+mod art;
+mod encode;
+
+mod models;
+
+mod ensemble;
+
+mod learner;
+
+mod file;
+
 #[cfg(feature = "python")]
 mod bindings;
-mod error;
-mod eviction;
-mod geometry;
-pub mod limits;
-mod map_field;
-mod memory;
-mod model;
-mod models;
-mod monitor;
-mod network;
-mod numeric;
-mod params;
-mod persist;
-mod readout;
-mod rows;
-mod scaling;
-mod search;
-mod spread;
-#[cfg(test)]
-mod testing;
-mod threads;
 
+pub use art::search::MatchTracking;
+pub use data::labels::Label;
+pub use data::rows::Rows;
+pub use data::schema::{Columns, Targets};
+pub use ensemble::VotingArtmap;
 pub use error::{Error, Result};
-pub use geometry::simplex::Simplex;
-pub use model::{Model, Spec};
-pub use monitor::Monitor;
-pub use numeric::simd::{available_levels, force_level};
-pub use params::Params;
-pub use persist::archive::{Archive, Tensor, Values};
-pub use persist::{FORMAT_VERSION, ModelFile};
-pub use rows::{Rows, Targets};
+pub use file::FORMAT_VERSION;
+pub use geometry::gaussian::Form as Covariance;
+pub use learner::{Config, Model, Params};
+pub use models::*;
+pub use params::Setting;
+pub use params::options::{Bounds, Options, PerFeature, Seed};
+pub use tensors::{Tensor, Values};

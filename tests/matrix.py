@@ -2,12 +2,14 @@
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 from functools import partial
 
 import numpy as np
 import pytest
+from safetensors.numpy import load, save
 from sklearn.base import is_classifier, is_regressor
 
 import artmap_rs
@@ -87,9 +89,14 @@ def run_alone(program, make):
     assert result.returncode == 0, result.stderr
 
 
+def tensors(model):
+    return load(model._state().core.to_bytes())
+
+
 def state(model):
-    """The bytes of everything that a model has learned."""
-    return model._state().core.to_bytes("null", None)
+    """The bytes of everything that a model has learned, but a clusterer's latest labels."""
+    learned = tensors(model).items()
+    return save({name: array for name, array in learned if not re.match("checksum|clusters", name)})
 
 
 def answers(model, X):

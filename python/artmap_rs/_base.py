@@ -3,7 +3,6 @@
 import json
 import os
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from operator import attrgetter, is_
 from pathlib import Path
 from threading import RLock
@@ -16,10 +15,9 @@ from tqdm.auto import tqdm
 from typing_extensions import Self
 
 from . import _inputs, _params
-from ._core import Model, write_atomically
-from ._declared import Declared
+from ._core import Model
+from ._declared import Declared, defaults_of
 from ._fitted import Fitted
-from ._kinds import decode
 from ._labels import Classes
 from ._rules import Explanation, Rulebook
 from ._shapes import Shapes
@@ -27,7 +25,7 @@ from ._types import Bounds, Codes, Floats, Masked, Progress, Row, Seed
 
 
 class Targets(NamedTuple):
-    """A batch's targets as the core takes them, and what the model must then know."""
+    """A batch's targets as the core takes them, and what a new model must know of them."""
 
     codes: Codes | None = None
     classes: Classes | None = None
@@ -35,11 +33,13 @@ class Targets(NamedTuple):
     is_flat: bool = True
     names: list[str] | None = None
 
-    @property
-    def width(self) -> int:
+    def outcome(self) -> Any:
         if self.classes is not None:
-            return len(self.classes.values)
-        return 1 if self.values is None else self.values.shape[1]
+            return {"classes": self.classes.to_json()}
+        if self.values is None:
+            return "clusters"
+        columns = {"count": self.values.shape[1], "names": self.names}
+        return {"outputs": {"columns": columns, "is_flat": self.is_flat}}
 
 
 class ARTEstimator(Declared):
@@ -92,7 +92,7 @@ class ARTEstimator(Declared):
 
     def describe(self, top: int | None = 20) -> str:
         """The `top` categories by support, or all for `None`, as rules in the data's units."""
-        return Rulebook(self._frozen(), self._layers).describe(top)
+        return Rulebook(self._current().frozen(), self._layers).describe(top)
 
     def explain(self, X: ArrayLike) -> list[Explanation]:
         """For each row: the prediction, the category that decided it, and the runner-up."""
@@ -100,9 +100,8 @@ class ARTEstimator(Declared):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, atomically. `artmap_rs.load` opens it."""
-        data = self._current().to_bytes(self._encoded_params())
         # Resolved, so that a link's target is replaced and the link stays.
-        write_atomically(Path(path).resolve(), data)
+        self._current().core.save(Path(path).resolve(), self._params_json())
 
     @property
     def n_features_in_(self) -> int:
@@ -119,7 +118,7 @@ class ARTEstimator(Declared):
     def bounds_(self) -> tuple[Floats, Floats]:
         """Each feature's (low, high), which the model scales to 0 and 1."""
         scaling = self._state().core.scaling()
-        return scaling["low"], scaling["high"]
+        return scaling["columns.low"], scaling["columns.high"]
 
     @property
     def n_categories_(self) -> int:
@@ -139,9 +138,7 @@ class ARTEstimator(Declared):
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in self.__dict__.items() if name != "_lock"}
         if fitted := state.get("_fitted"):
-            current = self._encoded_params()
-            run_time = {name: current[name] for name in _params.RUN_TIME}
-            state["_fitted"] = fitted.to_bytes(fitted.params | run_time)
+            state["_fitted"] = fitted.core.to_bytes()
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -160,26 +157,51 @@ class ARTEstimator(Declared):
             )
 
     def _predict(self, fitted: Fitted, table: Floats, threads: int) -> NDArray[Any]:
-        return fitted.clusters_of(fitted.core.apply(table, threads))
+        return fitted.core.predict_clusters(table, threads)
 
-    def _after_fitting(self, fitted: Fitted, table: Floats) -> None:
-        """Record or report what a kind of estimator knows beside its categories."""
+    def _after_fitting(self, fitted: Fitted) -> None:
+        """Warn of anything that went amiss."""
 
-    def _after_learning(self, fitted: Fitted, table: Floats) -> None:
-        """The same, after rows of a stream."""
-
-    def _core_params(self, encoded: dict[str, Any], n_features: int) -> dict[str, Any]:
-        """What the core is built from, given the `encoded` parameters."""
-        return encoded
+    def _draw_seed(self) -> int:
+        """The seed of the core's own random draws."""
+        return 0
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows if getattr(self, "max_iter", 1) == 1 else None
 
-    def _encoded_params(self) -> dict[str, Any]:
-        return {name: _params.encode(getattr(self, name)) for name in self._param_names}
+    def _params_json(self) -> str:
+        _params.check_bounds_form(self.bounds)
+        encoded = {name: _params.encode(getattr(self, name)) for name in self._param_names}
+        if _params.is_integer(self.verbose):
+            encoded["verbose"] = bool(self.verbose)
+        return json.dumps(encoded)
 
-    def _check_run_time(self) -> None:
-        _params.check_run_time(self.shuffle, self.random_state, self.n_jobs, self.verbose)
+    def _encoded_as_voter(self) -> dict[str, Any]:
+        """The options that all estimators have are left out, unless they have been set."""
+        encoded = {name: _params.encode(getattr(self, name)) for name in self._param_names}
+        own = {k: v for k, v in encoded.items() if k not in OPTIONS or v != OPTIONS[k]}
+        return {"kind": self._kind, "params": own}
+
+    @classmethod
+    def _decode(cls, name: str, value: Any) -> Any:
+        return _params.decode(name, value)
+
+    @classmethod
+    def _from_params(cls, encoded: dict[str, Any]) -> Self:
+        return cls(**{name: cls._decode(name, value) for name, value in encoded.items()})
+
+    @classmethod
+    def _from_state(cls, fitted: Fitted) -> Self:
+        estimator = cls._from_params(fitted.params)
+        estimator._fitted = fitted
+        return estimator
+
+    def _frozen(self) -> Self:
+        """A copy that stays as this one is now, for long work while other threads may learn."""
+        frozen = type(self).__new__(type(self))
+        fitted = self._current().frozen()
+        frozen.__dict__.update(self.__dict__, _fitted=fitted, _lock=RLock())
+        return frozen
 
     def _threads(self) -> int:
         return _params.count_threads(self.n_jobs)
@@ -198,77 +220,72 @@ class ARTEstimator(Declared):
     def _current(self) -> Fitted:
         """The fitted state, once any change of parameters has taken effect or been refused."""
         fitted, given = self._state(), self._param_values(self)
-        if fitted.checked is not None and all(map(is_, given, fitted.checked)):
+        is_checked = fitted.checked is not None and all(map(is_, given, fitted.checked))
+        if is_checked and not (fitted.mutable and self._differs(fitted, fitted.mutable)):
             return fitted
-        self._check_run_time()
-        if self._changed_params(fitted):
+        params = self._params_json()
+        if name := fitted.core.fixed_change(params):
+            raise ValueError(
+                f"{name} cannot change once the model has learned; set it back to "
+                f"{self._decode(name, fitted.params[name])!r}, or call fit to start afresh"
+            )
+        lasting = [name for name in self._param_names if name not in _params.RUN_TIME]
+        if self._differs(fitted, lasting):
             with self._writing():
-                fitted = self._fitted = self._adjusted(self._state())
-        fitted.checked = given if _params.are_immutable(self._param_names, given) else None
+                latest = self._state()
+                fitted = self._fitted = Fitted(latest.core.with_params(params), latest.classes)
+        fitted.mutable = [name for name in lasting if not _params.is_immutable(getattr(self, name))]
+        fitted.checked = given
         return fitted
 
-    def _changed_params(self, fitted: Fitted) -> list[str]:
-        names = [name for name in fitted.params if name not in _params.RUN_TIME]
-        return [
-            name for name in names if _params.encode(getattr(self, name)) != fitted.params[name]
-        ]
-
-    def _adjusted(self, fitted: Fitted) -> Fitted:
-        for name in self._changed_params(fitted):
-            if name not in _params.ADJUSTABLE:
-                raise ValueError(
-                    f"{name} cannot change once the model has learned; set it back to "
-                    f"{decode(name, fitted.params[name])!r}, or call fit to start afresh"
-                )
-        encoded = self._encoded_params()
-        core = fitted.core.with_params(json.dumps(self._core_params(encoded, fitted.n_features)))
-        return replace(fitted, core=core, params=encoded)
-
-    def _frozen(self) -> Fitted:
-        """The state as it is now, for work of several steps while other threads may learn."""
-        fitted = self._current()
-        return replace(fitted, core=fitted.core.frozen())
+    def _differs(self, fitted: Fitted, names: list[str]) -> bool:
+        return any(_params.encode(getattr(self, name)) != fitted.params[name] for name in names)
 
     def _question(self, X: ArrayLike) -> tuple[Fitted, Floats]:
         fitted = self._current()
         return fitted, _inputs.later_table(self, X, fitted.n_features, fitted.feature_names)
 
     def _explain(self, table: Floats) -> list[Explanation]:
-        fitted, threads = self._frozen(), self._threads()
+        fitted, threads = self._current().frozen(), self._threads()
         rivals = fitted.core.rivals(table, threads).reshape(-1, 2)
         return Rulebook(fitted, self._layers).explain(self._predict(fitted, table, threads), rivals)
 
     def _untrained(self, table: Floats, names: _inputs.Names, targets: Targets) -> Fitted:
-        self._check_run_time()
-        _params.check_bounds_form(self.bounds)
-        encoded, n_features = self._encoded_params(), table.shape[1]
-        params = json.dumps(self._core_params(encoded, n_features))
-        core = Model(self._kind, params, n_features, targets.width, names)
-        return Fitted(core, encoded, targets.classes, targets.is_flat, targets.names)
+        features = json.dumps({"count": table.shape[1], "names": names})
+        params, outcome = self._params_json(), json.dumps(targets.outcome())
+        return Fitted(
+            Model(self._kind, params, features, outcome, self._draw_seed()), targets.classes
+        )
 
     def _fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         table, names = _inputs.first_table(self, X)
         targets = self._targets(y, declared, None)
-        fitted, order = self._untrained(table, names, targets), None
+        fitted, order = (
+            self._untrained(table, names, targets),
+            np.arange(len(table), dtype=np.uintp),
+        )
         if self.shuffle:
-            shuffled = _params.generator(self.random_state).permutation(len(table))
-            order = shuffled.astype(np.intp, copy=False).view(np.uintp)
+            _params.generator(self.random_state).shuffle(order)
         with self._progress(self._rows_to_visit(len(table))) as bar:
             fitted.core = fitted.core.fitted(
                 table, targets.codes, targets.values, order, self._threads(), bar
             )
-        self._after_fitting(fitted, table)
+        self._after_fitting(fitted)
         with self._writing():
             self._fitted = fitted
         return self
 
     def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         with self._writing():
-            known, table = self._question(X) if self.__sklearn_is_fitted__() else (None, None)
-            table, names = _inputs.first_table(self, X) if table is None else (table, None)
-            targets = self._targets(y, declared, known)
+            if self.__sklearn_is_fitted__():
+                fitted, table = self._question(X)
+                targets = self._targets(y, declared, fitted)
+            else:
+                table, names = _inputs.first_table(self, X)
+                targets = self._targets(y, declared, None)
+                fitted = self._untrained(table, names, targets)
             with self._progress(len(table)) as bar:
-                self._learn(known or self._untrained(table, names, targets), table, targets, bar)
+                self._learn(fitted, table, targets, self._threads(), bar)
         return self
 
     def _learn_one(self, x: Row, y: Any) -> Self:
@@ -280,28 +297,32 @@ class ARTEstimator(Declared):
                 names = _inputs.names_of(x)
                 row, targets = _inputs.later_row(x, names), self._target(y, None)
                 fitted = self._untrained(row, names, targets)
-            self._learn(fitted, row, targets, None)
+            self._learn(fitted, row, targets, 1, None)
         return self
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         """Check one row's target."""
         return Targets()
 
-    def _learn(self, fitted: Fitted, table: Floats, targets: Targets, bar: Progress | None) -> None:
+    def _learn(
+        self, fitted: Fitted, table: Floats, targets: Targets, threads: int, bar: Progress | None
+    ) -> None:
         if targets.classes is not None and targets.classes is not fitted.classes:
             # New classes go to a copy, which replaces the model only if it learns a row.
-            codes = [targets.classes.codes[label] for label in fitted.known_classes.values]
-            core = fitted.core.with_classes(codes, targets.width)
-            fitted = replace(fitted, core=core, classes=targets.classes)
+            core = fitted.core.with_classes(json.dumps(targets.classes.to_json()))
+            fitted = Fitted(core, targets.classes)
         rows_before = fitted.core.rows_seen
         try:
-            fitted.core.partial_fit(table, targets.codes, targets.values, bar)
+            fitted.core.partial_fit(table, targets.codes, targets.values, threads, bar)
         finally:
             if fitted.core.rows_seen > rows_before:
                 self._fitted = fitted
-        self._after_learning(fitted, table)
 
     def _progress(self, total: int | None) -> AbstractContextManager[Any]:
         if not self.verbose:
             return nullcontext()
         return tqdm(total=total, desc=type(self).__name__, unit=" rows")
+
+
+#: The parameters that all estimators have, with their defaults.
+OPTIONS = defaults_of(ARTEstimator)

@@ -35,11 +35,13 @@ class Feature:
     def __init__(self, name: str, index: int, scaling: dict[str, Any]) -> None:
         self.name, self.index = name, index
         self.least, self.most = (
-            float(scaling["seen_low"][index]),
-            float(scaling["seen_high"][index]),
+            float(scaling["columns.seen_low"][index]),
+            float(scaling["columns.seen_high"][index]),
         )
-        self._error = _ROUNDING * max(abs(scaling["low"][index]), abs(scaling["high"][index]))
-        self._decimals = int(scaling["decimals"][index])
+        self._error = _ROUNDING * max(
+            abs(scaling["columns.low"][index]), abs(scaling["columns.high"][index])
+        )
+        self._decimals = int(scaling["columns.decimals"][index])
         # About four digits of the range.
         self._places = 3 - math.floor(math.log10(self.most - self.least))
 
@@ -81,7 +83,7 @@ class Feature:
 def varying_features(core: Model) -> list[Feature]:
     """A constant column says nothing, so no rule names it."""
     scaling = core.scaling()
-    varies = scaling["seen_low"] < scaling["seen_high"]
+    varies = scaling["columns.seen_low"] < scaling["columns.seen_high"]
     return [Feature(name, i, scaling) for i, name in enumerate(feature_names(core)) if varies[i]]
 
 

@@ -17,14 +17,18 @@ class Declared(BaseEstimator):
     """Each public annotation of a subclass is a parameter."""
 
 
-def write_constructor(cls: type[Declared]) -> dict[str, Any]:
-    """Give `cls` an `__init__` that stores its parameters, and return their defaults."""
-    types: dict[str, Any] = {}
-    for base in reversed(cls.__mro__):
-        if issubclass(base, Declared):
-            types |= inspect.get_annotations(base)
-    defaults = {name: getattr(cls, name) for name in types if not name.startswith("_")}
-    fields = [(name, types[name], default) for name, default in defaults.items()]
+def defaults_of(cls: type[Declared]) -> dict[str, Any]:
+    """Each parameter of `cls`, with its default."""
+    return {name: getattr(cls, name) for name in _annotations(cls) if not name.startswith("_")}
+
+
+def write_constructor(cls: type[Declared]) -> None:
+    """Give `cls` an `__init__` that stores its parameters."""
+    fields = [(name, _annotations(cls)[name], value) for name, value in defaults_of(cls).items()]
     constructor = vars(make_dataclass(cls.__name__, fields, kw_only=True))["__init__"]
     cls.__init__ = constructor  # type: ignore[method-assign]
-    return defaults
+
+
+def _annotations(cls: type[Declared]) -> dict[str, Any]:
+    bases = [base for base in reversed(cls.__mro__) if issubclass(base, Declared)]
+    return {name: kind for base in bases for name, kind in inspect.get_annotations(base).items()}

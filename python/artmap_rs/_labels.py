@@ -1,5 +1,6 @@
 """Class labels, and the codes that the core knows them by: their places in sorted order."""
 
+import re
 from numbers import Real
 from typing import Any
 
@@ -21,6 +22,22 @@ class Classes:
         self.values: list[Any] = labels.tolist()
         self.codes = {value: code for code, value in enumerate(self.values)}
         self._family = _family(labels)
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Classes":
+        """The classes of a file, in the type that they came in if it can hold them."""
+        labels, dtype = as_labels(saved["labels"]), saved["dtype"]
+        is_text = _family(labels) == "strings"
+        if re.fullmatch("object" if is_text else r"float(16|32|64)|u?int(8|16|32|64)", dtype or ""):
+            with np.errstate(all="ignore"):
+                typed = labels.astype(dtype)
+            labels = typed if typed.tolist() == labels.tolist() else labels
+        return cls(labels)
+
+    def to_json(self) -> dict[str, Any]:
+        dtype = self.labels.dtype
+        # A string type's width follows from the labels.
+        return {"labels": self.values, "dtype": "str" if dtype.kind == "U" else dtype.name}
 
     def including(self, labels: Labels) -> "Classes":
         """These classes and the distinct `labels`; the same object if none is new."""

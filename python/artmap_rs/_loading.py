@@ -4,27 +4,23 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ._base import ARTEstimator
+from ._estimators.singles import SINGLES
+from ._estimators.voting import VotingARTMAP
 from ._fitted import Fitted
-from ._kinds import build
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Open a file that an estimator's `save` wrote, and return that estimator.
+    """Open a file that an estimator's `save` or the Rust crate wrote, and return that estimator.
 
     No code in the file is run. A damaged file, or one from a newer version, is a `ValueError`.
     """
     fitted = Fitted.from_bytes(Path(path).read_bytes())
+    kind = (SINGLES | {VotingARTMAP._kind: VotingARTMAP})[fitted.core.kind]
     try:
-        return restore(fitted)
-    except (KeyError, IndexError, TypeError, AttributeError) as error:
+        return (
+            kind._from_state(fitted) if fitted.core.rows_seen else kind._from_params(fitted.params)
+        )
+    except (KeyError, IndexError, TypeError, OverflowError) as error:
         raise ValueError(
-            f"not a usable artmap_rs model file: bad parameters ({error!r})"
+            f"not a usable artmap_rs model file: bad random_state ({error!r})"
         ) from error
-
-
-def restore(fitted: Fitted) -> ARTEstimator:
-    """The estimator that has this state."""
-    estimator: ARTEstimator = build(fitted.core.kind, fitted.params)
-    estimator._fitted = fitted
-    return estimator

@@ -1,4 +1,4 @@
-"""Parameters as JSON, for the core and the model file, and the few that only Python uses."""
+"""Parameters as JSON, for the core to check and keep, and the few that only Python acts on."""
 
 import json
 import math
@@ -14,26 +14,6 @@ from ._inputs import unmasked
 #: These say how a call runs, and are no part of what was learned.
 RUN_TIME = frozenset({"n_jobs", "random_state", "shuffle", "verbose"})
 
-#: These may change in mid-stream, because the learned categories keep their meaning.
-ADJUSTABLE = frozenset(
-    {
-        "alpha",
-        "class_contrast",
-        "contrast",
-        "decision_criterion",
-        "epsilon",
-        "learning_rate",
-        "match_tracking",
-        "max_iter",
-        "min_class_probability",
-        "min_support",
-        "n_active",
-        "smoothing",
-        "target_vigilance",
-        "vigilance",
-    }
-)
-
 
 def encode(value: Any) -> Any:
     """A value as JSON. What JSON lacks becomes text, which the core then refuses by name."""
@@ -45,27 +25,32 @@ def encode(value: Any) -> Any:
         return [encode(item) for item in value]
     if isinstance(value, np.random.RandomState):
         # As text, because JSON readers round the 128-bit integers of some generators.
-        return {
-            "random_state": json.dumps(value.get_state(legacy=False), default=np.ndarray.tolist)
-        }
-    if hasattr(value, "_encoded_params") and not isinstance(value, type):
-        return {"kind": value._kind, "params": value._encoded_params()}
+        return {"numpy_state": json.dumps(value.get_state(legacy=False), default=np.ndarray.tolist)}
+    if hasattr(value, "_encoded_as_voter") and not isinstance(value, type):
+        return value._encoded_as_voter()
     if hasattr(value, "__array__") and np.asarray(value).dtype.kind in "fiub":
         array = np.asarray(unmasked(value))
         return encode((array.astype(float) if array.dtype.kind == "f" else array).tolist())
     return repr(value)
 
 
-def are_immutable(names: tuple[str, ...], values: tuple[Any, ...]) -> bool:
-    """Whether the parameters that matter to what is learned can change only by being replaced."""
+def decode(name: str, value: Any) -> Any:
+    """What `encode` was given, or its equal."""
+    if name == "bounds" and isinstance(value, list):
+        return tuple(value)
+    if name == "random_state" and isinstance(value, dict):
+        state = json.loads(value["numpy_state"])
+        kinds = {kind.__name__: kind for kind in np.random.BitGenerator.__subclasses__()}
+        restored = np.random.RandomState(kinds[state["bit_generator"]]())
+        restored.set_state(state)
+        return restored
+    return value
 
-    def is_immutable(value: Any) -> bool:
-        if isinstance(value, tuple):
-            return all(map(is_immutable, value))
-        return value is None or isinstance(value, str | int | float | np.generic)
 
-    pairs = zip(names, values, strict=True)
-    return all(name in RUN_TIME or is_immutable(value) for name, value in pairs)
+def is_immutable(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(is_immutable, value))
+    return value is None or isinstance(value, str | int | float | np.generic)
 
 
 def count_threads(n_jobs: int | None) -> int:
@@ -76,21 +61,6 @@ def count_threads(n_jobs: int | None) -> int:
 
 def is_integer(value: Any) -> bool:
     return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
-
-
-def check_run_time(shuffle: Any, random_state: Any, n_jobs: Any, verbose: Any) -> None:
-    if not isinstance(shuffle, (bool, np.bool_)):
-        raise ValueError(f"shuffle must be True or False, got {shuffle!r}")
-    if not isinstance(verbose, (int, np.integer, np.bool_)):
-        raise ValueError(f"verbose must be True or False, got {verbose!r}")
-    if n_jobs is not None and not (is_integer(n_jobs) and 0 < abs(n_jobs) < 2**31):
-        raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}")
-    is_seed = is_integer(random_state) and 0 <= random_state < 2**32
-    if not (is_seed or random_state is None or isinstance(random_state, np.random.RandomState)):
-        raise ValueError(
-            "random_state must be None, an integer from 0 to 2**32 - 1 or a RandomState, "
-            f"got {random_state!r}"
-        )
 
 
 def check_bounds_form(bounds: Any) -> None:

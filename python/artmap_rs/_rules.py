@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ._conditions import as_text, rule, varying_features
 from ._fitted import Fitted
 from ._params import is_integer
-from ._shapes import CountedShapes, Shapes, TargetBoxes
+from ._shapes import CountedShapes, Shapes
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,10 @@ def _outcome_text(outcome: Any) -> str:
 
 def outcomes(fitted: Fitted, shapes: Shapes) -> NDArray[Any]:
     """What each category predicts by itself."""
-    if "target_boxes.lower" not in fitted.shapes() or not isinstance(shapes, CountedShapes):
+    outputs = fitted.shapes().get(f"{shapes.section}.outputs")
+    if outputs is None:
         return shapes.labels
-    targets = fitted.record(TargetBoxes)
-    centers, support = targets.lower / 2 + targets.upper / 2, shapes.support[:, np.newaxis]
-    shares = shapes._counts.multiply(1 / support.clip(1))
-    # A box that won no row in the last epoch still has its one cluster of targets.
-    means: NDArray[Any] = np.where(support > 0, shares @ centers, centers[shapes.labels])
-    return means[:, 0] if fitted.is_flat else means
+    return outputs[:, 0] if fitted.is_flat else outputs
 
 
 class Rulebook:
@@ -112,7 +108,7 @@ class Rulebook:
             f"{shapes.section.replace('_', ' ')}: {len(shapes)}" for shapes in self._layers
         )
         lines = [f"{core.kind} (rows: {core.rows_seen}, {sizes})"]
-        if self._fitted.shapes().get("simplexes.dim") == 0 and self._features:
+        if self._fitted.shapes().get("simplexes.dim", [None])[0] == 0 and self._features:
             lines.append("No simplexes are built, because more than max_simplex_dim features vary.")
         lines += [str(self.category(index)) for index in order[:top].tolist()]
         if rest := len(order) - len(order[:top]):

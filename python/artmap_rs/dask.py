@@ -1,7 +1,5 @@
 """Fitting and predicting on Dask arrays and DataFrames. Needs the extra `dask`."""
 
-import json
-from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
@@ -17,8 +15,8 @@ from ._base import ARTEstimator
 from ._classifier import Classifier
 from ._core import Model
 from ._estimators.voting import VotingARTMAP
+from ._fitted import Fitted
 from ._labels import Classes, as_labels, distinct_labels
-from ._loading import restore
 from ._types import Floats, Labels
 
 __all__ = ["fit_voting", "predict", "predict_proba"]
@@ -50,11 +48,9 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     tasks = (
         delayed(_fit)(worker, *part, classes, seed) for part, seed in zip(parts, seeds, strict=True)
     )
-    first, *others = (part._state() for part in compute(*tasks))
-    encoded = model._encoded_params()
-    params = json.dumps(model._core_params(encoded, first.n_features))
-    core = Model.merge(params, first.core, [other.core for other in others])
-    model._fitted = replace(first, core=core, params=encoded)
+    cores = [part._state().core for part in compute(*tasks)]
+    merged = cores[0].merge(model._params_json(), model._draw_seed(), cores)
+    model._fitted = Fitted(merged, Classes(classes))
     return model
 
 
@@ -72,12 +68,9 @@ def predict_proba(model: Classifier, X: Any) -> Any:
 def _check_mergeable(model: Any) -> None:
     if not isinstance(model, VotingARTMAP):
         raise ValueError(f"estimator must be a VotingARTMAP, got {model!r}")
-    model._check_run_time()
-    if model.max_categories is not None:
-        raise ValueError("max_categories cannot hold across partitions; leave it at None")
-    for voter, _ in model._voters(n_features=1):
-        if hasattr(voter, "max_simplex_dim") or not hasattr(voter, "partial_fit"):
-            raise ValueError(f"the categories of {voter._kind} cannot be joined across partitions")
+    # Given bounds would not fit a made-up width, and have no bearing on merging.
+    params = clone(model).set_params(bounds="auto")._params_json()
+    Model(model._kind, params, '{"count": 1}', '{"classes": {"labels": []}}', 0).check_mergeable()
 
 
 def _partitions(collection: Any, name: str) -> list[Any]:
@@ -155,7 +148,7 @@ def _answer(model: ARTEstimator, X: Any, method: str, empty: Any) -> Any:
 
 def _map_partitions(model: ARTEstimator, method: str, X: Any, empty: Any) -> Any:
     # One frozen copy in the graph: later learning must not change a lazy result.
-    shared = delayed(restore(model._frozen()), traverse=False)
+    shared = delayed(model._frozen(), traverse=False)
     answer = delayed(partial(_answer, method=method, empty=empty))
     blocks = [
         dask.array.from_delayed(answer(shared, part), (rows, *empty.shape[1:]), meta=empty)

@@ -2,7 +2,8 @@
 
 use pyo3::prelude::*;
 
-use crate::{Monitor, Result};
+use crate::error::Result;
+use crate::support::monitor::Monitor;
 
 /// Raises if a signal handler or the `progress` bar does.
 pub fn report(py: Python, progress: Option<&Py<PyAny>>, rows: u64) -> PyResult<()> {

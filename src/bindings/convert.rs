@@ -7,9 +7,12 @@ use numpy::{
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::{Archive, Error, Rows, Targets, Values};
+use crate::data::schema::CodedTargets;
+use crate::{Config, Error, Rows, Tensor, Values};
 
 pub type Matrix<'py> = PyReadonlyArray2<'py, f64>;
 pub type Indices<'py> = PyReadonlyArray1<'py, usize>;
@@ -38,6 +41,14 @@ pub fn at_path(error: Error, path: PathBuf) -> PyErr {
     ))
 }
 
+pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
+    serde_json::from_str(text).map_err(|error| PyValueError::new_err(error.to_string()))
+}
+
+pub fn config(kind: &str, params: &str) -> PyResult<Config> {
+    Ok(Config::from_fields(kind, from_json(params)?)?)
+}
+
 pub fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
     if !matrix.is_c_contiguous() {
         return Err(PyValueError::new_err("the array must be in C order"));
@@ -48,11 +59,11 @@ pub fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
 pub fn targets<'a>(
     classes: &'a Option<Indices>,
     values: &'a Option<Matrix>,
-) -> PyResult<Targets<'a>> {
+) -> PyResult<CodedTargets<'a>> {
     Ok(match (classes, values) {
-        (Some(classes), _) => Targets::Classes(classes.as_slice()?),
-        (None, Some(values)) => Targets::Values(rows(values)?),
-        (None, None) => Targets::None,
+        (Some(classes), _) => CodedTargets::Classes(classes.as_slice()?),
+        (None, Some(values)) => CodedTargets::Values(rows(values)?),
+        (None, None) => CodedTargets::None,
     })
 }
 
@@ -68,9 +79,9 @@ pub fn index_array(
 }
 
 /// Each tensor as an array of `float64` or `int64`.
-pub fn arrays(py: Python<'_>, archive: Archive) -> PyResult<Bound<'_, PyDict>> {
+pub fn arrays(py: Python<'_>, tensors: BTreeMap<String, Tensor>) -> PyResult<Bound<'_, PyDict>> {
     let arrays = PyDict::new(py);
-    for (name, tensor) in archive.0 {
+    for (name, tensor) in tensors {
         let array = match tensor.values {
             Values::Floats(values) => values.into_pyarray(py).reshape(tensor.shape)?.into_any(),
             Values::Counts(values) => {

@@ -14,25 +14,21 @@ mod _core {
     #[pymodule_export]
     use super::{model::PyModel, simplex::PySimplex};
 
-    #[pymodule_export]
-    const MAX_VOTERS: usize = crate::limits::MAX_VOTERS;
+    /// All the parameters of a model as JSON, once they are checked and have their defaults.
+    #[pyfunction]
+    fn checked_params(kind: &str, params: &str) -> PyResult<String> {
+        Ok(serde_json::json!(super::convert::config(kind, params)?.to_fields()).to_string())
+    }
 
     /// The instruction sets of this machine, fastest first.
     #[pyfunction]
     fn simd_levels() -> Vec<&'static str> {
-        crate::available_levels()
+        crate::numeric::simd::available_levels()
     }
 
     /// Forces an instruction set on the whole process.
     #[pyfunction]
     fn force_simd_level(name: &str) -> PyResult<()> {
-        Ok(crate::force_level(name)?)
-    }
-
-    /// Leaves either the old file or the whole new one, whatever happens.
-    #[pyfunction]
-    fn write_atomically(py: Python, path: std::path::PathBuf, data: &[u8]) -> PyResult<()> {
-        py.detach(|| crate::persist::write_atomically(&path, data))
-            .map_err(|error| super::convert::at_path(error, path))
+        Ok(crate::numeric::simd::force_level(name)?)
     }
 }

@@ -7,13 +7,17 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyDict};
+use serde_json::json;
+use std::path::PathBuf;
 use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 
 use super::calls::{monitored, report};
-use super::convert::{self, Indices, Matrix, arrays, index_array};
-use crate::{Archive, Error, Model, ModelFile, Monitor, Params, Result, Rows, Spec};
+use super::convert::{self, Indices, Matrix, arrays, at_path, from_json, index_array};
+use crate::data::schema::CodedTargets;
+use crate::learner::Question;
+use crate::support::monitor::Monitor;
+use crate::{Error, Model, Result};
 
-type Answer<T> = fn(&Model, Rows, usize, &mut Monitor) -> Result<Vec<T>>;
 type Floats<'py> = PyResult<Bound<'py, PyArray1<f64>>>;
 type Positions<'py> = PyResult<Bound<'py, PyArray1<isize>>>;
 
@@ -53,92 +57,85 @@ impl PyModel {
         }
     }
 
-    fn ask<T: Send>(&self, x: &Matrix, threads: usize, answer: Answer<T>) -> PyResult<Vec<T>> {
+    fn ask<T: Send>(
+        &self,
+        x: &Matrix,
+        threads: usize,
+        answer: impl FnOnce(Question) -> Result<T> + Send,
+    ) -> PyResult<T> {
         let (model, rows) = (self.snapshot(x.py()), convert::rows(x)?);
         monitored(x.py(), model.is_small_work(rows), None, |monitor| {
-            answer(&model, rows, threads, monitor)
+            answer(Question::new(&model, rows, threads, monitor))
         })
     }
 }
 
+/// Parameters, columns and classes cross the border as the JSON that a file has for them.
 #[pymethods]
 impl PyModel {
     #[new]
-    fn new(
-        kind: &str,
-        params: &str,
-        n_features: usize,
-        n_targets: usize,
-        feature_names: Option<Vec<String>>,
-    ) -> PyResult<Self> {
-        let spec = Spec::new(kind, Params::from_json(params)?, n_features, n_targets);
-        Ok(Model::new(Spec { feature_names, ..spec })?.into())
+    fn new(kind: &str, params: &str, features: &str, outcome: &str, seed: u64) -> PyResult<Self> {
+        let config = convert::config(kind, params)?;
+        Ok(Model::assemble(config, from_json(features)?, from_json(outcome)?, seed, None)?.into())
     }
 
-    /// The model, the notes as JSON, and the attachments.
     #[staticmethod]
-    fn from_bytes<'py>(
-        py: Python<'py>,
-        data: &[u8],
-    ) -> PyResult<(Self, String, Bound<'py, PyDict>)> {
-        let file = py.detach(|| ModelFile::from_bytes(data))?;
-        Ok((file.model.into(), file.notes.to_string(), arrays(py, file.attachments)?))
+    fn from_bytes(py: Python, data: &[u8]) -> PyResult<Self> {
+        Ok(py.detach(|| Model::from_bytes(data))?.into())
     }
 
-    fn to_bytes<'py>(
-        &self,
-        py: Python<'py>,
-        notes: &str,
-        labels: Option<Indices>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
-        let notes = serde_json::from_str(notes)
-            .map_err(|error| Error::Invalid(format!("the model cannot be saved: {error}")))?;
-        let (model, mut attachments) = (self.snapshot(py), Archive::default());
-        if let Some(labels) = labels {
-            let labels = labels.as_slice()?;
-            attachments.put_counts(
-                "labels",
-                &[labels.len()],
-                labels.iter().map(|&label| label as u64),
-            );
-        }
-        model.check_room()?;
-        let bytes = py.detach(|| {
-            ModelFile { model: Arc::unwrap_or_clone(model), notes, attachments }.to_bytes()
-        })?;
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let model = self.snapshot(py);
+        let bytes = py.detach(|| model.to_bytes())?;
         PyBytes::new_with(py, bytes.len(), |copy| {
             copy.copy_from_slice(&bytes);
             Ok(())
         })
     }
 
-    #[staticmethod]
-    fn merge(py: Python, params: &str, first: &Self, others: Vec<PyRef<Self>>) -> PyResult<Self> {
-        let parts: Vec<_> = std::iter::once(first)
-            .chain(others.iter().map(|other| &**other))
-            .map(|part| part.snapshot(py))
-            .collect();
-        let spec = Spec { params: Params::from_json(params)?, ..parts[0].spec().clone() };
-        Ok(py
-            .detach(|| Model::merge(spec, &parts.iter().map(|part| &**part).collect::<Vec<_>>()))?
-            .into())
+    /// `params` may differ from the model's own only in how calls run.
+    fn save(&self, py: Python, path: PathBuf, params: &str) -> PyResult<()> {
+        let model = self.snapshot(py);
+        let config = convert::config(model.config().kind(), params)?;
+        py.detach(|| model.save_as(&config, &path)).map_err(|error| at_path(error, path))
+    }
+
+    fn check_mergeable(&self, py: Python) -> PyResult<()> {
+        Ok(self.snapshot(py).check_mergeable()?)
+    }
+
+    /// A model of the kind of this one, with the categories of all `parts`.
+    fn merge(
+        &self,
+        py: Python,
+        params: &str,
+        seed: u64,
+        parts: Vec<PyRef<Self>>,
+    ) -> PyResult<Self> {
+        let (first, parts): (_, Vec<_>) =
+            (self.snapshot(py), parts.iter().map(|p| p.snapshot(py)).collect());
+        let config = convert::config(first.config().kind(), params)?;
+        let parts: Vec<&Model> = parts.iter().map(|part| &**part).collect();
+        Ok(py.detach(|| Model::merge_seeded(seed, config, &first, &parts))?.into())
+    }
+
+    /// A parameter that differs in `params`, and that may not change any more.
+    fn fixed_change(&self, py: Python, params: &str) -> PyResult<Option<&'static str>> {
+        let model = self.snapshot(py);
+        Ok(model.config().fixed_change(&convert::config(model.config().kind(), params)?))
     }
 
     fn with_params(&self, py: Python, params: &str) -> PyResult<Self> {
-        let (model, params) = (self.snapshot(py), Params::from_json(params)?);
-        Ok(py.detach(|| model.with_params(params))?.into())
+        let model = self.snapshot(py);
+        let config = convert::config(model.config().kind(), params)?;
+        Ok(py.detach(|| model.with_config(config))?.into())
     }
 
-    fn with_classes(
-        &self,
-        py: Python,
-        new_classes: Vec<usize>,
-        n_classes: usize,
-    ) -> PyResult<Self> {
+    fn with_classes(&self, py: Python, classes: &str) -> PyResult<Self> {
         let model = self.snapshot(py);
         model.check_room()?;
         let mut model = Arc::unwrap_or_clone(model);
-        model.add_classes(&new_classes, n_classes)?;
+        model.set_classes(from_json(classes)?)?;
         Ok(model.into())
     }
 
@@ -147,29 +144,28 @@ impl PyModel {
     }
 
     #[getter]
-    fn kind(&self, py: Python) -> String {
-        self.snapshot(py).spec().kind.clone()
+    fn kind(&self, py: Python) -> &'static str {
+        self.snapshot(py).config().kind()
     }
 
-    /// The parameters that it was built from, as JSON.
     #[getter]
     fn params(&self, py: Python) -> String {
-        self.snapshot(py).spec().params.to_json()
+        json!(self.snapshot(py).config().to_fields()).to_string()
+    }
+
+    #[getter]
+    fn outcome(&self, py: Python) -> String {
+        json!(self.snapshot(py).describe().outcome).to_string()
     }
 
     #[getter]
     fn n_features(&self, py: Python) -> usize {
-        self.snapshot(py).spec().n_features
-    }
-
-    #[getter]
-    fn n_targets(&self, py: Python) -> usize {
-        self.snapshot(py).spec().n_targets
+        self.snapshot(py).features().count()
     }
 
     #[getter]
     fn feature_names(&self, py: Python) -> Option<Vec<String>> {
-        self.snapshot(py).spec().feature_names.clone()
+        self.snapshot(py).features().names().map(<[_]>::to_vec)
     }
 
     #[getter]
@@ -187,6 +183,11 @@ impl PyModel {
         self.snapshot(py).epochs()
     }
 
+    #[getter]
+    fn labels<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<isize>> {
+        index_array(py, self.snapshot(py).labels().iter().copied().map(Some))
+    }
+
     /// A model that stays as this one is now. Nothing is copied until one of them learns.
     fn frozen(&self, py: Python) -> Self {
         Self(Mutex::new(self.snapshot(py)))
@@ -201,23 +202,20 @@ impl PyModel {
         arrays(py, self.snapshot(py).scaling())
     }
 
-    /// A new model of the same spec, trained on these rows.
+    /// A copy of this empty model, trained on the rows in `order`.
     fn fitted(
         &self,
         x: Matrix,
         classes: Option<Indices>,
         values: Option<Matrix>,
-        order: Option<Indices>,
+        order: Indices,
         threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let (rows, targets) = (convert::rows(&x)?, convert::targets(&classes, &values)?);
-        let order = order.as_ref().map(Indices::as_slice).transpose()?;
-        let mut model = Arc::unwrap_or_clone(self.snapshot(x.py()));
-        monitored(x.py(), false, progress.as_ref(), |monitor| {
-            model.fit(rows, targets, order, threads, monitor)
-        })?;
-        Ok(model.into())
+        let (order, model) = (order.as_slice()?, Arc::unwrap_or_clone(self.snapshot(x.py())));
+        let fit = |monitor: &mut Monitor| model.fitted(rows, targets, order, threads, monitor);
+        Ok(monitored(x.py(), false, progress.as_ref(), fit)?.into())
     }
 
     /// Learns in spells of about 50 ms. Between them the lock is free and signals are handled.
@@ -226,6 +224,7 @@ impl PyModel {
         x: Matrix,
         classes: Option<Indices>,
         values: Option<Matrix>,
+        threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<()> {
         let (py, rows, targets) =
@@ -248,34 +247,47 @@ impl PyModel {
             done += learned as usize;
             report(py, progress.as_ref(), learned)?;
         }
+        if let CodedTargets::None = targets {
+            let model = self.snapshot(py);
+            let label = move |monitor: &mut Monitor| model.labels_of(rows, threads, monitor);
+            let labels = monitored(py, is_small, None, label)?;
+            self.edit(py, is_small, |model| {
+                model.set_labels(labels);
+                Ok(())
+            })?;
+        }
         Ok(())
     }
 
     fn predict<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, Model::predict)?.into_iter().map(Some)))
+        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.classes())?.into_iter().map(Some)))
+    }
+
+    fn predict_clusters<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
+        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.clusters())?.into_iter().map(Some)))
     }
 
     fn predict_or_abstain<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, Model::predict_or_abstain)?))
+        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.recognised())?))
     }
 
     fn apply<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, Model::apply)?))
+        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.winners())?))
     }
 
     fn rivals<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, Model::rivals)?))
+        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.rivals())?.into_flattened()))
     }
 
     fn predict_proba<'py>(&self, x: Matrix<'py>, threads: usize) -> Floats<'py> {
-        Ok(self.ask(&x, threads, Model::predict_proba)?.into_pyarray(x.py()))
+        Ok(self.ask(&x, threads, |q| q.probabilities())?.into_pyarray(x.py()))
     }
 
     fn predict_values<'py>(&self, x: Matrix<'py>, threads: usize) -> Floats<'py> {
-        Ok(self.ask(&x, threads, Model::predict_values)?.into_pyarray(x.py()))
+        Ok(self.ask(&x, threads, |q| q.values())?.into_pyarray(x.py()))
     }
 
     fn score_samples<'py>(&self, x: Matrix<'py>, threads: usize) -> Floats<'py> {
-        Ok(self.ask(&x, threads, Model::score_samples)?.into_pyarray(x.py()))
+        Ok(self.ask(&x, threads, |q| q.familiarity())?.into_pyarray(x.py()))
     }
 }

@@ -3,7 +3,7 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::Simplex;
+use crate::geometry::simplex::Simplex;
 
 #[pyclass(frozen, name = "Simplex", module = "artmap_rs._core")]
 pub struct PySimplex {

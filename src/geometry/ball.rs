@@ -1,10 +1,17 @@
 //! Centres and radii that grow to enclose rows: what spheres and ellipsoids have in common.
 
+use super::layer::{Layer, Quantity};
+use super::space::Motion;
 use crate::error::Result;
-use crate::numeric::{ROUNDING, are_close, put, put_row, rows_equal_to};
-use crate::params::{FRACTION, POSITIVE, Params};
-use crate::persist::archive::{Archive, SCALED};
-use crate::scaling::{Scaler, Widening};
+use crate::numeric::{ROUNDING, are_close, put, put_row, rows_equal_to, swap_remove_row};
+use crate::tensors::{Reader, SCALED, Writer};
+
+#[derive(Clone, Copy)]
+pub(crate) struct BallSettings {
+    pub alpha: f64,
+    pub learning_rate: f64,
+    pub max_radius: f64,
+}
 
 #[derive(Clone)]
 pub(super) struct Balls {
@@ -17,15 +24,11 @@ pub(super) struct Balls {
 }
 
 impl Balls {
-    pub fn from_params(params: &Params, dim: usize, auto_max_radius: f64) -> Result<Self> {
-        Ok(Self {
-            dim,
-            alpha: params.number("alpha", POSITIVE)?,
-            max_radius: params.number_or_auto("max_radius", POSITIVE)?.unwrap_or(auto_max_radius),
-            learning_rate: params.number("learning_rate", FRACTION)?,
-            centres: Vec::new(),
-            radii: Vec::new(),
-        })
+    pub fn new(
+        dim: usize,
+        BallSettings { alpha, learning_rate, max_radius }: BallSettings,
+    ) -> Self {
+        Self { dim, alpha, max_radius, learning_rate, centres: Vec::new(), radii: Vec::new() }
     }
 
     pub fn centre(&self, category: usize) -> &[f64] {
@@ -62,33 +65,43 @@ impl Balls {
         put(&mut self.radii, slot, 0.0);
     }
 
-    /// A ball cannot stretch along one feature, so its radius follows their root mean square.
-    pub fn widen(&mut self, widening: &Widening) {
-        self.centres.chunks_exact_mut(self.dim).for_each(|centre| widening.move_point(centre));
-        let squares =
-            (0..self.dim).map(|column| widening.stretch(column) * widening.stretch(column));
+    pub fn remove(&mut self, category: usize) {
+        swap_remove_row(&mut self.centres, category, self.dim);
+        self.radii.swap_remove(category);
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        self.centres.extend(&other.centres);
+        self.radii.extend(&other.radii);
+    }
+
+    /// A ball cannot stretch along one axis, so its radius follows their root mean square.
+    pub fn follow(&mut self, motion: &dyn Motion) {
+        self.centres.chunks_exact_mut(self.dim).for_each(|centre| motion.move_point(centre));
+        let squares = (0..self.dim).map(|axis| motion.stretch(axis) * motion.stretch(axis));
         let stretch = (squares.sum::<f64>() / self.dim as f64).sqrt();
         self.radii.iter_mut().for_each(|radius| *radius *= stretch);
     }
 
-    pub fn write(&self, archive: &mut Archive) {
-        archive.put_floats("centers", &[self.radii.len(), self.dim], self.centres.clone());
-        archive.put_floats("radii", &[self.radii.len()], self.radii.clone());
+    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        out.matrix("centers", &self.centres, self.dim);
+        out.vector("radii", &self.radii);
     }
 
-    pub fn read(&mut self, archive: &mut Archive) -> Result<()> {
-        let len = archive.rows("radii")?;
-        self.centres = archive.floats("centers", &[len, self.dim], SCALED)?;
-        self.radii = archive.floats("radii", &[len], 0.0..=self.max_radius)?;
+    pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        let len = saved.rows("radii")?;
+        self.centres = saved.floats("centers", &[len, self.dim], SCALED)?;
+        self.radii = saved.floats("radii", &[len], 0.0..=self.max_radius)?;
         Ok(())
     }
 
-    /// Writes the centres, and `share` of each radius in every feature's units.
-    pub fn export(&self, scaler: &Scaler, share: f64, archive: &mut Archive) {
+    /// The centres, and `share` of each radius along every axis.
+    pub fn export(&self, name: &'static str, share: f64) -> Layer {
         let shape = [self.radii.len(), self.dim];
-        archive.put_floats("centers", &shape, scaler.positions(self.centres.iter().copied()));
         let radii =
-            self.radii.iter().flat_map(|r| (0..self.dim).map(move |i| scaler.length(i, share * r)));
-        archive.put_floats("radii", &shape, radii);
+            self.radii.iter().flat_map(|radius| std::iter::repeat_n(share * radius, self.dim));
+        Layer::new(name)
+            .floats("centers", Quantity::Position, &shape, self.centres.iter().copied())
+            .floats("radii", Quantity::Length, &shape, radii)
     }
 }

@@ -9,13 +9,13 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::{Geometry, Query, Visitor, ball::Balls, scores::TileScores};
+use super::ball::{BallSettings, Balls};
+use super::layer::{Layer, Quantity};
+use super::{Change, Geometry, Query, Visitor, scores::TileScores};
 use crate::error::Result;
 use crate::numeric::simd::{Block, LANES, Wide, level};
-use crate::numeric::{ROUNDING, dot, put_row, tiles::Tiles};
-use crate::params::{FRACTION, Params};
-use crate::persist::archive::{Archive, SCALED};
-use crate::scaling::{Scaler, Widening};
+use crate::numeric::{ROUNDING, dot, put_row, swap_remove_row, tiles::Tiles};
+use crate::tensors::{Reader, SCALED, Writer};
 
 #[derive(Clone)]
 pub(crate) struct Ellipsoids {
@@ -29,10 +29,9 @@ pub(crate) struct Ellipsoids {
 }
 
 impl Ellipsoids {
-    pub fn from_params(params: &Params, dim: usize) -> Result<Self> {
-        let axis_ratio = params.number("axis_ratio", FRACTION)?;
-        let balls = Balls::from_params(params, dim, (dim as f64).sqrt() / (2.0 * axis_ratio))?;
-        Ok(Self { balls, axis_ratio, directions: Vec::new(), tiles: Tiles::new(2 * dim + 2) })
+    pub fn new(dim: usize, settings: BallSettings, axis_ratio: f64) -> Self {
+        let balls = Balls::new(dim, settings);
+        Self { balls, axis_ratio, directions: Vec::new(), tiles: Tiles::new(2 * dim + 2) }
     }
 
     fn direction(&self, category: usize) -> &[f64] {
@@ -82,8 +81,6 @@ impl Ellipsoids {
 }
 
 impl Geometry for Ellipsoids {
-    const NAME: &str = "ellipsoids";
-
     fn len(&self) -> usize {
         self.balls.radii.len()
     }
@@ -130,39 +127,52 @@ impl Geometry for Ellipsoids {
         self.refresh(slot);
     }
 
-    fn widen(&mut self, widening: &Widening) {
-        self.balls.widen(widening);
-        for category in 0..self.len() {
-            let stretched =
-                self.direction(category).iter().enumerate().map(|(i, u)| u * widening.stretch(i));
-            self.point_along(category, stretched.collect());
+    fn remove(&mut self, category: usize) {
+        self.balls.remove(category);
+        swap_remove_row(&mut self.directions, category, self.balls.dim);
+        self.tiles.truncate(self.len());
+        if category < self.len() {
             self.refresh(category);
         }
     }
 
-    fn write(&self, archive: &mut Archive) {
-        self.balls.write(archive);
-        archive.put_floats("directions", &[self.len(), self.balls.dim], self.directions.clone());
+    fn append(&mut self, other: &Self) {
+        self.balls.append(&other.balls);
+        self.directions.extend(&other.directions);
+        (self.tiles.len()..self.len()).for_each(|category| self.refresh(category));
     }
 
-    fn read(&mut self, archive: &mut Archive) -> Result<()> {
-        self.balls.read(archive)?;
-        self.directions = archive.floats("directions", &[self.len(), self.balls.dim], SCALED)?;
+    fn follow(&mut self, change: Change) {
+        let Some(motion) = change.motion else { return };
+        self.balls.follow(motion);
+        for category in 0..self.len() {
+            let direction = self.direction(category).iter().enumerate();
+            self.point_along(
+                category,
+                direction.map(|(axis, u)| u * motion.stretch(axis)).collect(),
+            );
+            self.refresh(category);
+        }
+    }
+
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        self.balls.write(out);
+        out.matrix("directions", &self.directions, self.balls.dim);
+    }
+
+    fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        self.balls.read(saved)?;
+        self.directions = saved.floats("directions", &[self.len(), self.balls.dim], SCALED)?;
         (0..self.len()).for_each(|category| self.refresh(category));
         Ok(())
     }
 
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
-        self.balls.export(scaler, self.axis_ratio, archive);
-        let (dim, eccentricity) =
-            (self.balls.dim, (1.0 - self.axis_ratio * self.axis_ratio).sqrt());
-        let to_focus = |(at, u): (usize, &f64)| {
-            scaler.length(at % dim, eccentricity * self.balls.radii[at / dim] * u)
-        };
-        archive.put_floats(
-            "foci",
-            &[self.len(), dim],
-            self.directions.iter().enumerate().map(to_focus),
-        );
+    fn export(&self) -> Layer {
+        let (dim, ratio) = (self.balls.dim, self.axis_ratio);
+        let eccentricity = (1.0 - ratio * ratio).sqrt();
+        let directions = self.directions.iter().enumerate();
+        let foci = directions.map(|(at, u)| eccentricity * self.balls.radii[at / dim] * u);
+        let layer = self.balls.export("ellipsoids", ratio);
+        layer.floats("foci", Quantity::Length, &[self.len(), dim], foci)
     }
 }

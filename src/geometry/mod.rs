@@ -1,18 +1,23 @@
 //! The shapes of categories. A geometry owns all its categories, so it can lay them out for
 //! SIMD and index them.
 
-mod ball;
+pub(crate) mod ball;
 pub(crate) mod ellipsoid;
+pub(crate) mod eviction;
 pub(crate) mod gaussian;
 pub(crate) mod hyperbox;
+pub(crate) mod layer;
 mod scores;
 pub(crate) mod simplex;
+pub(crate) mod space;
 pub(crate) mod sphere;
 
 use crate::error::Result;
 use crate::numeric::simd::{Block, LANES};
-use crate::persist::archive::Archive;
-use crate::scaling::{Scaler, Widening};
+use crate::support::monitor::Monitor;
+use crate::tensors::{Reader, Writer};
+use layer::Layer;
+use space::Change;
 
 /// A category's response to a row. Higher is better for both values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,9 +60,6 @@ impl Query {
 
 /// Categories of one shape that compete for a row by choice and match.
 pub(crate) trait Geometry: Clone + Send + Sync + 'static {
-    /// The section that [`Geometry::export`] fills, and the estimator's attribute for it.
-    const NAME: &str;
-
     /// Whether a category is an average of its rows. One that encloses them instead is ruined by
     /// a far row.
     const AVERAGES_ROWS: bool = false;
@@ -96,32 +98,24 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// Founds a category on the row, in place of category `slot` or one past the last.
     fn commit(&mut self, slot: usize, query: &Query);
 
+    /// Drops a category. The last takes its index.
+    fn remove(&mut self, category: usize);
+
+    /// Appends the categories of a geometry with the same space and parameters.
+    fn append(&mut self, other: &Self);
+
     /// Keeps the categories in their place in the data's units.
-    fn widen(&mut self, widening: &Widening);
+    fn follow(&mut self, change: Change);
 
-    /// Whether a stream's first rows, seen at the wrong scale, would do lasting harm.
-    fn is_scale_sensitive(&self) -> bool {
-        true
+    /// Brings up to date whatever only answering needs, which learning may put off.
+    fn settle(&mut self, _monitor: &mut Monitor) -> Result<()> {
+        Ok(())
     }
 
-    /// Whether a size is to be set by [`Geometry::calibrate`].
-    fn needs_spread(&self) -> bool {
-        false
-    }
-
-    /// Follows the root of the features' mean variance.
-    fn calibrate(&mut self, _spread: f64) {}
-
-    /// Does one piece of the work put off since learning. Returns false when none was left.
-    fn settle(&mut self) -> bool {
-        false
-    }
-
-    fn write(&self, archive: &mut Archive);
+    fn write<'a>(&'a self, out: &mut Writer<'a>);
 
     /// Fills an empty geometry with what [`Geometry::write`] wrote.
-    fn read(&mut self, archive: &mut Archive) -> Result<()>;
+    fn read(&mut self, saved: &mut Reader) -> Result<()>;
 
-    /// Writes the shapes in the data's units.
-    fn export(&self, scaler: &Scaler, archive: &mut Archive);
+    fn export(&self) -> Layer;
 }

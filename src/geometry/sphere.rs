@@ -7,13 +7,12 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::{Geometry, Query, Visitor, ball::Balls, scores::TileScores};
+use super::ball::{BallSettings, Balls};
+use super::{Change, Geometry, Layer, Query, Visitor, scores::TileScores};
 use crate::error::Result;
 use crate::numeric::simd::{Wide, level};
 use crate::numeric::{distance, tiles::Tiles};
-use crate::params::Params;
-use crate::persist::archive::Archive;
-use crate::scaling::{Scaler, Widening};
+use crate::tensors::{Reader, Writer};
 
 #[derive(Clone)]
 pub(crate) struct Spheres {
@@ -23,12 +22,8 @@ pub(crate) struct Spheres {
 }
 
 impl Spheres {
-    pub fn from_params(params: &Params, dim: usize) -> Result<Self> {
-        let half_diagonal = (dim as f64).sqrt() / 2.0;
-        Ok(Self {
-            balls: Balls::from_params(params, dim, half_diagonal)?,
-            tiles: Tiles::new(dim + 1),
-        })
+    pub fn new(dim: usize, settings: BallSettings) -> Self {
+        Self { balls: Balls::new(dim, settings), tiles: Tiles::new(dim + 1) }
     }
 
     fn refresh(&mut self, categories: std::ops::Range<usize>) {
@@ -55,8 +50,6 @@ impl Spheres {
 }
 
 impl Geometry for Spheres {
-    const NAME: &str = "spheres";
-
     fn len(&self) -> usize {
         self.balls.radii.len()
     }
@@ -95,22 +88,34 @@ impl Geometry for Spheres {
         self.refresh(slot..slot + 1);
     }
 
-    fn widen(&mut self, widening: &Widening) {
-        self.balls.widen(widening);
+    fn remove(&mut self, category: usize) {
+        self.balls.remove(category);
+        self.tiles.truncate(self.len());
+        self.refresh(category..self.len().min(category + 1));
+    }
+
+    fn append(&mut self, other: &Self) {
+        self.balls.append(&other.balls);
+        self.refresh(self.tiles.len()..self.len());
+    }
+
+    fn follow(&mut self, change: Change) {
+        let Some(motion) = change.motion else { return };
+        self.balls.follow(motion);
         self.refresh(0..self.len());
     }
 
-    fn write(&self, archive: &mut Archive) {
-        self.balls.write(archive);
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        self.balls.write(out);
     }
 
-    fn read(&mut self, archive: &mut Archive) -> Result<()> {
-        self.balls.read(archive)?;
+    fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        self.balls.read(saved)?;
         self.refresh(0..self.len());
         Ok(())
     }
 
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
-        self.balls.export(scaler, 1.0, archive);
+    fn export(&self) -> Layer {
+        self.balls.export("spheres", 1.0)
     }
 }

@@ -1,97 +1,45 @@
-//! ART-EMAP (Carpenter and Ross, 1995): Fuzzy ARTMAP, read by a vote of its best categories.
+//! ART-EMAP (Carpenter and Ross, 1995).
 
-use super::{Built, fuzzy::boxes};
-use crate::artmap::{Categories, Rules};
-use crate::error::Result;
-use crate::geometry::{Query, hyperbox::Hyperboxes};
-use crate::network::Probe;
-use crate::numeric::{argmax, normalise};
-use crate::params::{AT_LEAST_ONE, NON_NEGATIVE, POSITIVE, Params};
-use crate::readout::Readout;
-use crate::search::leaders;
+use super::design::{Built, Design, TRACKING};
+use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
+use crate::geometry::{hyperbox::Hyperboxes, space::Space};
+use crate::params::parameters;
+use crate::params::rules::{AT_LEAST_ONE, COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, UNIT};
 
-pub(super) fn art_emap(params: &Params, dim: usize) -> Built {
-    let vote = Vote {
-        class_contrast: params.number("class_contrast", POSITIVE)?,
-        decision_criterion: params.number("decision_criterion", AT_LEAST_ONE)?,
-        ..Vote::averaging(params)?
-    };
-    boxes(params, dim, Rules::supervised(params)?, vote)
-}
-
-/// The `n_active` best categories vote with weight T^p, and the class totals are raised to q.
-#[derive(Clone)]
-pub(super) struct Vote {
-    n_active: usize,
-    /// p.
-    contrast: f64,
-    /// q.
-    class_contrast: f64,
-    decision_criterion: f64,
-}
-
-impl Vote {
-    /// A vote whose totals are left as they are, to weight a regressor's outputs.
-    pub fn averaging(params: &Params) -> Result<Self> {
-        let (n_active, contrast) =
-            (params.limit("n_active")?, params.number("contrast", NON_NEGATIVE)?);
-        Ok(Self { n_active, contrast, class_contrast: 1.0, decision_criterion: 1.0 })
+parameters! {
+    /// ART-EMAP: trains as [`FuzzyArtmap`](super::FuzzyArtmap), and predicts by a vote.
+    pub struct ArtEmap {
+        adjustable vigilance: f64 = 0.9, UNIT;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        adjustable learning_rate: f64 = 1.0, FRACTION;
+        adjustable match_tracking: MatchTracking = MatchTracking::Plus, TRACKING;
+        adjustable epsilon: f64 = 1e-10, UNIT;
+        adjustable max_iter: usize = 1, COUNT;
+        /// How many of the best categories vote; `None` for all.
+        adjustable n_active: Option<usize> = Some(3), LIMIT;
+        /// A category votes with its choice to this power.
+        adjustable contrast: f64 = 10.0, NON_NEGATIVE;
+        /// The classes' totals are raised to this power.
+        adjustable class_contrast: f64 = 3.0, POSITIVE;
+        /// The model abstains unless the best total is this many times the second.
+        adjustable decision_criterion: f64 = 2.0, AT_LEAST_ONE;
     }
 }
 
-/// (value / largest)^exponent: the ratios of value^exponent, without its underflow.
-fn enhance(value: f64, largest: f64, exponent: f64) -> f64 {
-    if value == largest { 1.0 } else { libm::pow(value / largest, exponent) }
-}
-
-impl Readout<Hyperboxes> for Vote {
-    fn predict(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        x: &[f64],
-        query: &mut Query,
-        evidence: &mut [f64],
-    ) -> usize {
-        self.probabilities(categories, x, query, evidence)
-    }
-
-    fn probabilities(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        x: &[f64],
-        query: &mut Query,
-        evidence: &mut [f64],
-    ) -> usize {
-        Self::present(&categories.geometry, x, query);
-        let voters = leaders(&categories.geometry, query, self.n_active);
-        evidence.fill(0.0);
-        for voter in &voters {
-            let weight = enhance(voter.choice, voters[0].choice, self.contrast);
-            for (class, share) in categories.map.pooled_shares(&voter.members) {
-                evidence[class] += weight * share;
-            }
-        }
-        let class = argmax(evidence);
-        let largest = evidence[class];
-        for total in evidence.iter_mut().filter(|total| **total > 0.0) {
-            *total = enhance(*total, largest, self.class_contrast);
-        }
-        normalise(evidence);
-        class
-    }
-
-    fn recognise(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        probe: Probe,
-        query: &mut Query,
-        evidence: &mut [f64],
-    ) -> Option<usize> {
-        Self::present(&categories.geometry, probe.unclipped, query);
-        categories.passing(query)?;
-        let class = self.probabilities(categories, probe.clipped, query, evidence);
-        let is_decisive =
-            |other| other == class || evidence[class] >= self.decision_criterion * evidence[other];
-        (0..evidence.len()).all(is_decisive).then_some(class)
+impl Design for ArtEmap {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, max_categories)
+            .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
+        let Self { class_contrast, decision_criterion, .. } = *self;
+        let vote = Vote {
+            class_contrast,
+            decision_criterion,
+            ..Vote::plain(self.n_active, self.contrast)
+        };
+        Ok(Box::new(Artmap::new(
+            Hyperboxes::new(space.dim, self.alpha, self.learning_rate),
+            rules,
+            vote,
+        )))
     }
 }

@@ -1,93 +1,91 @@
-//! Bayesian ARTMAP (Vigdor and Lerner, 2007), as Liao and Wu describe it, and Gaussian ARTMAP
-//! (Williamson, 1996). Both are read as a mixture.
+//! Bayesian ARTMAP (Vigdor and Lerner, 2007), as Liao and Wu describe it.
 
-use super::Built;
-use crate::artmap::{Artmap, Rules};
+use super::design::{Built, Design, Needs};
+use crate::art::{artmap::Artmap, categories::Rules, map_field::Acceptance, readout::Mixture};
 use crate::error::{Result, require};
-use crate::geometry::gaussian::{Form, Gaussians, MatchTest, Settings, Width};
+use crate::geometry::gaussian::{Form, Gaussians, LOG_STEP, MatchTest, Settings, Width};
+use crate::geometry::space::Space;
 use crate::limits::MAX_FULL_COVARIANCE_FEATURES;
-use crate::map_field::Acceptance;
-use crate::params::{FRACTION, NON_NEGATIVE, POSITIVE, Params, UNIT, VOLUME};
-use crate::readout::Mixture;
-use crate::search::MatchTracking;
+use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
+use crate::params::{Setting, parameters};
 
-/// After a reset, a match in logarithms must be better by this much.
-const LOG_STEP: f64 = 1e-9;
-/// The same for a likelihood.
-const LIKELIHOOD_STEP: f64 = 1e-10;
+pub(super) const FORM: Rule<Form> = Rule::any(r#"one of ["diag", "full"]"#);
+pub(super) const VOLUME: Rule<Option<f64>> =
+    Rule::new("None or a number from 1e-300 to 1e300", |volume| {
+        volume.is_none_or(|volume| (1e-300..=1e300).contains(&volume))
+    });
 
-pub(super) type BayesianArtmap = Artmap<Gaussians, Mixture>;
-
-pub(super) fn bayesian_artmap(params: &Params, dim: usize) -> Built {
-    Ok(Box::new(bayesian_layer(params, dim)?))
+parameters! {
+    /// Bayesian ARTMAP: Gaussians of limited volume, read by Bayes' rule.
+    pub struct BayesianArtmap {
+        /// The size limit σ, so that S_max = σ^(2d). `Auto` follows the spread of the data.
+        fixed category_width: Setting = Setting::Auto, AUTO_OR_POSITIVE;
+        /// The paper's S_max, in place of `category_width`.
+        fixed max_hypervolume: Option<f64> = None, VOLUME;
+        /// A new category's variance over σ². `Auto` is 0.5, or 1 for full covariance.
+        fixed initial_variance_ratio: Setting = Setting::Auto, AUTO_OR_FRACTION;
+        /// The least share of a category's rows that a row's class must reach by joining it.
+        adjustable min_class_probability: f64 = 1.0, UNIT;
+        /// Prediction adds this times σ² to every variance. `Auto` is 1, or 0.5 for full covariance.
+        adjustable smoothing: Setting = Setting::Auto, AUTO_OR_NON_NEGATIVE;
+        fixed covariance: Form = Form::Diagonal, FORM;
+    }
 }
 
-pub(super) fn bayesian_layer(params: &Params, dim: usize) -> Result<BayesianArtmap> {
-    let form = params.choice("covariance", &[("diag", Form::Diagonal), ("full", Form::Full)])?;
-    require!(
-        form == Form::Diagonal || dim <= MAX_FULL_COVARIANCE_FEATURES,
-        "covariance=\"full\" is limited to {MAX_FULL_COVARIANCE_FEATURES} features, got {dim}; use \"diag\""
-    );
-    let (auto_ratio, auto_smoothing) = if form == Form::Full { (1.0, 0.5) } else { (0.5, 1.0) };
-    let settings = Settings {
-        form,
-        test: MatchTest::Volume,
-        width: category_width(params, form, dim)?,
-        initial_variance_ratio: params
-            .number_or_auto("initial_variance_ratio", FRACTION)?
-            .unwrap_or(auto_ratio),
-        smoothing: params.number_or_auto("smoothing", NON_NEGATIVE)?.unwrap_or(auto_smoothing),
-    };
-    let rules = Rules {
-        tracking: MatchTracking::Offset(LOG_STEP),
-        acceptance: Acceptance::Share(params.number("min_class_probability", UNIT)?),
-        ..Rules::unsupervised(0.0, params.limit("max_categories")?)
-    };
-    Ok(Artmap::new(Gaussians::new(dim, settings), rules, Mixture::new(dim)))
+pub(super) type BayesianLayer = Artmap<Gaussians, Mixture>;
+
+impl Design for BayesianArtmap {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        Ok(Box::new(self.layer(space, max_categories)?))
+    }
+
+    fn needs(&self) -> Needs {
+        let spread = self.category_width == Setting::Auto && self.max_hypervolume.is_none();
+        Needs { spread, true_scale: true }
+    }
 }
 
-/// `category_width="auto"`, as a share of the data's spread. See [`auto_initial_std`].
-fn auto_category_width(form: Form, dim: usize) -> f64 {
-    if form == Form::Full { 0.25 } else { (dim as f64 / 200.0).clamp(0.25, 1.0) }
-}
+impl BayesianArtmap {
+    pub(super) fn layer(&self, space: Space, max_categories: usize) -> Result<BayesianLayer> {
+        let (form, dim) = (self.covariance, space.dim);
+        require!(
+            form == Form::Diagonal || dim <= MAX_FULL_COVARIANCE_FEATURES,
+            "covariance=\"full\" is limited to {MAX_FULL_COVARIANCE_FEATURES} features, got {dim}; use \"diag\""
+        );
+        let (auto_ratio, auto_smoothing) = if form == Form::Full { (1.0, 0.5) } else { (0.5, 1.0) };
+        let settings = Settings {
+            form,
+            test: MatchTest::Volume,
+            width: self.width(dim)?,
+            initial_variance_ratio: self.initial_variance_ratio.given().unwrap_or(auto_ratio),
+            smoothing: self.smoothing.given().unwrap_or(auto_smoothing),
+        };
+        let rules = Rules {
+            tracking_offset: Some(LOG_STEP),
+            acceptance: Acceptance::Share(self.min_class_probability),
+            ..Rules::unsupervised(0.0, max_categories)
+        };
+        Ok(Artmap::new(Gaussians::new(space, settings), rules, Mixture::new(dim)))
+    }
 
-fn category_width(params: &Params, form: Form, dim: usize) -> Result<Width> {
-    let width = params.number_or_auto("category_width", POSITIVE)?;
-    let Some(volume) = params.number_or_none("max_hypervolume", VOLUME)? else {
-        return Ok(width.map_or(Width::OfSpread(auto_category_width(form, dim)), Width::Given));
-    };
-    require!(
-        width.is_none(),
-        "max_hypervolume takes the place of category_width; give only one of them"
-    );
-    let width = libm::pow(volume, 0.5 / dim as f64);
-    require!(
-        (1e-30..=1e30).contains(&width),
-        "max_hypervolume={volume:e} means a category_width of {width:e}, outside 1e-30 to 1e30"
-    );
-    Ok(Width::Given(width))
-}
-
-pub(super) fn gaussian_artmap(params: &Params, dim: usize) -> Built {
-    let width = params.number_or_auto("initial_std", POSITIVE)?;
-    // On wide rows every likelihood is far below the usual step, so a step must be relative.
-    let (test, step) = match (params.number_or_auto("epsilon", UNIT)?, width) {
-        (None, None) => (MatchTest::LogLikelihood, LOG_STEP),
-        (epsilon, _) => (MatchTest::Likelihood, epsilon.unwrap_or(LIKELIHOOD_STEP)),
-    };
-    let settings = Settings {
-        form: Form::Diagonal,
-        test,
-        width: width.map_or(Width::OfSpread(auto_initial_std(dim)), Width::Given),
-        initial_variance_ratio: 1.0,
-        smoothing: 0.0,
-    };
-    let rules = Rules::tracked(params, MatchTracking::with_step(params, step)?)?;
-    Ok(Box::new(Artmap::new(Gaussians::new(dim, settings), rules, Mixture::new(dim))))
-}
-
-/// `initial_std="auto"`, as a share of the data's spread. In many dimensions a narrow young
-/// category matches no second row as well as a mature one of another class does.
-fn auto_initial_std(dim: usize) -> f64 {
-    (dim as f64 / 40.0).clamp(0.5, 4.0)
+    fn width(&self, dim: usize) -> Result<Width> {
+        let Some(volume) = self.max_hypervolume else {
+            // In many dimensions one mature category would outbid all narrow young ones.
+            let share = match self.covariance {
+                Form::Diagonal => (dim as f64 / 200.0).clamp(0.25, 1.0),
+                Form::Full => 0.25,
+            };
+            return Ok(self.category_width.given().map_or(Width::OfSpread(share), Width::Given));
+        };
+        require!(
+            self.category_width == Setting::Auto,
+            "max_hypervolume takes the place of category_width; give only one of them"
+        );
+        let width = libm::pow(volume, 0.5 / dim as f64);
+        require!(
+            (1e-30..=1e30).contains(&width),
+            "max_hypervolume={volume:e} means a category_width of {width:e}, outside 1e-30 to 1e30"
+        );
+        Ok(Width::Given(width))
+    }
 }

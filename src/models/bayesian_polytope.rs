@@ -1,30 +1,69 @@
 //! Bayesian Polytope ARTMAP (Liao and Wu): both layers learn every row. A simplex answers for
 //! the rows inside it, and the Gaussians for the rest (eq. 7).
 
-use super::bayesian::{BayesianArtmap, bayesian_layer};
-use super::{Built, polytope};
+use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME};
+use super::design::{Built, Design, Needs};
+use super::polytope::SIMPLEX_DIM;
+use crate::art::network::{
+    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, fit_by_epochs,
+};
+use crate::data::rows::Rows;
 use crate::error::Result;
-use crate::geometry::{Query, simplex::Mesh};
-use crate::limits::MAX_COUNT;
-use crate::monitor::Monitor;
-use crate::network::{Network, Online, Probe, Reader, TrainingSet, fit_by_epochs};
-use crate::params::Params;
-use crate::persist::archive::Archive;
-use crate::scaling::{Scaler, Widening};
+use crate::geometry::space::{Change, Space};
+use crate::geometry::{Query, gaussian::Form, layer::Layer, simplex::Mesh};
+use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
+use crate::params::{Setting, parameters};
+use crate::support::monitor::Monitor;
+use crate::tensors::{Reader, Writer};
+
+parameters! {
+    /// Bayesian Polytope ARTMAP: the simplexes of [`PolytopeArtmap`](super::PolytopeArtmap) where
+    /// one class is alone, and the Gaussians of [`BayesianArtmap`] elsewhere.
+    pub struct BayesianPolytopeArtmap {
+        /// A simplex decides only once this many rows have fallen inside it. 0 is the paper's rule.
+        adjustable min_support: u64 = 1, Rule::any("an integer of at least 0");
+        fixed max_simplex_dim: usize = 6, SIMPLEX_DIM;
+        fixed category_width: Setting = Setting::Auto, AUTO_OR_POSITIVE;
+        fixed max_hypervolume: Option<f64> = None, VOLUME;
+        fixed initial_variance_ratio: Setting = Setting::Auto, AUTO_OR_FRACTION;
+        adjustable min_class_probability: f64 = 1.0, UNIT;
+        adjustable smoothing: Setting = Setting::Auto, AUTO_OR_NON_NEGATIVE;
+        fixed covariance: Form = Form::Diagonal, FORM;
+    }
+}
+
+impl BayesianPolytopeArtmap {
+    fn bayesian(&self) -> BayesianArtmap {
+        BayesianArtmap {
+            category_width: self.category_width,
+            max_hypervolume: self.max_hypervolume,
+            initial_variance_ratio: self.initial_variance_ratio,
+            min_class_probability: self.min_class_probability,
+            smoothing: self.smoothing,
+            covariance: self.covariance,
+        }
+    }
+}
+
+impl Design for BayesianPolytopeArtmap {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        Ok(Box::new(BayesianPolytope {
+            gaussians: self.bayesian().layer(space, max_categories)?,
+            mesh: Mesh::new(space.dim, self.max_simplex_dim, false),
+            min_support: self.min_support,
+        }))
+    }
+
+    fn needs(&self) -> Needs {
+        self.bayesian().needs()
+    }
+}
 
 #[derive(Clone)]
 struct BayesianPolytope {
-    gaussians: BayesianArtmap,
+    gaussians: BayesianLayer,
     mesh: Mesh,
     min_support: u64,
-}
-
-pub(super) fn bayesian_polytope_artmap(params: &Params, dim: usize) -> Built {
-    Ok(Box::new(BayesianPolytope {
-        gaussians: bayesian_layer(params, dim)?,
-        mesh: polytope::mesh(params, dim, false)?,
-        min_support: params.integer("min_support", 0..=MAX_COUNT)? as u64,
-    }))
 }
 
 impl BayesianPolytope {
@@ -33,7 +72,7 @@ impl BayesianPolytope {
     }
 }
 
-impl Reader for BayesianPolytope {
+impl Answers for BayesianPolytope {
     /// Inside a simplex, half of the probability is its class's and the Gaussians share the rest.
     fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
         let gaussian_class = self.gaussians.probabilities(x, query, evidence);
@@ -43,16 +82,18 @@ impl Reader for BayesianPolytope {
         class
     }
 
-    fn predict(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
-        self.simplex_class(x).unwrap_or_else(|| self.gaussians.predict(x, query, evidence))
+    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+        for (x, class) in rows.iter().zip(classes) {
+            *class = self.simplex_class(x).unwrap_or_else(|| self.gaussians.predict_one(x, desk));
+        }
     }
 
-    fn recognise(&self, probe: Probe, query: &mut Query, evidence: &mut [f64]) -> Option<usize> {
+    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
         let inside = self
             .simplex_class(probe.unclipped)
             .filter(|_| self.mesh.offset(probe.unclipped) == 0.0);
         inside.or_else(|| {
-            let gaussian_class = self.gaussians.recognise(probe, query, evidence)?;
+            let gaussian_class = self.gaussians.recognise(probe, desk)?;
             Some(self.simplex_class(probe.clipped).unwrap_or(gaussian_class))
         })
     }
@@ -62,12 +103,7 @@ impl Reader for BayesianPolytope {
     }
 
     /// The Gaussians are numbered first, then the simplexes.
-    fn strongest(
-        &self,
-        x: &[f64],
-        query: &mut Query,
-        admit: &dyn Fn(usize, usize) -> bool,
-    ) -> Option<usize> {
+    fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
         let mut simplexes = self
             .mesh
             .containing(x, self.min_support)
@@ -87,14 +123,26 @@ impl Online for BayesianPolytope {
         true
     }
 
-    fn widen(&mut self, widening: &Widening) {
-        self.gaussians.widen(widening);
-        self.mesh.widen(widening);
+    fn follow(&mut self, change: Change) {
+        self.gaussians.follow(change);
+        self.mesh.follow(change);
     }
 
     fn relabel(&mut self, new_classes: &[usize]) {
         self.gaussians.relabel(new_classes);
         self.mesh.relabel(new_classes);
+    }
+
+    fn remove(&mut self, category: usize) -> bool {
+        let Some(simplex) = category.checked_sub(self.gaussians.n_categories()) else {
+            return self.gaussians.remove(category);
+        };
+        self.mesh.remove(simplex);
+        true
+    }
+
+    fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
+        self.gaussians.settle(monitor)
     }
 }
 
@@ -107,7 +155,7 @@ impl Network for BayesianPolytope {
         self.gaussians.numbers() + self.mesh.numbers()
     }
 
-    fn reader(&self) -> &dyn Reader {
+    fn answers(&self) -> &dyn Answers {
         self
     }
 
@@ -119,34 +167,17 @@ impl Network for BayesianPolytope {
         fit_by_epochs(self, data, 1, monitor, |_| {})
     }
 
-    fn is_scale_sensitive(&self) -> bool {
-        self.gaussians.is_scale_sensitive()
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        self.gaussians.write(out);
+        out.section("mesh", |out| self.mesh.write(out));
     }
 
-    fn needs_spread(&self) -> bool {
-        self.gaussians.needs_spread()
+    fn read(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()> {
+        self.gaussians.read(saved, n_classes)?;
+        saved.section("mesh", |saved| self.mesh.read(saved, n_classes))
     }
 
-    fn calibrate(&mut self, spread: f64) {
-        self.gaussians.calibrate(spread);
-    }
-
-    fn settle(&mut self) -> bool {
-        self.gaussians.settle()
-    }
-
-    fn write(&self, archive: &mut Archive) {
-        self.gaussians.write(archive);
-        archive.write_section("mesh", |section| self.mesh.write(section));
-    }
-
-    fn read(&mut self, archive: &mut Archive, n_classes: usize) -> Result<()> {
-        self.gaussians.read(archive, n_classes)?;
-        self.mesh.read(&mut archive.section("mesh"), n_classes)
-    }
-
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
-        self.gaussians.export(scaler, archive);
-        self.mesh.export(scaler, archive);
+    fn export(&self) -> Vec<Layer> {
+        self.gaussians.export().into_iter().chain(self.mesh.export()).collect()
     }
 }

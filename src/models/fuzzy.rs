@@ -1,38 +1,77 @@
 //! Fuzzy ART, Fuzzy ARTMAP (Carpenter et al., 1992) and PROBART (Marriott and Harrison, 1995),
 //! as Verzi et al. (1998) describe them.
 
-use super::{Built, art_emap::Vote};
-use crate::artmap::{Artmap, Rules};
-use crate::geometry::hyperbox::Hyperboxes;
-use crate::params::Params;
-use crate::readout::{Readout, Winner};
+use super::design::{Built, Design, TRACKING, Task};
+use crate::art::{artmap::Artmap, categories::Rules, readout::Winner, search::MatchTracking};
+use crate::geometry::{hyperbox::Hyperboxes, space::Space};
+use crate::params::parameters;
+use crate::params::rules::{COUNT, FRACTION, POSITIVE, UNIT};
 
-pub(super) fn boxes(
-    params: &Params,
-    dim: usize,
-    rules: Rules,
-    readout: impl Readout<Hyperboxes>,
-) -> Built {
-    Ok(Box::new(Artmap::new(Hyperboxes::from_params(params, dim)?, rules, readout)))
+parameters! {
+    /// Fuzzy ART: clusters rows into boxes whose size the vigilance limits.
+    pub struct FuzzyArt {
+        adjustable vigilance: f64 = 0.7, UNIT;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        adjustable learning_rate: f64 = 1.0, FRACTION;
+        adjustable max_iter: usize = 1, COUNT;
+    }
 }
 
-pub(super) fn fuzzy_art(params: &Params, dim: usize) -> Built {
-    let rules = Rules { max_epochs: params.count("max_iter")?, ..Rules::from_vigilance(params)? };
-    boxes(params, dim, rules, Winner)
+impl Design for FuzzyArt {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, max_categories);
+        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        Ok(Box::new(Artmap::new(boxes, Rules { max_epochs: self.max_iter, ..rules }, Winner)))
+    }
+
+    fn task(&self) -> Task {
+        Task::Clustering
+    }
 }
 
-pub(super) fn fuzzy_artmap(params: &Params, dim: usize) -> Built {
-    boxes(params, dim, Rules::supervised(params)?, Winner)
+parameters! {
+    /// Fuzzy ARTMAP: boxes of one class each, which grow to hold the rows of their class.
+    pub struct FuzzyArtmap {
+        /// The least match at which a category may learn a row. Higher gives more categories.
+        adjustable vigilance: f64 = 0.9, UNIT;
+        /// The choice parameter. Small values favour the smallest category that holds a row.
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        /// At 1 a category grows to hold a row at once.
+        adjustable learning_rate: f64 = 1.0, FRACTION;
+        /// What a category of the wrong class does to the vigilance.
+        adjustable match_tracking: MatchTracking = MatchTracking::Plus, TRACKING;
+        /// The step of match tracking.
+        adjustable epsilon: f64 = 1e-10, UNIT;
+        /// The most epochs of `fit`, which ends after one that changes nothing.
+        adjustable max_iter: usize = 1, COUNT;
+    }
 }
 
-pub(super) fn probart(params: &Params, dim: usize) -> Built {
-    boxes(params, dim, Rules::from_vigilance(params)?, Winner)
+impl Design for FuzzyArtmap {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, max_categories)
+            .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
+        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        Ok(Box::new(Artmap::new(boxes, rules, Winner)))
+    }
 }
 
-pub(super) fn fuzzy_artmap_regressor(params: &Params, dim: usize) -> Built {
-    boxes(params, dim, Rules::supervised(params)?, Vote::averaging(params)?)
+parameters! {
+    /// PROBART: Fuzzy ART's boxes, each of which counts its classes and predicts the commonest.
+    pub struct Probart {
+        adjustable vigilance: f64 = 0.95, UNIT;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        adjustable learning_rate: f64 = 1.0, FRACTION;
+    }
 }
 
-pub(super) fn probart_regressor(params: &Params, dim: usize) -> Built {
-    boxes(params, dim, Rules::from_vigilance(params)?, Vote::averaging(params)?)
+impl Design for Probart {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        Ok(Box::new(Artmap::new(
+            boxes,
+            Rules::unsupervised(self.vigilance, max_categories),
+            Winner,
+        )))
+    }
 }

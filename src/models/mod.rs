@@ -1,51 +1,105 @@
-//! One file for each paper: its parameters, and how its model is put together.
+//! One file for each model: its parameters, and how it is put together.
 
-pub(crate) mod art_emap;
-pub(crate) mod bayesian;
+mod art_emap;
+mod bayesian;
 mod bayesian_polytope;
 mod boosted;
+mod design;
 mod fuzzy;
+mod gaussian;
 mod polytope;
+mod regressors;
 mod rounded;
-pub(crate) mod voting;
+
+pub(crate) use design::{Design, Needs, TargetSettings, Task};
+
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::network::Network;
-use crate::params::Params;
+use crate::params::{Fields, Parameters, refuse_rest};
 
-/// What a model learns from.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Task {
-    Clustering,
-    Classification,
-    Regression,
+macro_rules! algorithms {
+    ($($kind:literal => $file:ident::$name:ident,)+) => {
+        $(pub use $file::$name;)+
+
+        /// The parameters of any model but an ensemble. Each struct turns into it by `into`.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(try_from = "Described", into = "Described")]
+        #[non_exhaustive]
+        pub enum Algorithm {
+            $(#[doc = concat!("Python's `", $kind, "`.")] $name($name),)+
+        }
+
+        $(impl From<$name> for Algorithm {
+            fn from(params: $name) -> Self {
+                Self::$name(params)
+            }
+        })+
+
+        impl Algorithm {
+            /// The name of its Python estimator.
+            pub fn kind(&self) -> &'static str {
+                match self { $(Self::$name(_) => $kind,)+ }
+            }
+
+            pub(crate) fn design(&self) -> &dyn Design {
+                match self { $(Self::$name(params) => params,)+ }
+            }
+
+            /// See [`Parameters::take`].
+            pub(crate) fn take(kind: &str, fields: &mut Fields) -> Result<Self> {
+                match kind {
+                    $($kind => $name::take(fields).map(Self::$name),)+
+                    _ => Err(Error::Invalid(format!("there is no single model called {kind:?}"))),
+                }
+            }
+
+            /// See [`Parameters::fixed_change`].
+            pub(crate) fn fixed_change(&self, new: &Self) -> Option<&'static str> {
+                match (self, new) {
+                    $((Self::$name(old), Self::$name(new)) => old.fixed_change(new),)+
+                    _ => Some("the kind of model"),
+                }
+            }
+        }
+    };
 }
 
-type Built = Result<Box<dyn Network>>;
-type Builder = fn(&Params, usize) -> Built;
+algorithms! {
+    "FuzzyART" => fuzzy::FuzzyArt,
+    "FuzzyARTMAP" => fuzzy::FuzzyArtmap,
+    "PROBART" => fuzzy::Probart,
+    "ARTEMAP" => art_emap::ArtEmap,
+    "BoostedARTMAP" => boosted::BoostedArtmap,
+    "BayesianARTMAP" => bayesian::BayesianArtmap,
+    "GaussianARTMAP" => gaussian::GaussianArtmap,
+    "PolytopeARTMAP" => polytope::PolytopeArtmap,
+    "BayesianPolytopeARTMAP" => bayesian_polytope::BayesianPolytopeArtmap,
+    "HypersphereARTMAP" => rounded::HypersphereArtmap,
+    "EllipsoidARTMAP" => rounded::EllipsoidArtmap,
+    "FuzzyARTMAPRegressor" => regressors::FuzzyArtmapRegressor,
+    "PROBARTRegressor" => regressors::ProbartRegressor,
+}
 
-/// Every model, by the name of its estimator.
-const MODELS: [(&str, Task, Builder); 14] = [
-    ("FuzzyART", Task::Clustering, fuzzy::fuzzy_art),
-    ("FuzzyARTMAP", Task::Classification, fuzzy::fuzzy_artmap),
-    ("PROBART", Task::Classification, fuzzy::probart),
-    ("ARTEMAP", Task::Classification, art_emap::art_emap),
-    ("BoostedARTMAP", Task::Classification, boosted::boosted_artmap),
-    ("BayesianARTMAP", Task::Classification, bayesian::bayesian_artmap),
-    ("GaussianARTMAP", Task::Classification, bayesian::gaussian_artmap),
-    ("PolytopeARTMAP", Task::Classification, polytope::polytope_artmap),
-    ("BayesianPolytopeARTMAP", Task::Classification, bayesian_polytope::bayesian_polytope_artmap),
-    ("HypersphereARTMAP", Task::Classification, rounded::hypersphere_artmap),
-    ("EllipsoidARTMAP", Task::Classification, rounded::ellipsoid_artmap),
-    ("FuzzyARTMAPRegressor", Task::Regression, fuzzy::fuzzy_artmap_regressor),
-    ("PROBARTRegressor", Task::Regression, fuzzy::probart_regressor),
-    ("VotingARTMAP", Task::Classification, voting::voting_artmap),
-];
+/// An [`Algorithm`] as JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Described {
+    kind: String,
+    params: Fields,
+}
 
-/// An empty network of the named kind, for rows of `dim` features.
-pub(crate) fn build(kind: &str, params: &Params, dim: usize) -> Result<(Task, Box<dyn Network>)> {
-    let entry = MODELS.iter().find(|entry| entry.0 == kind);
-    let (_, task, builder) =
-        entry.ok_or_else(|| Error::Invalid(format!("there is no model called {kind:?}")))?;
-    Ok((*task, builder(params, dim)?))
+impl From<Algorithm> for Described {
+    fn from(algorithm: Algorithm) -> Self {
+        Self { kind: algorithm.kind().to_owned(), params: algorithm.design().to_fields() }
+    }
+}
+
+impl TryFrom<Described> for Algorithm {
+    type Error = Error;
+
+    fn try_from(Described { kind, mut params }: Described) -> Result<Self> {
+        let algorithm = Self::take(&kind, &mut params)?;
+        refuse_rest(&kind, &params).map(|()| algorithm)
+    }
 }

@@ -1,33 +1,45 @@
 //! Polytope ARTMAP (Amorim, Fernández Delgado and Barro, 2007), reconstructed from the account
 //! of Liao and Wu.
 
-use super::Built;
+use super::design::{Built, Design};
+use crate::art::network::{
+    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, fit_by_epochs,
+};
+use crate::art::readout::{RIVALS, grade};
+use crate::data::rows::Rows;
 use crate::error::Result;
-use crate::geometry::Query;
 use crate::geometry::simplex::{Mesh, Neighbour};
+use crate::geometry::space::{Change, Space};
+use crate::geometry::{Query, layer::Layer};
 use crate::limits::MAX_SIMPLEX_DIM;
-use crate::monitor::Monitor;
-use crate::network::{Network, Online, Probe, Reader, TrainingSet, fit_by_epochs};
-use crate::params::Params;
-use crate::persist::archive::Archive;
-use crate::readout::{RIVALS, grade};
-use crate::scaling::{Scaler, Widening};
+use crate::params::{parameters, rules::Rule};
+use crate::support::monitor::Monitor;
+use crate::tensors::{Reader, Writer};
+
+pub(super) const SIMPLEX_DIM: Rule<usize> =
+    Rule::new("an integer from 0 to 12", |&dim| dim <= MAX_SIMPLEX_DIM);
+
+parameters! {
+    /// Polytope ARTMAP: simplexes between training points, which never overlap.
+    pub struct PolytopeArtmap {
+        /// No simplexes are built when more features than this vary.
+        fixed max_simplex_dim: usize = 6, SIMPLEX_DIM;
+    }
+}
+
+impl Design for PolytopeArtmap {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        Ok(Box::new(Polytope {
+            mesh: Mesh::new(space.dim, self.max_simplex_dim, true),
+            max_categories,
+        }))
+    }
+}
 
 #[derive(Clone)]
 struct Polytope {
     mesh: Mesh,
     max_categories: usize,
-}
-
-pub(super) fn mesh(params: &Params, dim: usize, counts_loose: bool) -> Result<Mesh> {
-    Ok(Mesh::new(dim, params.integer("max_simplex_dim", 0..=MAX_SIMPLEX_DIM)?, counts_loose))
-}
-
-pub(super) fn polytope_artmap(params: &Params, dim: usize) -> Built {
-    Ok(Box::new(Polytope {
-        mesh: mesh(params, dim, true)?,
-        max_categories: params.limit("max_categories")?,
-    }))
 }
 
 impl Polytope {
@@ -37,26 +49,18 @@ impl Polytope {
         self.admitted_winner(x, &|_, _| true).unwrap_or(out_of_reach)
     }
 
-    fn admitted_winner(
-        &self,
-        x: &[f64],
-        admit: &dyn Fn(usize, usize) -> bool,
-    ) -> Option<Neighbour> {
+    fn admitted_winner(&self, x: &[f64], admit: Admit) -> Option<Neighbour> {
         self.best_supported(self.mesh.nearest(x, 1, admit).pop()?, admit)
     }
 
     /// Among loose points at one place, support decides.
-    fn best_supported(
-        &self,
-        nearest: Neighbour,
-        admit: &dyn Fn(usize, usize) -> bool,
-    ) -> Option<Neighbour> {
+    fn best_supported(&self, nearest: Neighbour, admit: Admit) -> Option<Neighbour> {
         let identical = self.mesh.with_identical(nearest, admit).into_iter();
         identical.rev().max_by_key(|entry| entry.1).map(|entry| entry.0)
     }
 }
 
-impl Reader for Polytope {
+impl Answers for Polytope {
     fn probabilities(&self, x: &[f64], _query: &mut Query, evidence: &mut [f64]) -> usize {
         let rivals = self.mesh.nearest(x, RIVALS, &|_, _| true);
         // Over the cube's diagonal, a distance is on the scale of the other shapes' costs.
@@ -71,14 +75,14 @@ impl Reader for Polytope {
         winner.map_or(0, |winner| winner.class)
     }
 
-    fn predict(&self, x: &[f64], _query: &mut Query, _evidence: &mut [f64]) -> usize {
-        self.winner(x).class
+    fn predict(&self, rows: Rows, _desk: &mut Desk, classes: &mut [usize]) {
+        rows.iter().zip(classes).for_each(|(x, class)| *class = self.winner(x).class);
     }
 
     /// Abstains farther from every category than the nearby points are from one another.
-    fn recognise(&self, probe: Probe, query: &mut Query, _evidence: &mut [f64]) -> Option<usize> {
-        let is_near =
-            -self.familiarity(probe.unclipped, query) <= self.mesh.spacing_near(probe.unclipped);
+    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+        let is_near = -self.familiarity(probe.unclipped, desk.query())
+            <= self.mesh.spacing_near(probe.unclipped);
         is_near.then(|| self.winner(probe.clipped).class)
     }
 
@@ -86,12 +90,7 @@ impl Reader for Polytope {
         -libm::hypot(self.winner(unclipped).distance, self.mesh.offset(unclipped))
     }
 
-    fn strongest(
-        &self,
-        x: &[f64],
-        _query: &mut Query,
-        admit: &dyn Fn(usize, usize) -> bool,
-    ) -> Option<usize> {
+    fn strongest(&self, x: &[f64], _query: &mut Query, admit: Admit) -> Option<usize> {
         self.admitted_winner(x, admit).map(|winner| winner.index)
     }
 }
@@ -103,12 +102,20 @@ impl Online for Polytope {
         true
     }
 
-    fn widen(&mut self, widening: &Widening) {
-        self.mesh.widen(widening);
+    fn follow(&mut self, change: Change) {
+        self.mesh.follow(change);
     }
 
     fn relabel(&mut self, new_classes: &[usize]) {
         self.mesh.relabel(new_classes);
+    }
+
+    fn remove(&mut self, category: usize) -> bool {
+        let can_spare = self.n_categories() > 1;
+        if can_spare {
+            self.mesh.remove(category);
+        }
+        can_spare
     }
 }
 
@@ -121,7 +128,7 @@ impl Network for Polytope {
         self.mesh.numbers()
     }
 
-    fn reader(&self) -> &dyn Reader {
+    fn answers(&self) -> &dyn Answers {
         self
     }
 
@@ -133,15 +140,15 @@ impl Network for Polytope {
         fit_by_epochs(self, data, 1, monitor, |_| {})
     }
 
-    fn write(&self, archive: &mut Archive) {
-        self.mesh.write(archive);
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        self.mesh.write(out);
     }
 
-    fn read(&mut self, archive: &mut Archive, n_classes: usize) -> Result<()> {
-        self.mesh.read(archive, n_classes)
+    fn read(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()> {
+        self.mesh.read(saved, n_classes)
     }
 
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
-        self.mesh.export(scaler, archive);
+    fn export(&self) -> Vec<Layer> {
+        self.mesh.export()
     }
 }

@@ -60,7 +60,7 @@ pub(crate) fn with_ridge(factor: &[f64], dim: usize, ridge: f64) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{seeded, uniform};
+    use crate::support::testing::{seeded, uniform};
     use nalgebra::{DMatrix, DVector};
     use proptest::prelude::*;
 

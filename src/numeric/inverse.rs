@@ -42,7 +42,7 @@ pub(crate) fn invert(n: usize, entry: impl Fn(usize, usize) -> f64) -> Option<Ve
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{seeded, uniform};
+    use crate::support::testing::{seeded, uniform};
     use nalgebra::DMatrix;
     use proptest::prelude::*;
 

@@ -5,7 +5,8 @@ pub(crate) mod cholesky;
 pub(crate) mod game;
 pub(crate) mod inverse;
 pub(crate) mod min_norm;
-pub mod simd;
+pub(crate) mod random;
+pub(crate) mod simd;
 pub(crate) mod tiles;
 pub(crate) mod tree;
 
@@ -57,14 +58,6 @@ pub(crate) fn normalise(values: &mut [f64]) {
     values.iter_mut().for_each(|value| *value /= total);
 }
 
-/// A random-looking number that depends only on its arguments (the SplitMix64 finaliser).
-pub(crate) fn scramble(seed: u64, index: u64) -> u64 {
-    let mut z = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
-}
-
 /// Sets `values[slot]`, or appends when `slot` is one past the end.
 pub(crate) fn put<T>(values: &mut Vec<T>, slot: usize, value: T) {
     if slot == values.len() { values.push(value) } else { values[slot] = value }
@@ -75,6 +68,13 @@ pub(crate) fn put_row(matrix: &mut Vec<f64>, slot: usize, row: &[f64]) {
     let start = slot * row.len();
     matrix.resize(matrix.len().max(start + row.len()), 0.0);
     matrix[start..][..row.len()].copy_from_slice(row);
+}
+
+/// Takes row `slot` out of a flat matrix, and puts the last row in its place.
+pub(crate) fn swap_remove_row(matrix: &mut Vec<f64>, slot: usize, width: usize) {
+    let last = matrix.len() - width;
+    matrix.copy_within(last.., slot * width);
+    matrix.truncate(last);
 }
 
 /// Scaled coordinates this close are the same: moving the bounds rounds them by less.

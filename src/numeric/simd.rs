@@ -5,8 +5,6 @@ use std::ops::{Add, Div, Mul, Sub};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::error::{Error, Result};
-
 static LEVELS: LazyLock<Vec<(&str, Level)>> = LazyLock::new(|| {
     let best = Level::new();
     let levels = [
@@ -27,15 +25,19 @@ static LEVELS: LazyLock<Vec<(&str, Level)>> = LazyLock::new(|| {
 static CHOSEN: AtomicUsize = AtomicUsize::new(0);
 
 /// The instruction sets of this machine, fastest first. The first is used unless one is forced.
-pub fn available_levels() -> Vec<&'static str> {
+#[cfg(any(test, feature = "python"))]
+pub(crate) fn available_levels() -> Vec<&'static str> {
     LEVELS.iter().map(|level| level.0).collect()
 }
 
 /// Forces an instruction set on the whole process, for tests and benchmarks.
-pub fn force_level(name: &str) -> Result<()> {
+#[cfg(any(test, feature = "python"))]
+pub(crate) fn force_level(name: &str) -> crate::error::Result<()> {
     let names = available_levels();
     let index = names.iter().position(|level| *level == name).ok_or_else(|| {
-        Error::Invalid(format!("the SIMD level must be one of {names:?}, got {name:?}"))
+        crate::error::Error::Invalid(format!(
+            "the SIMD level must be one of {names:?}, got {name:?}"
+        ))
     })?;
     CHOSEN.store(index, Relaxed);
     Ok(())

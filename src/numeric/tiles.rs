@@ -29,9 +29,9 @@ impl Tiles {
         }
     }
 
-    /// Forgets the last record.
-    pub fn pop(&mut self) {
-        self.len -= 1;
+    /// Forgets the records from `len` on.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
     }
 
     /// A tile, as one block a field. Lanes past the last record mean nothing.

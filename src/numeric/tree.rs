@@ -4,7 +4,7 @@
 //! can skip whole groups. The shape of the tree affects speed alone.
 
 use super::tiles::Tiles;
-use super::{argmax, greater, lesser};
+use super::{argmax, greater, lesser, swap_remove_row};
 
 #[derive(Clone)]
 pub(crate) struct Tree {
@@ -291,10 +291,9 @@ impl Leaf {
         let last = self.ids.len() * layout.width;
         if layout.is_tiled {
             self.tiles.put(slot, self.keys[last..].iter().copied());
-            self.tiles.pop();
+            self.tiles.truncate(self.ids.len());
         }
-        self.keys.copy_within(last.., slot * layout.width);
-        self.keys.truncate(last);
+        swap_remove_row(&mut self.keys, slot, layout.width);
     }
 }
 
@@ -336,4 +335,46 @@ fn split(
         .filter(|&i| value(slots[i - 1], axis) < value(slots[i], axis))
         .min_by_key(|i| i.abs_diff(slots.len() / 2))?;
     Some((axis, value(slots[middle], axis), middle))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::testing::{seeded, uniform};
+    use proptest::prelude::*;
+    use std::collections::BTreeMap;
+
+    proptest! {
+        #![proptest_config(seeded(48))]
+        /// Keys are points on a grid, where many are equal, and drift so that the tree must rebuild.
+        #[test]
+        fn searches_find_what_a_plain_scan_finds(
+            dim in 1..4usize, steps in 1..200u8, drift in 0.0..0.01f64, is_tiled: bool, seed: u64,
+        ) {
+            let mut tree = if is_tiled { Tree::tiled(2 * dim, 2 * dim) } else { Tree::new(2 * dim, 2 * dim) };
+            let mut items = BTreeMap::<usize, Vec<f64>>::new();
+            for (edit, draws) in uniform(seed, 1500 * (dim + 1)).chunks(dim + 1).enumerate() {
+                let id = (draws[dim] * 700.0) as usize;
+                let point = draws[..dim].iter().map(|v| ((v + drift * edit as f64) * f64::from(steps)).round());
+                let key: Vec<f64> = point.clone().chain(point.map(|value| -value)).collect();
+                if let Some(old) = items.remove(&id) {
+                    tree.remove(id, &old);
+                }
+                if edit % 4 != 3 {
+                    tree.insert(id, &key);
+                    items.insert(id, key.clone());
+                }
+                if edit % 20 == 19 {
+                    let gap = |other: &[f64]| other.iter().zip(&key).map(|(a, b)| (a - b).max(0.0)).sum::<f64>();
+                    let (mut near, mut nearest) = (Vec::new(), f64::INFINITY);
+                    tree.any(|other| gap(other) <= 9.0, |id| { near.push(id); false });
+                    tree.search(nearest, gap, |id| { nearest = gap(&items[&id]); nearest });
+                    near.sort_unstable();
+                    let expected = items.iter().filter(|item| gap(item.1) <= 9.0).map(|item| *item.0);
+                    prop_assert_eq!(near, expected.collect::<Vec<_>>());
+                    prop_assert_eq!(nearest, items.values().map(|other| gap(other)).fold(f64::INFINITY, f64::min));
+                }
+            }
+        }
+    }
 }

@@ -12,9 +12,9 @@ from matrix import (
     online_classifiers,
     over,
     state,
+    tensors,
     voters_of,
 )
-from safetensors.numpy import load
 from sklearn.base import is_classifier
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
@@ -30,7 +30,7 @@ def test_an_endless_stream_stays_within_max_categories(make):
         assert all(voter.n_categories_ <= 30 for voter in voters_of(model))
         sizes.append(len(state(model)))
     assert sizes[-1] < 1.1 * sizes[1]
-    points = [array for name, array in load(state(model)).items() if name.endswith(".points")]
+    points = [array for name, array in tensors(model).items() if name.endswith(".points")]
     assert all(len(array) <= 30 for array in points)
 
 

@@ -59,3 +59,20 @@ if hasattr(model, "partial_fit"):
     pytest.raises(MemoryError, model.partial_fit, X, y)
 """
     run_alone(program, make)
+
+
+@every
+def test_saving_takes_less_than_the_file_again(make, tmp_path):
+    program = f"""
+import os, resource
+is_full = getattr(make(), "covariance", "") == "full"
+X = np.random.default_rng(0).random((40, 400 if is_full else 40_000))
+model = make().fit(X, np.arange(40))
+def status(name):
+    return next(int(line.split()[1]) for line in open("/proc/self/status") if name in line) << 10
+open("/proc/self/clear_refs", "w").write("5")
+before, path = status("VmRSS"), {str(tmp_path / "model")!r}
+model.save(path)
+assert status("VmHWM") - before < os.path.getsize(path) / 2
+"""
+    run_alone(program, make)

@@ -281,7 +281,7 @@ def test_every_parameter_is_checked(make, bad):
         (artmap_rs.FuzzyARTMAP(max_iter=2.0), "max_iter must be an integer"),
         (artmap_rs.FuzzyARTMAP(bounds=(100, 0)), "low <= high"),
         (artmap_rs.FuzzyARTMAP(bounds=(0, np.ma.masked_all(3))), "finite number"),
-        (artmap_rs.FuzzyARTMAP(bounds=(0, [100, 100])), "or 3 of them"),
+        (artmap_rs.FuzzyARTMAP(bounds=(0, [100, 100])), "for each feature; there are 3"),
         (artmap_rs.FuzzyARTMAP(bounds=[(0, 100), (0, 200)]), "not a list of ranges"),
         (artmap_rs.FuzzyARTMAP(max_categories=2), "cannot hold 3 classes"),
         (

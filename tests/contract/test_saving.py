@@ -16,7 +16,8 @@ from matrix import ALL, answers, blobs, copy_of, every, is_online, noise, state
 
 import artmap_rs
 
-RELEASED = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*/*.artmap"))
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+RELEASED = sorted(FIXTURES.glob("format-*/*.artmap"))
 
 
 @pytest.fixture
@@ -87,25 +88,35 @@ def test_any_generator_is_saved_with_its_state(make, kind, path):
     assert artmap_rs.load(path).random_state.normal() == model.random_state.normal()
 
 
-@pytest.mark.parametrize("kind", ["PCG64", "Philox", "SFC64"])
-def test_a_generator_that_was_saved_as_its_repr_is_read(kind, path):
+@pytest.mark.parametrize("kind", ["MT19937", "PCG64", "Philox", "SFC64"])
+def test_a_generator_of_format_1_is_read(kind, path):
     header, tensors = split(RELEASED[0].read_bytes())
     generator = np.random.RandomState(getattr(np.random, kind)(0))
-    text = repr(generator.get_state(legacy=False))
-    header["notes"]["params"]["random_state"] = {"random_state": text}
+    if kind == "MT19937":
+        name, key, *rest = generator.get_state()
+        saved = [name, key.tolist(), *rest]
+    else:
+        saved = repr(generator.get_state(legacy=False))
+    header["notes"]["params"]["random_state"] = {"random_state": saved}
     path.write_bytes(join(header, tensors))
     assert artmap_rs.load(path).random_state.normal() == generator.normal()
 
 
-def test_each_estimator_has_a_released_file():
-    assert {file.stem for file in RELEASED} == set(ALL)
+def test_the_released_files_are_all_there():
+    for record in FIXTURES.glob("format-*/expected.json"):
+        names = {file.stem for file in record.parent.glob("*.artmap")}
+        assert names == json.loads(record.read_text())["models"].keys() <= ALL.keys()
+    assert RELEASED
 
 
 @pytest.mark.parametrize("file", RELEASED, ids=lambda file: f"{file.parent.name}/{file.stem}")
-def test_released_files_open_whole(file):
+def test_released_files_open_whole(file, path):
     record = json.loads((file.parent / "expected.json").read_text())
     expected, model = record["models"][file.stem], artmap_rs.load(file)
     queries = pd.DataFrame(record["queries"])
+    model.save(path)
+    assert split(path.read_bytes())[0]["format"] == 2
+    assert answers(artmap_rs.load(path), queries) == answers(model, queries)
     assert (model.n_categories_, model.n_samples_seen_) == tuple(expected["sizes"])
     assert model.predict(queries).tolist() == pytest.approx(expected["predict"])
     assert model.score_samples(queries).tolist() == pytest.approx(expected["score_samples"])
@@ -184,7 +195,7 @@ def test_files_of_another_kind_or_version(path):
     artmap_rs.FuzzyARTMAP().fit(*blobs()).save(path)
     header, tensors = split(path.read_bytes())
     for data, message in [
-        (join(header | {"format": 2}, tensors), "format version 2.* upgrade"),
+        (join(header | {"format": 3}, tensors), "format version 3.* upgrade"),
         (safetensors.numpy.save(tensors), "another kind"),
         (pickle.dumps(artmap_rs.FuzzyARTMAP()), "another kind"),
         (b"", "truncated"),
@@ -192,6 +203,16 @@ def test_files_of_another_kind_or_version(path):
         path.write_bytes(data)
         with pytest.raises(ValueError, match=message):
             artmap_rs.load(path)
+
+
+def test_an_ensemble_keeps_its_bounds_once(path):
+    X, y = noise(4, 150_000)
+    bounds = (X.min(axis=0) - 1 / 3, X.max(axis=0) + 1 / 3)
+    model = artmap_rs.VotingARTMAP(bounds=bounds).fit(X, y)
+    model.save(path)
+    with path.open("rb") as file:
+        assert struct.unpack("<Q", file.read(8))[0] < 25 * 2 * 150_000
+    assert state(artmap_rs.load(path)) == state(model)
 
 
 def test_a_missing_folder_is_named(tmp_path):

@@ -1,6 +1,7 @@
 """Every estimator is a scikit-learn estimator."""
 
 import inspect
+import json
 
 import pytest
 from matrix import ALL, blobs, classifiers, every
@@ -13,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
 
 import artmap_rs
+from artmap_rs._core import checked_params
 
 
 def test_the_matrix_lists_every_estimator():
@@ -54,6 +56,12 @@ def test_parameters_are_keyword_only_and_documented(make):
     for name, parameter in inspect.signature(kind).parameters.items():
         assert parameter.kind is parameter.KEYWORD_ONLY
         assert kind.__doc__.count(f"\n{name} : ") == 1
+
+
+@every
+def test_the_defaults_are_those_of_the_crate(make):
+    kind = type(make())
+    assert json.loads(checked_params(kind.__name__, "{}")) == kind().get_params()
 
 
 def test_a_subclass_with_its_own_parameters_works():

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from hypothesis import strategies as st
-from matrix import state
-from safetensors.numpy import load
+from matrix import tensors
 
 from artmap_rs import _core
 
@@ -63,7 +62,7 @@ def at_every_level(check):
 
 
 def tensor(model, name):
-    return load(state(model))[name]
+    return tensors(model)[name]
 
 
 def count_table(counts, n_classes):

@@ -9,8 +9,8 @@ from .._classifier import Classifier
 from .._fitted import Fitted
 from .._shapes import Record
 from .._types import Auto, Floats, Integers
+from .definition import estimator
 from .mixins import HasBoxes
-from .registry import register
 
 #: By the core's numbers: why boosting ended, and what to tell a user who asked for less error.
 _STOPS = (
@@ -30,7 +30,7 @@ class BoostingHistory(Record):
     n_categories: Integers
 
 
-@register
+@estimator
 class BoostedARTMAP(Classifier, HasBoxes):
     """Boosted ARTMAP: starts from large boxes, and splits only those that err.
 
@@ -99,7 +99,7 @@ class BoostedARTMAP(Classifier, HasBoxes):
     def _rows_to_visit(self, n_rows: int) -> None:
         return None
 
-    def _after_fitting(self, fitted: Fitted, table: Floats) -> None:
+    def _after_fitting(self, fitted: Fitted) -> None:
         advice, export = _stop(fitted)[1], fitted.shapes()
         error, desired = export["history.training_error"][-1], export["history.desired_error"]
         if error > desired:
@@ -108,4 +108,4 @@ class BoostedARTMAP(Classifier, HasBoxes):
 
 
 def _stop(fitted: Fitted) -> tuple[str, str]:
-    return _STOPS[int(fitted.shapes()["history.stop_reason"])]
+    return _STOPS[int(fitted.shapes()["history.stop_reason"][0])]

@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike
 from .._classifier import OnlineClassifier
 from .._labels import as_labels
 from .._types import Labels
+from .definition import estimator
 from .mixins import HasBoxes, MatchTracking, Resonance
-from .registry import register
 
 
-@register
+@estimator
 class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     """Fuzzy ARTMAP: boxes of one class each, which grow to hold the rows of their class.
 
@@ -35,7 +35,7 @@ class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     """
 
 
-@register
+@estimator
 class PROBART(OnlineClassifier, HasBoxes, Resonance):
     """PROBART: Fuzzy ART's boxes, each of which counts its classes and predicts the commonest.
 
@@ -64,7 +64,7 @@ class PROBART(OnlineClassifier, HasBoxes, Resonance):
     vigilance: float = 0.95
 
 
-@register
+@estimator
 class ARTEMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     """ART-EMAP: trains as Fuzzy ARTMAP, and predicts by a vote of the best categories.
 

@@ -5,8 +5,8 @@ from typing import ClassVar, Literal
 from .._classifier import OnlineClassifier
 from .._shapes import Gaussians, Shapes
 from .._types import Auto
+from .definition import estimator
 from .mixins import MatchTracking
-from .registry import register
 
 
 class HasGaussians(OnlineClassifier):
@@ -37,7 +37,7 @@ class BayesianLayer(HasGaussians):
         return self._width()
 
 
-@register
+@estimator
 class BayesianARTMAP(BayesianLayer):
     """Bayesian ARTMAP: Gaussians of limited volume, read by Bayes' rule.
 
@@ -63,7 +63,7 @@ class BayesianARTMAP(BayesianLayer):
     """
 
 
-@register
+@estimator
 class GaussianARTMAP(HasGaussians, MatchTracking):
     """Gaussian ARTMAP: diagonal Gaussians of one class each, with match tracking.
 

@@ -2,8 +2,8 @@
 
 from .._classifier import OnlineClassifier
 from .._shapes import Gaussians, LoosePoints, Simplexes
+from .definition import estimator
 from .gaussian import BayesianLayer
-from .registry import register
 
 
 class SimplexLayer(OnlineClassifier):
@@ -18,10 +18,10 @@ class SimplexLayer(OnlineClassifier):
     @property
     def simplex_dim_(self) -> int:
         """The dimension of the simplexes, or 0 if too many features vary to build any."""
-        return int(self._state().shapes()["simplexes.dim"])
+        return int(self._state().shapes()["simplexes.dim"][0])
 
 
-@register
+@estimator
 class PolytopeARTMAP(SimplexLayer):
     """Polytope ARTMAP: simplexes between training points, which never overlap.
 
@@ -60,7 +60,7 @@ class PolytopeARTMAP(SimplexLayer):
         return self._state().record(LoosePoints)
 
 
-@register
+@estimator
 class BayesianPolytopeARTMAP(SimplexLayer, BayesianLayer):
     """Bayesian Polytope ARTMAP: simplexes where one class is alone, and Gaussians elsewhere.
 

@@ -13,8 +13,8 @@ from .._fitted import Fitted
 from .._inputs import as_floats, check_same_names, later_row, names_of, read_numbers
 from .._shapes import TargetBoxes
 from .._types import Floats, Row
+from .definition import estimator
 from .mixins import HasBoxes, MatchTracking, Resonance
-from .registry import register
 
 
 class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
@@ -62,7 +62,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
         return values if fitted.is_flat else values.reshape(len(table), -1)
 
 
-@register
+@estimator
 class FuzzyARTMAPRegressor(Regressor, MatchTracking):
     """Fuzzy ARTMAP for one real output or several: each box maps to one cluster of targets.
 
@@ -89,7 +89,7 @@ class FuzzyARTMAPRegressor(Regressor, MatchTracking):
     """
 
 
-@register
+@estimator
 class PROBARTRegressor(Regressor):
     """PROBART for one real output or several: each box averages the targets that it has won.
 

@@ -3,11 +3,11 @@
 from .._classifier import OnlineClassifier
 from .._shapes import Ellipsoids, Spheres
 from .._types import Auto
+from .definition import estimator
 from .mixins import MatchTracking, Resonance
-from .registry import register
 
 
-@register
+@estimator
 class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
     """Hypersphere ARTMAP: Fuzzy ARTMAP with spheres in place of boxes.
 
@@ -44,7 +44,7 @@ class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
         return self._state().record(Spheres)
 
 
-@register
+@estimator
 class EllipsoidARTMAP(OnlineClassifier, MatchTracking, Resonance):
     """Ellipsoid ARTMAP: each category is stretched along the line of its first two rows.
 

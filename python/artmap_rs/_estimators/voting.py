@@ -1,7 +1,5 @@
 """An ensemble of ARTMAP classifiers."""
 
-import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,21 +10,14 @@ from sklearn.utils.metaestimators import available_if
 from typing_extensions import Self
 
 from .. import _params
-from .._base import ARTEstimator
+from .._base import OPTIONS, ARTEstimator
 from .._classifier import Classifier, OnlineClassifier
-from .._core import MAX_VOTERS
+from .._core import checked_params
 from .._fitted import Fitted
-from .._loading import restore
 from .._rules import Explanation, count
 from .._types import Floats, Row
-from .fuzzy import FuzzyARTMAP
-from .gaussian import BayesianARTMAP
-from .registry import register
-
-#: Beyond this many features a full covariance costs more than it gains.
-_WIDEST_FULL_COVARIANCE = 100
-#: The ensemble sets these for all its voters.
-_COMMON = ("bounds", "max_categories", *sorted(_params.RUN_TIME))
+from .definition import estimator
+from .singles import SINGLES
 
 
 def _is_online(model: "VotingARTMAP") -> bool:
@@ -34,7 +25,7 @@ def _is_online(model: "VotingARTMAP") -> bool:
     return all(isinstance(voter, OnlineClassifier) for voter in voters)
 
 
-@register
+@estimator
 class VotingARTMAP(Classifier):
     """Voters that learn the rows in different orders and average their probabilities.
 
@@ -109,7 +100,7 @@ class VotingARTMAP(Classifier):
 
     def _explain(self, table: Floats) -> list[Explanation]:
         """Each row is explained by the voter that is surest of the ensemble's class."""
-        ensemble: Any = restore(self._frozen())
+        ensemble = self._frozen()
         fitted, voters, threads = ensemble._state(), ensemble.estimators_, self._threads()
         codes, rows = fitted.core.predict(table, threads), np.arange(len(table))
         ballots = (voter._state().core.predict_proba(table, threads) for voter in voters)
@@ -126,63 +117,34 @@ class VotingARTMAP(Classifier):
                 explanations[row] = replace(explanation, prediction=prediction, voter=number)
         return [explanations[row] for row in rows]
 
-    def _after_fitting(self, fitted: Fitted, table: Floats) -> None:
+    def _after_fitting(self, fitted: Fitted) -> None:
         # Boosted voters warn if they stopped short.
         for voter in [] if _is_online(self) else _voters_of(fitted):
-            voter._after_fitting(voter._state(), table)
+            voter._after_fitting(voter._state())
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows * self.n_voters if self.estimators is None else None
 
-    def _core_params(self, encoded: dict[str, Any], n_features: int) -> dict[str, Any]:
-        voters = [
-            {"kind": voter._kind, "params": voter._encoded_params(), "weight": weight}
-            for voter, weight in self._voters(n_features)
-        ]
-        seed = int(_params.generator(self.random_state).randint(2**31 - 1))
-        return {"voters": voters, "seed": seed} | {name: encoded[name] for name in _COMMON}
+    def _draw_seed(self) -> int:
+        checked_params(self._kind, self._params_json())
+        return int(_params.generator(self.random_state).randint(2**31 - 1))
 
-    def _voters(self, n_features: int) -> list[tuple[ARTEstimator, float]]:
-        """Each voter, unfitted, and its weight."""
-        if not (_params.is_integer(self.n_voters) and 1 <= self.n_voters <= MAX_VOTERS):
-            raise ValueError(
-                f"n_voters must be an integer from 1 to {MAX_VOTERS}, got {self.n_voters!r}"
-            )
-        kinds = (
-            _default_turns(n_features) if self.estimators is None else self._checked_estimators()
-        )
-        turns = [kinds[place % len(kinds)] for place in range(self.n_voters)]
-        places = Counter(map(id, turns))
-        common = {name: getattr(self, name) for name in _COMMON}
-        return [(_copy(kind, common), 1 / places[id(kind)]) for kind in turns]
-
-    def _checked_estimators(self) -> list[ARTEstimator]:
-        kinds = self.estimators
-        if not (isinstance(kinds, Sequence) and 0 < len(kinds) <= self.n_voters):
-            raise ValueError(
-                f"estimators must be None or a list of 1 to n_voters classifiers, got {kinds!r}"
-            )
-        for kind in kinds:
-            if not isinstance(kind, Classifier) or isinstance(kind, VotingARTMAP):
-                raise ValueError(f"estimators must be single artmap_rs classifiers, got {kind!r}")
-            for name in _COMMON:
-                if _params.encode(getattr(kind, name)) != getattr(ARTEstimator, name):
+    def _params_json(self) -> str:
+        """The core could say only that the list is wrong, so each voter is checked alone first."""
+        for voter in self.estimators if isinstance(self.estimators, list | tuple) else ():
+            if isinstance(voter, ARTEstimator):
+                checked_params(voter._kind, voter._params_json())
+                for name in OPTIONS.keys() & voter._encoded_as_voter()["params"].keys():
                     raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")
-        # Copies, so that one object listed twice counts twice.
-        return [_copy(kind, {}) for kind in kinds]
+        return super()._params_json()
+
+    @classmethod
+    def _decode(cls, name: str, value: Any) -> Any:
+        if name == "estimators" and value is not None:
+            return [SINGLES[voter["kind"]]._from_params(voter["params"]) for voter in value]
+        return super()._decode(name, value)
 
 
 def _voters_of(fitted: Fitted) -> list[ARTEstimator]:
     cores = fitted.core.voters()
-    return [restore(Fitted(core, json.loads(core.params), fitted.classes)) for core in cores]
-
-
-def _copy(estimator: ARTEstimator, changes: dict[str, Any]) -> ARTEstimator:
-    return type(estimator)(**(estimator.get_params() | changes))
-
-
-def _default_turns(n_features: int) -> list[ARTEstimator]:
-    """Chosen by `benches/defaults.py`. Boxes depend most on order, so they get more places."""
-    coarse, fine = FuzzyARTMAP(vigilance=0.85), FuzzyARTMAP(vigilance=0.95)
-    covariance: Any = "full" if n_features <= _WIDEST_FULL_COVARIANCE else "diag"
-    return [BayesianARTMAP(covariance=covariance), coarse, fine, coarse, fine]
+    return [SINGLES[core.kind]._from_state(Fitted(core, fitted.classes)) for core in cores]

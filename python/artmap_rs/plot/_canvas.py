@@ -41,7 +41,7 @@ class Canvas:
     def __init__(
         self, model: ARTEstimator, X: Any, y: Any, features: Features, ax: Axes | None
     ) -> None:
-        self.fitted = model._frozen()
+        self.fitted = model._current().frozen()
         self.columns = self._find(features)
         self.table = None if X is None else model._question(X)[1]
         self._scale = None

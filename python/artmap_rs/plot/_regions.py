@@ -31,7 +31,11 @@ def plot_decision_regions(
         raise ValueError(f"resolution must be an integer from 2 to 5000, got {resolution!r}")
     canvas = Canvas(model, X, y, features, ax)
     scaling = canvas.fitted.core.scaling()
-    rows = np.array([scaling["low"], scaling["high"]]) if canvas.table is None else canvas.table
+    rows = (
+        np.array([scaling["columns.low"], scaling["columns.high"]])
+        if canvas.table is None
+        else canvas.table
+    )
     low, high = rows.min(axis=0), rows.max(axis=0)
     margin = _MARGIN * np.where(high > low, high - low, 1)
     across, up = (

@@ -1,23 +1,29 @@
 //! The two forms of covariance, and the arithmetic that differs between them.
 
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::space::Motion;
 use crate::numeric::cholesky::{self, row_start};
 use crate::numeric::log_product;
-use crate::scaling::Widening;
 
 /// Widening shrinks no variance below this, so that its inverse stays finite.
 const LEAST_VARIANCE: f64 = 1e-100;
 
-/// How a covariance Σ of `dim` features is held in a slice, its *factor*.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Form {
-    /// The variances.
+/// The form of a Gaussian's covariance Σ.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    /// Only the variances.
+    #[serde(rename = "diag")]
     Diagonal,
-    /// The packed Cholesky factor, which keeps Σ positive definite by construction.
+    /// The whole matrix, which follows correlated features.
+    #[serde(rename = "full")]
     Full,
 }
 
+/// Σ is held in a slice, its *factor*: the variances, or else the packed Cholesky factor, which
+/// keeps it positive definite by construction.
 impl Form {
-    pub fn factor_len(self, dim: usize) -> usize {
+    pub(super) fn factor_len(self, dim: usize) -> usize {
         match self {
             Form::Diagonal => dim,
             Form::Full => row_start(dim),
@@ -67,9 +73,9 @@ impl Form {
         }
     }
 
-    pub(super) fn widen(self, factor: &mut [f64], dim: usize, widening: &Widening) {
+    pub(super) fn follow(self, factor: &mut [f64], dim: usize, motion: &dyn Motion) {
         for (i, at) in self.diagonal(dim).enumerate() {
-            let stretch = widening.stretch(i);
+            let stretch = motion.stretch(i);
             match self {
                 Form::Diagonal => factor[i] = (factor[i] * stretch * stretch).max(LEAST_VARIANCE),
                 Form::Full => {
@@ -80,15 +86,13 @@ impl Form {
         }
     }
 
-    /// Σ with feature i multiplied by `units[i]`: the variances, or the whole matrix by rows.
-    pub(super) fn in_units(self, factor: &[f64], units: &[f64]) -> Vec<f64> {
-        let features = 0..units.len();
+    /// The variances, or the whole of Σ by rows.
+    pub(super) fn unpack(self, factor: &[f64], dim: usize) -> Vec<f64> {
         match self {
-            Form::Diagonal => features.map(|i| factor[i] * units[i] * units[i]).collect(),
-            Form::Full => {
-                let entry = |i, j| cholesky::product_entry(factor, i, j) * (units[i] * units[j]);
-                features.clone().flat_map(|i| features.clone().map(move |j| entry(i, j))).collect()
-            }
+            Form::Diagonal => factor.to_vec(),
+            Form::Full => (0..dim * dim)
+                .map(|at| cholesky::product_entry(factor, at / dim, at % dim))
+                .collect(),
         }
     }
 }

@@ -66,6 +66,10 @@ impl Densities {
         summary
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.tiles.truncate(len);
+    }
+
     /// Scores each query, with −q / 2 for the match.
     ///
     /// A large model does not fit the first cache, so several rows share each load of a tile.

@@ -39,6 +39,15 @@ impl Groups {
         put_row(&mut self.keys, category, &key);
     }
 
+    /// Forgets the category `last`, if it is known.
+    pub fn drop_last(&mut self, last: usize) {
+        let start = last * (3 * self.dim + 1);
+        if start < self.keys.len() {
+            self.tree.remove(last, &self.keys[start..]);
+            self.keys.truncate(start);
+        }
+    }
+
     /// The highest choice under these minima; for one category, its choice.
     #[inline(always)]
     fn highest(&self, minima: &[f64], x: &[f64]) -> f64 {

@@ -4,19 +4,22 @@ mod covariance;
 mod densities;
 mod groups;
 
-pub(crate) use covariance::Form;
+pub use covariance::Form;
 pub(crate) use groups::Groups;
 
 use std::collections::BTreeSet;
 
+use super::layer::{Layer, Quantity};
+use super::space::{Change, Space};
 use super::{Candidate, Geometry, Query, Visitor};
 use crate::error::Result;
-use crate::numeric::{log_product, put, put_row, rows_equal_to};
-use crate::persist::archive::{ANY_COUNT, Archive, SCALED, consistent};
-use crate::scaling::{Scaler, Widening};
-use crate::spread::UNIFORM_SPREAD;
+use crate::numeric::{log_product, put, put_row, rows_equal_to, swap_remove_row};
+use crate::support::monitor::Monitor;
+use crate::tensors::{ANY_COUNT, Reader, SCALED, Writer, consistent};
 use densities::{Densities, Summary};
 
+/// After a reset, a match in logarithms must be better by this much.
+pub(crate) const LOG_STEP: f64 = 1e-9;
 /// Allows for rounding between a bound on the match and its exact value.
 const SLACK: f64 = 1e-6;
 
@@ -68,10 +71,10 @@ pub(crate) struct Gaussians {
 }
 
 impl Gaussians {
-    pub fn new(dim: usize, settings: Settings) -> Self {
+    pub fn new(Space { dim, spread }: Space, settings: Settings) -> Self {
         let width = match settings.width {
             Width::Given(width) => width,
-            Width::OfSpread(share) => share * UNIFORM_SPREAD,
+            Width::OfSpread(share) => share * spread,
         };
         Self {
             dim,
@@ -164,7 +167,6 @@ impl Gaussians {
 }
 
 impl Geometry for Gaussians {
-    const NAME: &str = "gaussians";
     const AVERAGES_ROWS: bool = true;
 
     fn len(&self) -> usize {
@@ -248,51 +250,72 @@ impl Geometry for Gaussians {
         self.refresh(slot);
     }
 
-    fn widen(&mut self, widening: &Widening) {
-        let (form, factor_len) = (self.settings.form, self.factor_len());
-        self.means.chunks_exact_mut(self.dim).for_each(|mean| widening.move_point(mean));
-        self.factors
-            .chunks_exact_mut(factor_len)
-            .for_each(|factor| form.widen(factor, self.dim, widening));
+    fn remove(&mut self, category: usize) {
+        let (last, factor_len) = (self.len() - 1, self.factor_len());
+        self.counts.swap_remove(category);
+        swap_remove_row(&mut self.means, category, self.dim);
+        swap_remove_row(&mut self.factors, category, factor_len);
+        self.summaries.pop();
+        self.unsmoothed.remove(&last);
+        self.densities.truncate(last);
+        self.smoothed.truncate(last);
+        self.groups.iter_mut().for_each(|groups| groups.drop_last(last));
+        if category < last {
+            self.refresh(category);
+        }
+    }
+
+    fn append(&mut self, other: &Self) {
+        self.counts.extend(&other.counts);
+        self.means.extend(&other.means);
+        self.factors.extend(&other.factors);
+        (self.summaries.len()..self.len()).for_each(|category| self.refresh(category));
+    }
+
+    fn follow(&mut self, change: Change) {
+        if let Some(motion) = change.motion {
+            let (form, factor_len) = (self.settings.form, self.factor_len());
+            self.means.chunks_exact_mut(self.dim).for_each(|mean| motion.move_point(mean));
+            for factor in self.factors.chunks_exact_mut(factor_len) {
+                form.follow(factor, self.dim, motion);
+            }
+        }
+        if let (Width::OfSpread(share), Some(spread)) = (self.settings.width, change.spread) {
+            self.width = share * spread;
+        }
         self.refresh_all();
     }
 
-    fn needs_spread(&self) -> bool {
-        matches!(self.settings.width, Width::OfSpread(_))
-    }
-
-    fn calibrate(&mut self, spread: f64) {
-        if let Width::OfSpread(share) = self.settings.width {
-            self.width = share * spread;
-            self.refresh_all();
-        }
-    }
-
-    fn settle(&mut self) -> bool {
-        let Some(category) = self.unsmoothed.pop_first() else { return false };
+    /// Smoothing a full covariance costs far more than learning a row does.
+    fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
         let ridge = self.settings.smoothing * self.width * self.width;
-        let factor = self.settings.form.with_ridge(self.factor(category), self.dim, ridge);
-        let mean = &self.means[category * self.dim..][..self.dim];
-        let summary = self.smoothed.put(category, self.counts[category] as f64, mean, &factor);
-        if let Some(groups) = &mut self.groups {
-            groups.put(category, summary.peak, mean, &factor);
+        while let Some(category) = self.unsmoothed.pop_first() {
+            let factor = self.settings.form.with_ridge(self.factor(category), self.dim, ridge);
+            let mean = &self.means[category * self.dim..][..self.dim];
+            let summary = self.smoothed.put(category, self.counts[category] as f64, mean, &factor);
+            if let Some(groups) = &mut self.groups {
+                groups.put(category, summary.peak, mean, &factor);
+            }
+            if !self.unsmoothed.is_empty() {
+                monitor.advance(0)?;
+            }
         }
-        true
+        Ok(())
     }
 
-    fn write(&self, archive: &mut Archive) {
-        archive.put_floats("width", &[], [self.width]);
-        archive.put_counts("counts", &[self.len()], self.counts.clone());
-        archive.put_floats("means", &[self.len(), self.dim], self.means.clone());
-        archive.put_floats("factors", &[self.len(), self.factor_len()], self.factors.clone());
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        out.float("width", self.width);
+        out.counts("counts", &[self.len()], self.counts.iter().copied());
+        out.matrix("means", &self.means, self.dim);
+        out.matrix("factors", &self.factors, self.factor_len());
     }
 
-    fn read(&mut self, archive: &mut Archive) -> Result<()> {
-        let len = archive.rows("counts")?;
-        self.width = archive.float("width", 1e-30..=1e30)?;
-        self.counts = archive.counts("counts", &[len], ANY_COUNT)?;
-        self.means = archive.floats("means", &[len, self.dim], SCALED)?;
-        self.factors = archive.floats("factors", &[len, self.factor_len()], -1e61..=1e61)?;
+    fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        let len = saved.rows("counts")?;
+        self.width = saved.float("width", 1e-30..=1e30)?;
+        self.counts = saved.counts("counts", &[len], ANY_COUNT)?;
+        self.means = saved.floats("means", &[len, self.dim], SCALED)?;
+        self.factors = saved.floats("factors", &[len, self.factor_len()], -1e61..=1e61)?;
         consistent(!self.counts.contains(&0), "counts")?;
         let is_definite =
             |j| self.settings.form.diagonal(self.dim).all(|at| self.factor(j)[at] > 1e-120);
@@ -301,16 +324,13 @@ impl Geometry for Gaussians {
         Ok(())
     }
 
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+    fn export(&self) -> Layer {
         let form = self.settings.form;
         let shape = &[self.len(), self.dim, self.dim][..if form == Form::Full { 3 } else { 2 }];
-        let units: Vec<f64> = (0..self.dim).map(|column| scaler.unit(column)).collect();
-        archive.put_floats("width", &[], [self.width]);
-        archive.put_floats("means", &shape[..2], scaler.positions(self.means.iter().copied()));
-        archive.put_floats(
-            "covariances",
-            shape,
-            (0..self.len()).flat_map(|j| form.in_units(self.factor(j), &units)),
-        );
+        let covariances = (0..self.len()).flat_map(|j| form.unpack(self.factor(j), self.dim));
+        Layer::new("gaussians")
+            .floats("width", Quantity::Plain, &[], [self.width])
+            .floats("means", Quantity::Position, &shape[..2], self.means.iter().copied())
+            .floats("covariances", Quantity::Covariance, shape, covariances)
     }
 }

@@ -112,6 +112,14 @@ impl ByteBounds {
             ((size / (weights.alpha + norm)).min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
     }
 
+    pub fn drop_last(&mut self, category: usize, dim: usize) {
+        let (tile, lane) = (category / BYTE_LANES, category % BYTE_LANES);
+        let sizes = &mut self.sizes[tile][lane / WORD_LANES];
+        (sizes.size[lane % WORD_LANES], sizes.room[lane % WORD_LANES]) = (ABSENT, 0);
+        self.sizes.truncate(category.div_ceil(BYTE_LANES));
+        self.edges.truncate(self.sizes.len() * dim);
+    }
+
     pub fn score(&self, x: &[f64], scores: &mut CoarseScores) {
         scores.codes.clear();
         scores.codes.extend(x.iter().map(|&value| u32::from(round_down(value)) * 0x0101_0101));

@@ -58,6 +58,16 @@ impl Index {
         }
     }
 
+    /// Call before the last category is dropped.
+    pub fn drop_last(&mut self, weights: &Weights) {
+        let last = weights.norms.len() - 1;
+        match self {
+            Index::Lanes(tiles) => tiles.truncate(last),
+            Index::Bytes(bounds) => bounds.drop_last(last, weights.dim),
+            Index::Groups(_) => self.forget(last, weights),
+        }
+    }
+
     /// Call after a category's weight has changed.
     pub fn note(&mut self, category: usize, weights: &Weights) {
         match self {

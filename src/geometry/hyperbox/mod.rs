@@ -11,12 +11,11 @@ mod tests;
 
 pub(super) use bytes::CoarseScores;
 
-use super::{Candidate, Geometry, Query, Visitor};
+use super::layer::{Layer, Quantity};
+use super::{Candidate, Change, Geometry, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, lesser, put, put_row};
-use crate::params::{FRACTION, POSITIVE, Params};
-use crate::persist::archive::{Archive, consistent};
-use crate::scaling::{Scaler, Widening};
+use crate::tensors::{Reader, Writer, consistent};
 use index::{Index, Kind};
 
 /// The weights, and the equations on them. Every index must agree with [`Weights::respond`].
@@ -68,14 +67,6 @@ impl Hyperboxes {
         Self { index: Index::new(Kind::for_size(dim, 0), &weights), weights, learning_rate }
     }
 
-    pub fn from_params(params: &Params, dim: usize) -> Result<Self> {
-        Ok(Self::new(
-            dim,
-            params.number("alpha", POSITIVE)?,
-            params.number("learning_rate", FRACTION)?,
-        ))
-    }
-
     /// The best match that a category can still give: |w| / d.
     pub fn tightness(&self, category: usize) -> f64 {
         self.weights.norms[category] / self.weights.dim as f64
@@ -87,8 +78,12 @@ impl Hyperboxes {
         (weight[column], 1.0 - weight[self.weights.dim + column])
     }
 
-    /// The given categories, in the given order. Scans may leave out any whose match is below
-    /// its entry in `vigilances`, which may be empty.
+    /// Each box's own vigilance, if they have any. Scans may leave out a box that falls short of it.
+    pub fn vigilances(&self) -> &[f64] {
+        &self.weights.vigilances
+    }
+
+    /// The given categories, in the given order, with `vigilances` for all or for none.
     pub fn subset(&self, categories: &[usize], vigilances: Vec<f64>) -> Self {
         let mut subset = Self::new(self.weights.dim, self.weights.alpha, self.learning_rate);
         subset.weights.vigilances = vigilances;
@@ -125,8 +120,6 @@ impl Hyperboxes {
 }
 
 impl Geometry for Hyperboxes {
-    const NAME: &str = "boxes";
-
     fn len(&self) -> usize {
         self.weights.norms.len()
     }
@@ -196,43 +189,53 @@ impl Geometry for Hyperboxes {
         self.edit(slot, |values| put_row(values, slot, &query.input));
     }
 
-    fn widen(&mut self, widening: &Widening) {
+    fn remove(&mut self, category: usize) {
+        let last = self.len() - 1;
+        let moved = self.weights.get(last).to_vec();
+        if category < last {
+            self.edit(category, |values| put_row(values, category, &moved));
+        }
+        self.index.drop_last(&self.weights);
+        self.weights.values.truncate(last * moved.len());
+        self.weights.norms.pop();
+    }
+
+    fn append(&mut self, other: &Self) {
+        for weight in other.weights.values.chunks_exact(2 * self.weights.dim) {
+            self.edit(self.len(), |values| values.extend(weight));
+        }
+    }
+
+    fn follow(&mut self, change: Change) {
+        let Some(motion) = change.motion else { return };
         let mut values = std::mem::take(&mut self.weights.values);
         for weight in values.chunks_exact_mut(2 * self.weights.dim) {
             let (lower, complement) = weight.split_at_mut(self.weights.dim);
-            widening.move_point(lower);
-            for (column, value) in complement.iter_mut().enumerate() {
-                *value = 1.0 - widening.position(column, 1.0 - *value);
+            motion.move_point(lower);
+            for (axis, value) in complement.iter_mut().enumerate() {
+                *value = 1.0 - motion.position(axis, 1.0 - *value);
             }
         }
         self.replace_all(values);
     }
 
-    /// Boxes from a stream's first rows are merely small, and go on growing.
-    fn is_scale_sensitive(&self) -> bool {
-        false
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        out.matrix("weights", &self.weights.values, 2 * self.weights.dim);
     }
 
-    fn write(&self, archive: &mut Archive) {
-        archive.put_floats(
-            "weights",
-            &[self.len(), 2 * self.weights.dim],
-            self.weights.values.clone(),
-        );
-    }
-
-    fn read(&mut self, archive: &mut Archive) -> Result<()> {
-        let shape = [archive.rows("weights")?, 2 * self.weights.dim];
-        self.replace_all(archive.floats("weights", &shape, 0.0..=1.0 + 1e-6)?);
+    fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        let shape = [saved.rows("weights")?, 2 * self.weights.dim];
+        self.replace_all(saved.floats("weights", &shape, 0.0..=1.0 + 1e-6)?);
         consistent((0..self.len()).all(|j| self.tightness(j) <= 1.0 + 1e-6), "weights")
     }
 
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
+    fn export(&self) -> Layer {
         let dim = self.weights.dim;
         let extents = (0..self.len() * dim).map(|at| self.extent(at / dim, at % dim));
         let shape = [self.len(), dim];
-        archive.put_floats("lower", &shape, scaler.positions(extents.clone().map(|e| e.0)));
-        // 1 − (1 − x) may round to just below x.
-        archive.put_floats("upper", &shape, scaler.positions(extents.map(|e| e.1.max(e.0))));
+        Layer::new("boxes")
+            .floats("lower", Quantity::Position, &shape, extents.clone().map(|e| e.0))
+            // 1 − (1 − x) may round to just below x.
+            .floats("upper", Quantity::Position, &shape, extents.map(|e| e.1.max(e.0)))
     }
 }

@@ -2,9 +2,9 @@ use proptest::prelude::*;
 use smallvec::SmallVec;
 
 use super::*;
+use crate::art::search::{Leader, best, leaders};
 use crate::numeric::simd::{available_levels, force_level};
-use crate::search::{Leader, best, leaders};
-use crate::testing::{seeded, uniform};
+use crate::support::testing::{seeded, uniform};
 
 /// Points on a grid of `steps`, where ties abound, or anywhere when `steps` is 0.
 fn points(seed: u64, count: usize, steps: u8) -> Vec<f64> {
@@ -22,6 +22,7 @@ fn grown(dim: usize, len: usize, alpha: f64, seed: u64, steps: u8) -> Hyperboxes
             (1 | 3, Some(nearest)) => drop(boxes.learn(nearest.index, &query)),
             (5, _) => drop(boxes.learn(row % boxes.len(), &query)),
             (7, _) => boxes.commit(row % boxes.len(), &query),
+            (6, _) if row % 3 == 0 => boxes.remove(row % boxes.len()),
             _ => boxes.commit(boxes.len(), &query),
         }
     }

@@ -1,8 +1,8 @@
-//! What a mesh gives up to stay within `max_categories`.
+//! What a mesh gives up, when it is told to or to stay within `max_categories`.
 
 use super::mesh::Mesh;
 use super::points::{Point, Role};
-use crate::eviction::{self, Holding, Usage};
+use crate::geometry::eviction::{self, Holding, Usage};
 
 #[derive(Clone, Copy)]
 enum Victim {
@@ -26,6 +26,14 @@ impl Mesh {
                 Some(Victim::Point(id)) => self.points.remove(id),
                 None => return,
             }
+        }
+    }
+
+    /// Drops a simplex or a loose point, by its index among the categories.
+    pub fn remove(&mut self, category: usize) {
+        match category.checked_sub(self.cells.len()) {
+            Some(place) => self.points.remove(self.points.loose()[place]),
+            None => drop(self.remove_cell(category)),
         }
     }
 

@@ -7,7 +7,7 @@ use super::keys::{self, Nearest, in_steps};
 use super::mesh::{Cell, Corners, Mesh};
 use super::points::{LOOSE, Point, Role, VERTEX};
 use super::shape::TOLERANCE;
-use crate::eviction::Usage;
+use crate::geometry::eviction::Usage;
 use crate::limits::MAX_SIMPLEX_DIM;
 
 /// How many of its class's simplexes may grow towards a row.

@@ -5,9 +5,9 @@ use smallvec::{SmallVec, smallvec};
 use super::keys::{self, Key, Nearest};
 use super::points::{INNER, LOOSE, Point, Points, Role};
 use super::shape::Simplex;
-use crate::eviction::Usage;
+use crate::geometry::eviction::Usage;
+use crate::geometry::space::Change;
 use crate::numeric::{distance, tree::Tree};
-use crate::scaling::Widening;
 
 /// How many neighbours measure the spacing of the points around one of them.
 const SPACING_NEIGHBOURS: usize = 10;
@@ -39,6 +39,15 @@ pub(crate) struct Neighbour {
     pub index: usize,
     pub class: usize,
     pub distance: f64,
+}
+
+/// The order of equally near categories: a simplex before a loose point, and then the oldest.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Rank {
+    is_loose: bool,
+    born: u64,
+    index: usize,
+    class: usize,
 }
 
 #[derive(Clone)]
@@ -171,7 +180,6 @@ impl Mesh {
     }
 
     /// The nearest simplexes and loose points whose index and class are admitted.
-    /// Ties go to a simplex, then to the oldest.
     pub fn nearest(
         &self,
         x: &[f64],
@@ -187,9 +195,9 @@ impl Mesh {
                 let point = &self.points[id];
                 let Role::Loose(place) = point.role else { return None };
                 let index = self.cells.len() + place;
-                admit(index, point.class).then(|| {
-                    ((true, point.usage.born, index, point.class), distance(&x, &point.coordinates))
-                })
+                let Point { class, usage, .. } = *point;
+                let rank = Rank { is_loose: true, born: usage.born, index, class };
+                admit(index, class).then(|| (rank, distance(&x, &point.coordinates)))
             },
         );
         nearest.search(
@@ -197,14 +205,14 @@ impl Mesh {
             &x,
             |_| true,
             |index| {
-                let cell = &self.cells[index];
-                admit(index, cell.class)
-                    .then(|| ((false, cell.usage.born, index, cell.class), cell.shape.distance(&x)))
+                let Cell { class, usage, ref shape, .. } = self.cells[index];
+                let rank = Rank { is_loose: false, born: usage.born, index, class };
+                admit(index, class).then(|| (rank, shape.distance(&x)))
             },
         );
         nearest
             .into_items()
-            .map(|((.., index, class), distance)| Neighbour { index, class, distance })
+            .map(|(Rank { index, class, .. }, distance)| Neighbour { index, class, distance })
             .collect()
     }
 
@@ -240,11 +248,12 @@ impl Mesh {
     }
 
     /// Stretching the axes changes neither what a simplex contains nor what it overlaps.
-    pub fn widen(&mut self, widening: &Widening) {
-        widening.move_point(&mut self.origin);
+    pub fn follow(&mut self, change: Change) {
+        let Some(motion) = change.motion else { return };
+        motion.move_point(&mut self.origin);
         self.points.edit_all(self.axes.len(), |point| {
             for (value, &axis) in point.coordinates.iter_mut().zip(&self.axes) {
-                *value = widening.position(axis, *value);
+                *value = motion.position(axis, *value);
             }
         });
         let n_cells = self.cells.len();

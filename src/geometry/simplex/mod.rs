@@ -10,4 +10,5 @@ mod shape;
 mod storage;
 
 pub(crate) use mesh::{Mesh, Neighbour};
-pub use shape::Simplex;
+#[cfg(feature = "python")]
+pub(crate) use shape::Simplex;

@@ -2,7 +2,7 @@
 
 use super::keys::{self, Key, Nearest};
 use super::shape::Simplex;
-use crate::eviction::Usage;
+use crate::geometry::eviction::Usage;
 use crate::numeric::{are_close, distance, put, tree::Tree};
 
 /// Tiers in the tree, so that a search can ask for loose points, or those and vertices.

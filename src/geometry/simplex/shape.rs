@@ -12,7 +12,7 @@ pub(super) const TOLERANCE: f64 = 1e-9;
 
 /// The convex hull of d + 1 affinely independent points in d dimensions.
 #[derive(Clone)]
-pub struct Simplex {
+pub(crate) struct Simplex {
     dim: usize,
     vertices: Vec<f64>,
     /// The gradient of each barycentric coordinate.

@@ -2,96 +2,51 @@
 //! vigilance, which rises while the template errs.
 
 mod path;
+mod templates;
 mod validation;
 
-use super::Built;
-use crate::artmap::{Artmap, Categories, Rules};
+use super::design::{Built, Design};
+use crate::art::network::{Answers, Network, Online, TrainingSet};
 use crate::error::Result;
-use crate::geometry::{Query, hyperbox::Hyperboxes};
-use crate::monitor::Monitor;
-use crate::network::{Network, Online, Probe, Reader, TrainingSet};
-use crate::params::{FRACTION, POSITIVE, Params, UNIT};
-use crate::persist::archive::{ANY_COUNT, Archive};
-use crate::readout::Readout;
-use crate::scaling::Scaler;
-use crate::search::best;
-use path::{Path, Raising};
+use crate::geometry::layer::{Layer, Quantity};
+use crate::geometry::space::Space;
+use crate::params::rules::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};
+use crate::params::{Setting, parameters};
+use crate::support::monitor::Monitor;
+use crate::tensors::{ANY_COUNT, Reader, Writer};
+use path::{Path, Raising, Settings, Stop};
+use templates::{Templates, Vigilances};
 
-/// Vigilance rises in decimal steps, which a match on grid data meets only up to rounding.
-const TOLERANCE: f64 = 1e-12;
-
-/// The vigilance of each template.
-#[derive(Clone)]
-struct Vigilances {
-    each: Vec<f64>,
-    /// No template has less.
-    least: f64,
-}
-
-impl Vigilances {
-    fn new(each: Vec<f64>) -> Self {
-        Self { least: each.iter().copied().fold(1.0, f64::min), each }
-    }
-
-    fn subset(&self, templates: &[usize]) -> Self {
-        Self::new(templates.iter().map(|&template| self.each[template]).collect())
-    }
-
-    fn push(&mut self, vigilance: f64) {
-        self.least = self.least.min(vigilance);
-        self.each.push(vigilance);
-    }
-
-    /// The best template that the presented row matches within the template's own vigilance.
-    fn pick(&self, boxes: &Hyperboxes, query: &Query) -> Option<usize> {
-        let floor = self.least - TOLERANCE;
-        best(boxes, query, floor, |c| c.matched >= self.each[c.index] - TOLERANCE).map(|c| c.index)
+parameters! {
+    /// Boosted ARTMAP: starts from large boxes, and splits only those that err. It is a batch
+    /// method.
+    pub struct BoostedArtmap {
+        /// Boosting ends at this training error. `Auto` chooses it by validation.
+        fixed desired_error: Setting = Setting::Auto, AUTO_OR_UNIT;
+        /// The vigilance of the first boxes.
+        fixed initial_vigilance: f64 = 0.1, UNIT;
+        /// How far an erring box's vigilance rises in an epoch, but at most halfway to 1.
+        fixed vigilance_step: f64 = 0.1, FRACTION;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        /// The most epochs.
+        adjustable max_iter: usize = 1000, COUNT;
     }
 }
 
-impl Readout<Hyperboxes> for Vigilances {
-    fn vigilance(&self, _rules: &Rules, category: usize) -> f64 {
-        self.each[category]
+impl Design for BoostedArtmap {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let Self { desired_error, initial_vigilance, vigilance_step, alpha, max_iter } = *self;
+        let settings = Settings {
+            space,
+            alpha,
+            initial_vigilance,
+            vigilance_step,
+            max_epochs: max_iter,
+            max_categories,
+        };
+        let (templates, history) = (settings.no_templates(), History::default());
+        Ok(Box::new(Boosted { settings, desired_error, templates, history }))
     }
-
-    fn recognise(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        probe: Probe,
-        query: &mut Query,
-        _evidence: &mut [f64],
-    ) -> Option<usize> {
-        Self::present(&categories.geometry, probe.unclipped, query);
-        self.pick(&categories.geometry, query).map(|template| categories.map.label(template))
-    }
-}
-
-type Templates = Artmap<Hyperboxes, Vigilances>;
-
-#[derive(Clone, Copy)]
-struct Settings {
-    dim: usize,
-    alpha: f64,
-    initial_vigilance: f64,
-    vigilance_step: f64,
-    max_epochs: usize,
-    max_categories: usize,
-}
-
-impl Settings {
-    fn no_templates(&self) -> Templates {
-        let rules = Rules::unsupervised(self.initial_vigilance, self.max_categories);
-        Artmap::new(Hyperboxes::new(self.dim, self.alpha, 1.0), rules, Vigilances::new(Vec::new()))
-    }
-}
-
-/// Why a path ended. The numbers are part of the file format.
-#[derive(Clone, Copy, PartialEq)]
-enum Stop {
-    DesiredError = 0,
-    Irreducible = 1,
-    MaxEpochs = 2,
-    MaxCategories = 3,
 }
 
 /// What boosting did, epoch by epoch.
@@ -106,46 +61,35 @@ struct History {
 #[derive(Clone)]
 struct Boosted {
     settings: Settings,
-    /// `None` is chosen by validation.
-    desired_error: Option<f64>,
+    desired_error: Setting,
     templates: Templates,
     history: History,
 }
 
-pub(super) fn boosted_artmap(params: &Params, dim: usize) -> Built {
-    let settings = Settings {
-        dim,
-        alpha: params.number("alpha", POSITIVE)?,
-        initial_vigilance: params.number("initial_vigilance", UNIT)?,
-        vigilance_step: params.number("vigilance_step", FRACTION)?,
-        max_epochs: params.count("max_iter")?,
-        max_categories: params.limit("max_categories")?,
-    };
-    let desired_error = params.number_or_auto("desired_error", UNIT)?;
-    Ok(Box::new(Boosted {
-        settings,
-        desired_error,
-        templates: settings.no_templates(),
-        history: History::default(),
-    }))
-}
-
 impl History {
-    fn write(&self, archive: &mut Archive) {
-        archive.put_floats("desired_error", &[], [self.desired_error]);
-        archive.put_counts("stop_reason", &[], [self.stop]);
-        archive.put_floats("training_error", &[self.errors.len()], self.errors.clone());
-        archive.put_counts("n_categories", &[self.sizes.len()], self.sizes.clone());
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        out.float("desired_error", self.desired_error);
+        out.count("stop_reason", self.stop);
+        out.vector("training_error", &self.errors);
+        out.counts("n_categories", &[self.sizes.len()], self.sizes.iter().copied());
     }
 
-    fn read(archive: &mut Archive) -> Result<Self> {
-        let epochs = [archive.rows("training_error")?.max(1)];
+    fn read(saved: &mut Reader) -> Result<Self> {
+        let epochs = [saved.rows("training_error")?.max(1)];
         Ok(Self {
-            desired_error: archive.float("desired_error", 0.0..=1.0)?,
-            stop: archive.counts("stop_reason", &[], Stop::MaxCategories as u64 + 1)?[0],
-            errors: archive.floats("training_error", &epochs, 0.0..=1.0)?,
-            sizes: archive.counts("n_categories", &epochs, ANY_COUNT)?,
+            desired_error: saved.float("desired_error", 0.0..=1.0)?,
+            stop: saved.counts("stop_reason", &[], Stop::MaxCategories as u64 + 1)?[0],
+            errors: saved.floats("training_error", &epochs, 0.0..=1.0)?,
+            sizes: saved.counts("n_categories", &epochs, ANY_COUNT)?,
         })
+    }
+
+    fn export(&self) -> Layer {
+        Layer::new("history")
+            .floats("desired_error", Quantity::Plain, &[], [self.desired_error])
+            .counts("stop_reason", [self.stop])
+            .floats("training_error", Quantity::Plain, &[self.errors.len()], self.errors.clone())
+            .counts("n_categories", self.sizes.clone())
     }
 }
 
@@ -158,7 +102,7 @@ impl Network for Boosted {
         self.templates.numbers()
     }
 
-    fn reader(&self) -> &dyn Reader {
+    fn answers(&self) -> &dyn Answers {
         &self.templates
     }
 
@@ -168,8 +112,8 @@ impl Network for Boosted {
 
     fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
         let (desired_error, raising) = match self.desired_error {
-            Some(error) => (error, Raising::Paper),
-            None => {
+            Setting::Given(error) => (error, Raising::Paper),
+            Setting::Auto => {
                 (validation::choose_desired_error(self.settings, data, monitor)?, Raising::Broad)
             }
         };
@@ -181,33 +125,29 @@ impl Network for Boosted {
             self.templates = templates;
         }
         self.history.stop = path.stop() as u64;
-        if self.desired_error.is_none() && path.stop() == Stop::Irreducible {
+        if self.desired_error == Setting::Auto && path.stop() == Stop::Irreducible {
             // The folds can hold fewer conflicts than all the rows do.
             self.history.desired_error = self.history.errors.last().copied().unwrap_or(0.0);
         }
         Ok(self.history.errors.len())
     }
 
-    fn write(&self, archive: &mut Archive) {
-        self.templates.write(archive);
-        archive.put_floats(
-            "vigilance",
-            &[self.n_categories()],
-            self.templates.readout.each.clone(),
-        );
-        archive.write_section("history", |section| self.history.write(section));
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        self.templates.write(out);
+        out.vector("vigilance", &self.templates.readout.0);
+        out.section("history", |out| self.history.write(out));
     }
 
-    fn read(&mut self, archive: &mut Archive, n_classes: usize) -> Result<()> {
-        self.templates.read(archive, n_classes)?;
-        self.templates.readout =
-            Vigilances::new(archive.floats("vigilance", &[self.n_categories()], 0.0..=1.0)?);
-        self.history = History::read(&mut archive.section("history"))?;
+    fn read(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()> {
+        self.templates.read(saved, n_classes)?;
+        let vigilances = saved.floats("vigilance", &[self.n_categories()], 0.0..=1.0)?;
+        self.templates.readout = Vigilances(vigilances);
+        self.history = saved.section("history", History::read)?;
         Ok(())
     }
 
-    fn export(&self, scaler: &Scaler, archive: &mut Archive) {
-        self.templates.export(scaler, archive);
-        archive.write_section("history", |section| self.history.write(section));
+    fn export(&self) -> Vec<Layer> {
+        let vigilances = self.templates.readout.0.iter().copied();
+        vec![self.templates.layer(vigilances), self.history.export()]
     }
 }

@@ -1,12 +1,39 @@
 //! The boosting path: epochs of clustering, counting and raising vigilance.
 
-use super::{Settings, Stop, TOLERANCE, Templates, Vigilances};
+use super::templates::{TOLERANCE, Templates, Vigilances, pick};
+use crate::art::map_field::MapField;
+use crate::art::network::TrainingSet;
+use crate::art::{artmap::Artmap, categories::Rules};
 use crate::error::{Result, require};
-use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
-use crate::map_field::MapField;
-use crate::memory::check_size;
-use crate::monitor::Monitor;
-use crate::network::TrainingSet;
+use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, space::Space};
+use crate::support::memory::check_size;
+use crate::support::monitor::Monitor;
+
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub space: Space,
+    pub alpha: f64,
+    pub initial_vigilance: f64,
+    pub vigilance_step: f64,
+    pub max_epochs: usize,
+    pub max_categories: usize,
+}
+
+impl Settings {
+    pub fn no_templates(&self) -> Templates {
+        let rules = Rules::unsupervised(self.initial_vigilance, self.max_categories);
+        Artmap::new(Hyperboxes::new(self.space.dim, self.alpha, 1.0), rules, Vigilances::default())
+    }
+}
+
+/// Why a path ended. The numbers are part of the file format.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stop {
+    DesiredError = 0,
+    Irreducible = 1,
+    MaxEpochs = 2,
+    MaxCategories = 3,
+}
 
 /// Which erring templates have their vigilance raised.
 #[derive(Clone, Copy)]
@@ -22,8 +49,8 @@ pub(super) struct Path<'a> {
     data: TrainingSet<'a>,
     desired_error: f64,
     raising: Raising,
+    /// They hold their own vigilances, so that a scan can skip those that a row falls short of.
     boxes: Hyperboxes,
-    vigilances: Vigilances,
     /// For each row, the vigilance of its last owner, which a template founded on it inherits.
     inherited: Vec<f64>,
     epochs: usize,
@@ -46,20 +73,9 @@ impl<'a> Path<'a> {
         desired_error: f64,
         raising: Raising,
     ) -> Self {
-        let Templates { categories, readout: vigilances } = settings.no_templates();
         let inherited = vec![settings.initial_vigilance; data.order.len()];
-        let boxes = categories.geometry;
-        Self {
-            settings,
-            data,
-            desired_error,
-            raising,
-            boxes,
-            vigilances,
-            inherited,
-            epochs: 0,
-            stop: None,
-        }
+        let boxes = settings.no_templates().categories.geometry;
+        Self { settings, data, desired_error, raising, boxes, inherited, epochs: 0, stop: None }
     }
 
     pub fn stop(&self) -> Stop {
@@ -88,9 +104,8 @@ impl<'a> Path<'a> {
         let errors: u64 = (0..census.map.len()).map(|j| census.map.errors(j)).sum();
         let error = errors as f64 / owners.len() as f64;
         let mut templates = self.settings.no_templates();
-        // Prediction ignores vigilance, so these boxes are not told theirs.
         templates.categories.geometry = self.boxes.subset(&census.winners, Vec::new());
-        templates.readout = self.vigilances.subset(&census.winners);
+        templates.readout = Vigilances(subset(self.boxes.vigilances(), &census.winners));
         if error <= self.desired_error {
             self.stop = Some(Stop::DesiredError);
         } else {
@@ -103,50 +118,56 @@ impl<'a> Path<'a> {
     /// One pass of learning, which leaves only templates that own a row. Returns each row's owner.
     fn cluster(&mut self, monitor: &mut Monitor) -> Result<Vec<usize>> {
         let (mut owners, mut query) = (Vec::with_capacity(self.inherited.len()), Query::default());
-        let Self { data, boxes, vigilances, inherited, .. } = self;
+        let least = self.least_vigilance();
+        let Self { data, boxes, inherited, .. } = self;
         data.for_each(monitor, |x, _| {
             boxes.present(x, &mut query);
-            let picked = vigilances.pick(boxes, &query);
+            let picked = pick(boxes, boxes.vigilances(), least, &query);
             let owner = picked.unwrap_or(boxes.len());
             if picked.is_some() {
                 boxes.learn(owner, &query);
             } else {
                 boxes.push(&query, inherited[owners.len()]);
-                vigilances.push(inherited[owners.len()]);
             }
             owners.push(owner);
             check_size(boxes.numbers())
         })?;
         let kept = renumber(&mut owners, self.boxes.len());
-        self.keep(&kept);
+        self.boxes = self.boxes.subset(&kept, subset(self.boxes.vigilances(), &kept));
         Ok(owners)
     }
 
     /// Eq. 3.
     fn count(&self, monitor: &mut Monitor) -> Result<Census> {
         let (mut picks, mut query) = (Vec::with_capacity(self.inherited.len()), Query::default());
+        let least = self.least_vigilance();
         self.data.for_each(monitor, |x, _| {
             self.boxes.present(x, &mut query);
             // The row's owner contains it, so some template passes.
-            picks.push(self.vigilances.pick(&self.boxes, &query).unwrap_or(0));
+            picks.push(pick(&self.boxes, self.boxes.vigilances(), least, &query).unwrap_or(0));
             Ok(())
         })?;
         let winners = renumber(&mut picks, self.boxes.len());
-        let TrainingSet { rows, classes, order, .. } = self.data;
+        let TrainingSet { source, dim, classes, order, .. } = self.data;
         let mut first_rows = vec![0; winners.len()];
         picks.iter().zip(order).rev().for_each(|(&pick, &row)| first_rows[pick] = row);
         let (mut map, mut is_divisible) = (MapField::default(), vec![false; winners.len()]);
         first_rows.iter().enumerate().for_each(|(slot, &row)| map.commit(slot, classes[row]));
+        let (mut x, mut first) = (vec![0.0; dim], vec![0.0; dim]);
         for (&pick, &row) in picks.iter().zip(order) {
             map.record(pick, classes[row]);
-            is_divisible[pick] = is_divisible[pick] || rows.get(row) != rows.get(first_rows[pick]);
+            if !is_divisible[pick] && row != first_rows[pick] {
+                source(row, &mut x);
+                source(first_rows[pick], &mut first);
+                is_divisible[pick] = x != first;
+            }
         }
         Ok(Census { winners, map, is_divisible })
     }
 
     /// Raises the vigilance of erring templates, and deletes those that are now too large.
     fn raise(&mut self, census: &Census, owners: &[usize]) {
-        let vigilance = &mut self.vigilances.each;
+        let mut vigilance = self.boxes.vigilances().to_vec();
         let eligible: Vec<(usize, u64)> = (0..census.winners.len())
             .filter(|&j| census.is_divisible[j])
             .map(|j| (census.winners[j], census.map.errors(j)))
@@ -176,13 +197,17 @@ impl<'a> Path<'a> {
         let fits =
             |&template: &usize| self.boxes.tightness(template) >= vigilance[template] - TOLERANCE;
         let kept: Vec<usize> = (0..self.boxes.len()).filter(fits).collect();
-        self.keep(&kept);
+        self.boxes = self.boxes.subset(&kept, subset(&vigilance, &kept));
     }
 
-    fn keep(&mut self, templates: &[usize]) {
-        self.vigilances = self.vigilances.subset(templates);
-        self.boxes = self.boxes.subset(templates, self.vigilances.each.clone());
+    /// No template of this epoch has less.
+    fn least_vigilance(&self) -> f64 {
+        self.boxes.vigilances().iter().chain(&self.inherited).copied().fold(1.0, f64::min)
     }
+}
+
+fn subset(vigilances: &[f64], templates: &[usize]) -> Vec<f64> {
+    templates.iter().map(|&template| vigilances[template]).collect()
 }
 
 /// Closes the gaps in `references` to `len` templates. Returns the templates that are referred to.

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Settings;
-use super::path::{Path, Raising};
+use super::path::{Path, Raising, Settings};
+use crate::art::network::{Answers, Desk, TrainingSet};
 use crate::error::Result;
-use crate::geometry::Query;
-use crate::monitor::Monitor;
-use crate::network::{Reader, TrainingSet};
-use crate::threads;
+use crate::support::monitor::Monitor;
+use crate::support::threads;
 
 const FOLDS: usize = 5;
 /// Folds are run until this many rows have been held out, so large data needs only one.
@@ -76,11 +74,11 @@ fn trace(
         0.0,
         Raising::Broad,
     );
-    let (mut curve, mut query, mut best) = (Curve::new(), Query::default(), 0);
+    let (mut curve, mut desk, mut best) = (Curve::new(), Desk::new(0), 0);
     while let Some((templates, error)) = path.next_epoch(monitor)? {
         let mut mistakes = 0;
         held_out.for_each(monitor, |x, class| {
-            mistakes += usize::from(templates.predict(x, &mut query, &mut []) != class);
+            mistakes += usize::from(templates.predict_one(x, &mut desk) != class);
             Ok(())
         })?;
         curve.push((error, mistakes));

@@ -1,0 +1,83 @@
+"""Completing an estimator's class, and documenting the parameters that it shares with others."""
+
+import inspect
+import re
+from operator import attrgetter
+from typing import TypeVar
+
+from .._base import ARTEstimator
+from .._declared import defaults_of, write_constructor
+
+Estimator = TypeVar("Estimator", bound=ARTEstimator)
+
+#: The type and the meaning of each parameter that several estimators have.
+_SHARED = """
+vigilance : float from 0 to 1
+    The least match at which a category may learn a row.
+    Higher gives more and smaller categories.
+alpha : float above 0
+    The choice parameter. Small values favour the smallest category that holds a row.
+learning_rate : float above 0, at most 1
+    1 is fast learning: a category grows to hold the row at once.
+match_tracking : "MT+", "MT-" or "off"
+    After a category of the wrong class, vigilance moves to its match plus `epsilon`,
+    to its match minus `epsilon`, or stays.
+epsilon : float from 0 to 1
+    The step of match tracking.
+max_iter : int
+    The most epochs of `fit`, which ends after an epoch that changes nothing.
+n_active : int or None
+    How many of the best categories vote; None for all.
+contrast : float from 0
+    A category votes with its choice value to this power.
+target_vigilance : float from 0 to 1
+    The vigilance of the module that clusters the targets. Higher gives finer outputs.
+category_width : float above 0 or "auto"
+    The size limit σ on features scaled to [0, 1], so that S_max = σ^(2d).
+    "auto" is a quarter of the root of the features' mean variance. With diagonal covariance
+    that share rises from 50 features on, to the whole at 200.
+max_hypervolume : float above 0 or None
+    The paper's S_max, in place of `category_width`.
+initial_variance_ratio : float above 0, at most 1, or "auto"
+    A new category's variance over σ². "auto" is 0.5, or 1 for full covariance.
+min_class_probability : float from 0 to 1
+    The least share of a category's rows that a row's class must reach by joining it.
+smoothing : float from 0, or "auto"
+    Prediction adds this times σ² to every variance. "auto" is 1, or 0.5 for full covariance.
+covariance : "diag" or "full"
+    Full covariances follow correlated features, at d times the cost.
+max_simplex_dim : int from 0 to 12
+    No simplexes are built when more features than this vary.
+bounds : "auto" or (low, high)
+    "auto" takes each feature's range from the data, and widens it along a stream.
+    A pair of scalars or arrays is fixed, and a training value outside it is an error.
+shuffle : bool
+    Whether `fit` shuffles the rows. ART depends on order, and files are often sorted.
+random_state : int, RandomState or None
+    The seed of the shuffle.
+max_categories : int or None
+    A full model gives up a little used category of the class that has the most.
+n_jobs : int or None
+    Threads for prediction, as in joblib. The results do not depend on it.
+verbose : bool
+    Whether `fit` and `partial_fit` show a progress bar.
+"""
+
+
+def estimator(cls: type[Estimator]) -> type[Estimator]:
+    """Write the constructor of `cls`, and the `{shared}` parameters of its docstring."""
+    cls._kind = cls.__name__
+    cls.__module__ = "artmap_rs"
+    write_constructor(cls)
+    text = inspect.cleandoc(cls.__doc__ or "")
+    own = re.findall(r"^(\w+) : ", text, flags=re.MULTILINE)
+    defaults = defaults_of(cls)
+    cls._param_names = tuple(defaults)
+    cls._param_values = attrgetter(*defaults)
+    entries = [
+        f"{name} : {kind}, default={defaults[name]!r}\n{meaning}"
+        for name, kind, meaning in re.findall(r"^(\w+) : (.*)\n((?: .*\n)+)", _SHARED, re.MULTILINE)
+        if name in defaults and name not in own
+    ]
+    cls.__doc__ = text.replace("{shared}\n", "".join(entries))
+    return cls

@@ -1,0 +1,135 @@
+//! Categories and a read-out, as a complete online network.
+
+use std::any::Any;
+
+use super::categories::{Categories, Rules};
+use super::map_field::MapField;
+use super::network::{Admit, Answers, Desk, Network, Online, Probe, TrainingSet, fit_by_epochs};
+use super::readout::Readout;
+use super::search::{Leader, leader};
+use crate::data::rows::Rows;
+use crate::error::{Error, Result};
+use crate::geometry::layer::{Layer, Quantity};
+use crate::geometry::{Candidate, Geometry, Query, space::Change};
+use crate::support::monitor::Monitor;
+use crate::tensors::{Reader, Writer, consistent};
+
+#[derive(Clone)]
+pub(crate) struct Artmap<G, R> {
+    pub categories: Categories<G>,
+    pub readout: R,
+}
+
+impl<G: Geometry, R: Readout<G>> Artmap<G, R> {
+    pub fn new(geometry: G, rules: Rules, readout: R) -> Self {
+        Self { categories: Categories::new(geometry, rules), readout }
+    }
+
+    /// The categories, each with the given vigilance.
+    pub fn layer(&self, vigilances: impl Iterator<Item = f64>) -> Layer {
+        let Categories { geometry, map, .. } = &self.categories;
+        let layer = map.export(geometry.export());
+        layer.floats("vigilance", Quantity::Plain, &[map.len()], vigilances.take(map.len()))
+    }
+}
+
+impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
+    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> bool {
+        self.categories.learn(x, class, query).has_changed
+    }
+
+    fn follow(&mut self, change: Change) {
+        self.categories.geometry.follow(change);
+    }
+
+    fn relabel(&mut self, new_classes: &[usize]) {
+        self.categories.map.relabel(new_classes);
+    }
+
+    fn remove(&mut self, category: usize) -> bool {
+        let can_spare = self.n_categories() > 1;
+        if can_spare {
+            self.categories.remove(category);
+        }
+        can_spare
+    }
+
+    fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
+        self.categories.geometry.settle(monitor)
+    }
+}
+
+impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
+    fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
+        self.readout.probabilities(&self.categories, x, query, evidence)
+    }
+
+    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+        self.readout.predict(&self.categories, rows, desk, classes);
+    }
+
+    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+        self.readout.recognise(&self.categories, probe, desk)
+    }
+
+    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.readout.familiarity(&self.categories, unclipped, query)
+    }
+
+    fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
+        let Categories { geometry, map, .. } = &self.categories;
+        R::present(geometry, x, query);
+        let admit = |candidate: &Candidate| admit(candidate.index, map.label(candidate.index));
+        let Leader { members, .. } = leader(geometry, query, f64::NEG_INFINITY, admit)?;
+        let class = map.pooled_label(&members);
+        members.into_iter().rev().max_by_key(|&category| map.count(category, class))
+    }
+}
+
+impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
+    fn n_categories(&self) -> usize {
+        self.categories.map.len()
+    }
+
+    fn numbers(&self) -> usize {
+        self.categories.geometry.numbers()
+    }
+
+    fn answers(&self) -> &dyn Answers {
+        self
+    }
+
+    fn online(&mut self) -> Option<&mut dyn Online> {
+        Some(self)
+    }
+
+    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
+        let max_epochs = self.categories.rules.max_epochs;
+        fit_by_epochs(self, data, max_epochs, monitor, |this| this.categories.map.clear_counts())
+    }
+
+    fn merge(&mut self, other: &dyn Network) -> Result<()> {
+        let other = (other as &dyn Any).downcast_ref::<Self>();
+        let other = other.ok_or_else(|| Error::Invalid("models to merge must be alike".into()))?;
+        self.categories.geometry.append(&other.categories.geometry);
+        self.categories.map.append(&other.categories.map);
+        Ok(())
+    }
+
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        self.categories.geometry.write(out);
+        self.categories.map.write(out);
+    }
+
+    fn read(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()> {
+        let Categories { geometry, map, .. } = &mut self.categories;
+        geometry.read(saved)?;
+        *map = MapField::read(saved, geometry.len(), n_classes)?;
+        consistent(map.len() > 0, "class_entries")?;
+        geometry.settle(&mut Monitor::silent())
+    }
+
+    fn export(&self) -> Vec<Layer> {
+        vec![self.layer(std::iter::repeat(self.categories.rules.vigilance))]
+    }
+}

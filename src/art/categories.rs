@@ -1,0 +1,141 @@
+//! Categories and their classes, and the one way in which they learn a row.
+
+use smallvec::smallvec;
+
+use super::map_field::{Acceptance, MapField};
+use super::search::{Leader, best, leader, resonate};
+use crate::geometry::{Geometry, Query};
+
+/// What a model does with a row that no category takes, once it has no more room.
+#[derive(Clone, Copy)]
+pub(crate) enum WhenFull {
+    /// It gives up a category for the row.
+    Evict,
+    /// The best category takes the row all the same, because others refer to each by its index.
+    Stretch,
+}
+
+/// How rows are given to categories.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules {
+    pub vigilance: f64,
+    /// See [`MatchTracking::offset`](super::search::MatchTracking::offset).
+    pub tracking_offset: Option<f64>,
+    pub acceptance: Acceptance,
+    pub max_categories: usize,
+    pub when_full: WhenFull,
+    pub max_epochs: usize,
+}
+
+impl Rules {
+    /// Fuzzy ART's rules: one pass, in which classes are counted and have no say.
+    pub fn unsupervised(vigilance: f64, max_categories: usize) -> Self {
+        let (acceptance, when_full) = (Acceptance::Share(0.0), WhenFull::Evict);
+        Self {
+            vigilance,
+            tracking_offset: None,
+            acceptance,
+            max_categories,
+            when_full,
+            max_epochs: 1,
+        }
+    }
+
+    /// Fuzzy ARTMAP's rules: one class to a category, kept so by match tracking.
+    pub fn supervised(self, tracking_offset: Option<f64>, max_epochs: usize) -> Self {
+        Self { tracking_offset, acceptance: Acceptance::OneLabel, max_epochs, ..self }
+    }
+}
+
+/// What became of a row.
+pub(crate) struct Learned {
+    pub category: usize,
+    /// Whether another epoch could differ.
+    pub has_changed: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Categories<G> {
+    pub geometry: G,
+    pub map: MapField,
+    pub rules: Rules,
+}
+
+/// Where a row goes.
+enum Place {
+    Join(usize),
+    Found(usize),
+}
+
+impl<G: Geometry> Categories<G> {
+    pub fn new(geometry: G, rules: Rules) -> Self {
+        Self { geometry, map: MapField::default(), rules }
+    }
+
+    /// The presented row's best category, whatever its match.
+    #[inline]
+    pub fn winner(&self, query: &Query) -> Leader {
+        let out_of_reach = || Leader { choice: f64::MIN, members: smallvec![0] };
+        leader(&self.geometry, query, f64::NEG_INFINITY, |_| true).unwrap_or_else(out_of_reach)
+    }
+
+    /// The presented row's best category that passes vigilance.
+    pub fn passing(&self, query: &Query) -> Option<Leader> {
+        let floor = self.geometry.attainable(query, self.rules.vigilance);
+        leader(&self.geometry, query, floor, |_| true)
+    }
+
+    #[inline]
+    pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
+        self.geometry.present(x, query);
+        if self.rules.max_categories < usize::MAX {
+            // Otherwise what was once right would keep its room for ever after the labels change.
+            let wrong = self.first(query).filter(|&first| self.map.label(first) != class);
+            wrong.into_iter().for_each(|category| self.map.blame(category));
+        }
+        let (category, has_changed) = match self.place(class, query) {
+            Place::Join(category) => (category, self.geometry.learn(category, query)),
+            Place::Found(slot) => {
+                self.geometry.commit(slot, query);
+                self.map.commit(slot, class);
+                (slot, true)
+            }
+        };
+        self.map.record(category, class);
+        Learned { category, has_changed }
+    }
+
+    /// Drops a category. The last takes its index.
+    pub fn remove(&mut self, category: usize) {
+        self.geometry.remove(category);
+        self.map.remove(category);
+    }
+
+    fn first(&self, query: &Query) -> Option<usize> {
+        best(&self.geometry, query, f64::NEG_INFINITY, |_| true).map(|first| first.index)
+    }
+
+    #[inline]
+    fn place(&self, class: usize, query: &Query) -> Place {
+        let Self { geometry, map, rules } = self;
+        let accepts = |category| map.accepts(category, class, rules.acceptance);
+        let has_class = |&category: &usize| map.label(category) == class;
+        // Without twins, two conflicting duplicates would add a category at every visit.
+        let learner = resonate(geometry, query, rules.vigilance, rules.tracking_offset, accepts)
+            .or_else(|| geometry.twins(query).into_iter().filter(has_class).min());
+        if let Some(category) = learner {
+            return Place::Join(category);
+        }
+        if map.len() < rules.max_categories {
+            return Place::Found(map.len());
+        }
+        match rules.when_full {
+            WhenFull::Stretch => Place::Join(self.first(query).unwrap_or(0)),
+            WhenFull::Evict => map.least_useful(class).map(Place::Found).unwrap_or_else(|| {
+                // Every class is down to one category, so this one has its own.
+                let own = (0..map.len()).find(has_class).unwrap_or(0);
+                if G::AVERAGES_ROWS { Place::Join(own) } else { Place::Found(own) }
+            }),
+        }
+    }
+}

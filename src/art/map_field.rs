@@ -1,0 +1,244 @@
+//! The map field: which classes each category has won, and how often.
+
+use smallvec::{SmallVec, smallvec};
+use std::cmp::Reverse;
+
+use crate::error::Result;
+use crate::geometry::eviction::{self, Holding, Usage};
+use crate::geometry::layer::Layer;
+use crate::numeric::put;
+use crate::tensors::{ANY_COUNT, Reader, Writer, consistent};
+
+/// When a category may learn a row of a class.
+#[derive(Clone, Copy)]
+pub(crate) enum Acceptance {
+    /// Only rows of its own class, as in Fuzzy ARTMAP.
+    OneLabel,
+    /// When the class would then have at least this share of its rows. PROBART asks for 0.
+    Share(f64),
+}
+
+/// P(class | category) for the classes that it has won, by rising class.
+pub(crate) type Shares = SmallVec<[(usize, f64); 4]>;
+
+#[derive(Clone)]
+struct Link {
+    /// (class, rows), by rising class. Eq. 3 of Verzi et al.
+    counts: SmallVec<[(usize, u64); 1]>,
+    support: u64,
+    usage: Usage,
+}
+
+/// The class counts of every category.
+#[derive(Clone, Default)]
+pub(crate) struct MapField {
+    links: Vec<Link>,
+    /// The commonest class of each category, the lowest on a tie.
+    labels: Vec<usize>,
+    clock: u64,
+}
+
+impl MapField {
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    #[inline]
+    pub fn label(&self, category: usize) -> usize {
+        self.labels[category]
+    }
+
+    #[inline]
+    pub fn support(&self, category: usize) -> u64 {
+        self.links[category].support
+    }
+
+    pub fn count(&self, category: usize, class: usize) -> u64 {
+        let link = &self.links[category];
+        link.find(class).map_or(0, |at| link.counts[at].1)
+    }
+
+    /// The rows that a category has won and does not predict: a term of eq. 6 of Verzi et al.
+    pub fn errors(&self, category: usize) -> u64 {
+        self.support(category) - self.count(category, self.label(category))
+    }
+
+    /// P(class | category), for the classes that it has won.
+    #[inline]
+    pub fn shares(&self, category: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let Link { counts, support, .. } = &self.links[category];
+        // A category that won nothing in the last epoch still has its one label.
+        let share =
+            move |count: u64| if counts.len() == 1 { 1.0 } else { count as f64 / *support as f64 };
+        counts.iter().map(move |&(class, count)| (class, share(count)))
+    }
+
+    /// The shares of identical categories, which count as one.
+    pub fn pooled_shares(&self, categories: &[usize]) -> Shares {
+        if let [only] = *categories {
+            return self.shares(only).collect();
+        }
+        let mut counts: Vec<_> = categories.iter().flat_map(|&j| &self.links[j].counts).collect();
+        counts.sort_unstable();
+        let support: u64 = counts.iter().map(|entry| entry.1).sum();
+        let share = |entries: &[&(usize, u64)]| match support {
+            0 => entries.len() as f64 / counts.len() as f64,
+            _ => entries.iter().map(|entry| entry.1).sum::<u64>() as f64 / support as f64,
+        };
+        counts.chunk_by(|a, b| a.0 == b.0).map(|entries| (entries[0].0, share(entries))).collect()
+    }
+
+    /// The commonest class of identical categories. A tie goes to the label of the first.
+    #[inline]
+    pub fn pooled_label(&self, categories: &[usize]) -> usize {
+        if let [only] = *categories {
+            return self.label(only);
+        }
+        let shares = self.pooled_shares(categories);
+        let largest = shares.iter().map(|entry| entry.1).fold(0.0, f64::max);
+        let commonest: Vec<usize> =
+            shares.iter().filter(|entry| entry.1 == largest).map(|entry| entry.0).collect();
+        let mut labels = categories.iter().map(|&category| self.label(category));
+        labels.find(|label| commonest.binary_search(label).is_ok()).unwrap_or(commonest[0])
+    }
+
+    #[inline]
+    pub fn accepts(&self, category: usize, class: usize, acceptance: Acceptance) -> bool {
+        match acceptance {
+            Acceptance::OneLabel => self.label(category) == class,
+            Acceptance::Share(least) => {
+                (self.count(category, class) + 1) as f64 / (self.support(category) + 1) as f64
+                    >= least
+            }
+        }
+    }
+
+    /// Gives `slot` to a new category of `class`, which has yet to count a row.
+    pub fn commit(&mut self, slot: usize, class: usize) {
+        let usage = Usage { hits: 0, born: self.clock };
+        put(&mut self.links, slot, Link { counts: smallvec![(class, 0)], support: 0, usage });
+        put(&mut self.labels, slot, class);
+    }
+
+    #[inline]
+    pub fn record(&mut self, category: usize, class: usize) {
+        let link = &mut self.links[category];
+        match link.find(class) {
+            Ok(at) => link.counts[at].1 += 1,
+            Err(at) => link.counts.insert(at, (class, 1)),
+        }
+        link.support += 1;
+        link.usage.hits += 1;
+        self.clock += 1;
+        let label = self.labels[category];
+        let standing = |class| (self.count(category, class), Reverse(class));
+        if class != label && standing(class) > standing(label) {
+            self.labels[category] = class;
+        }
+    }
+
+    /// Notes that a category would have answered a row wrongly, which undoes one of its hits.
+    pub fn blame(&mut self, category: usize) {
+        let hits = &mut self.links[category].usage.hits;
+        *hits = hits.saturating_sub(1);
+    }
+
+    /// Starts the counts afresh, so that they describe one epoch. Labels stay.
+    pub fn clear_counts(&mut self) {
+        for (link, &label) in self.links.iter_mut().zip(&self.labels) {
+            (link.counts, link.support) = (smallvec![(label, 0)], 0);
+        }
+    }
+
+    /// The category to give up for a new one of `class`, if any can be spared.
+    pub fn least_useful(&self, class: usize) -> Option<usize> {
+        let links = self.links.iter().zip(&self.labels).enumerate();
+        let holdings =
+            links.map(|(id, (link, &class))| Holding { id, class, size: 1, usage: link.usage });
+        eviction::least_useful(holdings, Some(class), self.clock)
+    }
+
+    /// Renumbers the classes. The order among them must not change.
+    pub fn relabel(&mut self, new_classes: &[usize]) {
+        for (link, label) in self.links.iter_mut().zip(&mut self.labels) {
+            link.counts.iter_mut().for_each(|entry| entry.0 = new_classes[entry.0]);
+            *label = new_classes[*label];
+        }
+    }
+
+    /// Drops a category. The last takes its index.
+    pub fn remove(&mut self, category: usize) {
+        self.links.swap_remove(category);
+        self.labels.swap_remove(category);
+    }
+
+    /// Appends the categories of a map field that learned side by side with this one.
+    pub fn append(&mut self, other: &Self) {
+        self.links.extend_from_slice(&other.links);
+        self.labels.extend(&other.labels);
+        self.clock = self.clock.max(other.clock);
+    }
+
+    /// How many classes each category has won, and those classes with their counts.
+    fn entries(&self) -> (impl Iterator<Item = u64>, impl Iterator<Item = (u64, u64)> + Clone) {
+        let entries = self.links.iter().flat_map(|link| &link.counts);
+        let sizes = self.links.iter().map(|link| link.counts.len() as u64);
+        (sizes, entries.map(|&(class, count)| (class as u64, count)))
+    }
+
+    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        let (sizes, entries) = self.entries();
+        let shape = [entries.clone().count()];
+        out.counts("class_entries", &[self.len()], sizes);
+        out.counts("entry_classes", &shape, entries.clone().map(|entry| entry.0));
+        out.counts("entry_counts", &shape, entries.map(|entry| entry.1));
+        Usage::write_all(self.links.iter().map(|link| link.usage), out);
+        out.count("clock", self.clock);
+    }
+
+    pub fn read(saved: &mut Reader, len: usize, n_classes: usize) -> Result<Self> {
+        let n_entries = saved.rows("entry_classes")?;
+        let classes = saved.counts("entry_classes", &[n_entries], n_classes as u64)?;
+        let counts = saved.counts("entry_counts", &[n_entries], ANY_COUNT)?;
+        let usages = Usage::read_all(saved, len)?;
+        let mut entries = classes.into_iter().map(|class| class as usize).zip(counts);
+        let mut field = Self { clock: saved.count("clock")?, ..Self::default() };
+        for (j, size) in saved.counts("class_entries", &[len], ANY_COUNT)?.into_iter().enumerate() {
+            let counts: SmallVec<[(usize, u64); 1]> =
+                entries.by_ref().take(size as usize).collect();
+            let support = counts.iter().map(|entry| entry.1).sum();
+            let link = Link { counts, support, usage: usages[j] };
+            consistent(size > 0 && link.counts.len() as u64 == size, "class_entries")?;
+            consistent(link.counts.is_sorted_by(|a, b| a.0 < b.0), "entry_classes")?;
+            consistent(size == 1 || support > 0, "entry_counts")?;
+            field.labels.push(link.commonest());
+            field.links.push(link);
+        }
+        Ok(field)
+    }
+
+    /// Adds the counts to a layer. They stay sparse, as most categories win few of many classes.
+    pub fn export(&self, layer: Layer) -> Layer {
+        let (sizes, entries) = self.entries();
+        layer
+            .counts("class_entries", sizes)
+            .counts("entry_classes", entries.clone().map(|entry| entry.0))
+            .counts("entry_counts", entries.map(|entry| entry.1))
+            .counts("support", self.links.iter().map(|link| link.support))
+            .counts("labels", self.labels.iter().map(|&label| label as u64))
+    }
+}
+
+impl Link {
+    #[inline]
+    fn find(&self, class: usize) -> std::result::Result<usize, usize> {
+        self.counts.binary_search_by_key(&class, |entry| entry.0)
+    }
+
+    fn commonest(&self) -> usize {
+        self.counts
+            .iter()
+            .fold(self.counts[0], |best, &entry| if entry.1 > best.1 { entry } else { best })
+            .0
+    }
+}

@@ -1,0 +1,8 @@
+//! Adaptive resonance on any geometry: the search, the map field, and how they answer.
+
+pub(crate) mod artmap;
+pub(crate) mod categories;
+pub(crate) mod map_field;
+pub(crate) mod network;
+pub(crate) mod readout;
+pub(crate) mod search;

@@ -1,0 +1,173 @@
+//! What every model does on encoded rows, whatever its geometry.
+
+use dyn_clone::DynClone;
+use std::any::Any;
+
+use crate::data::rows::Rows;
+use crate::error::{Error, Result};
+use crate::geometry::{Query, layer::Layer, space::Change};
+use crate::support::{memory::check_size, monitor::Monitor};
+use crate::tensors::{Reader, Writer};
+
+/// Writes the coordinates of the row with this number.
+pub(crate) type RowSource<'a> = &'a (dyn Fn(usize, &mut [f64]) + Sync);
+
+/// Rows to learn, in order. They are encoded as they are read, so no copy is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct TrainingSet<'a> {
+    pub source: RowSource<'a>,
+    pub dim: usize,
+    /// The class of each row of `source`.
+    pub classes: &'a [usize],
+    /// Which of them to learn.
+    pub order: &'a [usize],
+    pub threads: usize,
+}
+
+impl TrainingSet<'_> {
+    /// Calls `visit` with each row and its class.
+    #[inline]
+    pub fn for_each(
+        &self,
+        monitor: &mut Monitor,
+        mut visit: impl FnMut(&[f64], usize) -> Result<()>,
+    ) -> Result<()> {
+        let mut x = vec![0.0; self.dim];
+        for &row in self.order {
+            (self.source)(row, &mut x);
+            visit(&x, self.classes[row])?;
+            monitor.tick()?;
+        }
+        Ok(())
+    }
+}
+
+/// A row to be judged for familiarity: as it is, and clipped as for choosing a class.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe<'a> {
+    pub unclipped: &'a [f64],
+    pub clipped: &'a [f64],
+}
+
+/// One thread's working space for answering.
+pub(crate) struct Desk {
+    /// Most answers need only the first, but a geometry may score several rows at once.
+    pub queries: [Query; 4],
+    /// An entry for each class.
+    pub evidence: Vec<f64>,
+}
+
+impl Desk {
+    pub fn new(n_classes: usize) -> Self {
+        Self { queries: Default::default(), evidence: vec![0.0; n_classes] }
+    }
+
+    pub fn query(&mut self) -> &mut Query {
+        &mut self.queries[0]
+    }
+}
+
+/// Whether a category may answer, given its index and its class.
+pub(crate) type Admit<'a> = &'a dyn Fn(usize, usize) -> bool;
+
+/// The questions that a trained model answers.
+pub(crate) trait Answers: Sync {
+    /// Fills `evidence` with a probability for each class, and returns a class that has the largest.
+    fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize;
+
+    /// For each row, the class that [`Answers::probabilities`] returns.
+    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+        for (x, class) in rows.iter().zip(classes) {
+            *class = self.probabilities(x, &mut desk.queries[0], &mut desk.evidence);
+        }
+    }
+
+    /// The class, unless the model abstains.
+    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize>;
+
+    /// Higher for rows nearer to what was learned.
+    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64;
+
+    /// The winning category among those that are admitted.
+    fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize>;
+
+    fn predict_one(&self, x: &[f64], desk: &mut Desk) -> usize {
+        let mut class = [0];
+        self.predict(Rows::of(x, x.len()), desk, &mut class);
+        class[0]
+    }
+}
+
+/// What a model needs to learn from a stream.
+pub(crate) trait Online {
+    /// Learns one row. Returns whether another epoch could differ.
+    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> bool;
+
+    /// Keeps the categories in their place in the data's units.
+    fn follow(&mut self, change: Change);
+
+    /// Renumbers the classes, keeping their order.
+    fn relabel(&mut self, new_classes: &[usize]);
+
+    /// Drops a category, unless the model could not answer without it. Returns whether it did.
+    /// Those with lower indices keep them.
+    fn remove(&mut self, category: usize) -> bool;
+
+    /// See [`Geometry::settle`](crate::geometry::Geometry::settle).
+    fn settle(&mut self, _monitor: &mut Monitor) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A model, behind the encoder.
+pub(crate) trait Network: Any + DynClone + Send + Sync {
+    fn n_categories(&self) -> usize;
+
+    /// About how many numbers the categories take, with room for the next.
+    fn numbers(&self) -> usize;
+
+    fn answers(&self) -> &dyn Answers;
+
+    /// `None` for a batch method.
+    fn online(&mut self) -> Option<&mut dyn Online>;
+
+    /// Trains an empty network. Returns the number of epochs.
+    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize>;
+
+    /// Takes in the categories of a network of the same kind and space that learned other rows.
+    fn merge(&mut self, _other: &dyn Network) -> Result<()> {
+        Err(Error::Invalid("these categories depend on one another, and cannot be joined".into()))
+    }
+
+    fn write<'a>(&'a self, out: &mut Writer<'a>);
+
+    /// Fills an empty network with what [`Network::write`] wrote.
+    fn read(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()>;
+
+    /// The categories, in the order of their indices.
+    fn export(&self) -> Vec<Layer>;
+}
+
+dyn_clone::clone_trait_object!(Network);
+
+/// [`Network::fit`] for an online network: epochs in the same order, until one changes nothing.
+pub(crate) fn fit_by_epochs<N: Network + Online>(
+    network: &mut N,
+    data: TrainingSet,
+    max_epochs: usize,
+    monitor: &mut Monitor,
+    start_epoch: impl Fn(&mut N),
+) -> Result<usize> {
+    let (mut query, mut epochs, mut has_changed) = (Query::default(), 0, true);
+    while has_changed && epochs < max_epochs {
+        start_epoch(network);
+        (epochs, has_changed) = (epochs + 1, false);
+        data.for_each(monitor, |x, class| {
+            check_size(network.numbers())?;
+            has_changed |= network.learn(x, class, &mut query);
+            Ok(())
+        })?;
+    }
+    network.settle(monitor)?;
+    Ok(epochs)
+}

@@ -1,0 +1,102 @@
+//! How trained categories answer for a row.
+
+mod mixture;
+mod vote;
+
+pub(crate) use mixture::Mixture;
+pub(crate) use vote::Vote;
+
+use super::categories::Categories;
+use super::map_field::Shares;
+use super::network::{Desk, Probe};
+use super::search::leaders;
+use crate::data::rows::Rows;
+use crate::geometry::{Geometry, Query};
+use crate::numeric::normalise;
+
+/// A way of reading categories. The provided methods let the winner take all, and suit any
+/// geometry whose choice is at most 1.
+pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
+    /// Presents a row for reading, as opposed to learning.
+    fn present(geometry: &G, x: &[f64], query: &mut Query) {
+        geometry.present(x, query);
+    }
+
+    fn predict(
+        &self,
+        categories: &Categories<G>,
+        rows: Rows,
+        desk: &mut Desk,
+        classes: &mut [usize],
+    ) {
+        for (x, class) in rows.iter().zip(classes) {
+            categories.geometry.present(x, desk.query());
+            *class = categories.map.pooled_label(&categories.winner(desk.query()).members);
+        }
+    }
+
+    fn probabilities(
+        &self,
+        categories: &Categories<G>,
+        x: &[f64],
+        query: &mut Query,
+        evidence: &mut [f64],
+    ) -> usize {
+        let Categories { geometry, map, .. } = categories;
+        geometry.present(x, query);
+        let leaders = leaders(geometry, query, RIVALS);
+        let rivals =
+            leaders.iter().map(|leader| (1.0 - leader.choice, map.pooled_shares(&leader.members)));
+        grade(rivals, evidence);
+        leaders.first().map_or(map.label(0), |winner| map.pooled_label(&winner.members))
+    }
+
+    fn recognise(
+        &self,
+        categories: &Categories<G>,
+        probe: Probe,
+        desk: &mut Desk,
+    ) -> Option<usize> {
+        categories.geometry.present(probe.unclipped, desk.query());
+        categories.passing(desk.query()).map(|leader| categories.map.pooled_label(&leader.members))
+    }
+
+    fn familiarity(&self, categories: &Categories<G>, unclipped: &[f64], query: &mut Query) -> f64 {
+        categories.geometry.present(unclipped, query);
+        categories.winner(query).choice
+    }
+}
+
+/// The best category alone decides.
+#[derive(Clone)]
+pub(crate) struct Winner;
+
+impl<G: Geometry> Readout<G> for Winner {}
+
+/// How many categories a winner's probabilities are graded by.
+pub(crate) const RIVALS: usize = 8;
+/// Added to every cost, so that a row inside a category is not yet a certainty.
+const SOFTNESS: f64 = 0.01;
+/// How fast a rival's weight falls with its cost.
+const SHARPNESS: i32 = 8;
+
+/// Probabilities in which no class exceeds the winner's.
+///
+/// `rivals` gives the cost and the class shares of the best categories, best first. A class
+/// gets the weight of its strongest rival, and at least a small part of the weakest one's.
+pub(crate) fn grade(rivals: impl Iterator<Item = (f64, Shares)>, evidence: &mut [f64]) {
+    evidence.fill(0.0);
+    let (mut winning_cost, mut weight) = (None, 1.0);
+    for (cost, shares) in rivals {
+        let cost = cost.max(0.0) + SOFTNESS;
+        let ratio = *winning_cost.get_or_insert(cost) / cost;
+        weight = (0..SHARPNESS).map(|_| ratio.min(1.0)).product();
+        let largest = shares.iter().map(|entry| entry.1).fold(0.0, f64::max);
+        for (class, share) in shares {
+            evidence[class] = evidence[class].max(weight * (share / largest));
+        }
+    }
+    let least = weight / (2 * RIVALS * evidence.len()) as f64;
+    evidence.iter_mut().for_each(|value| *value = value.max(least));
+    normalise(evidence);
+}

@@ -1,0 +1,87 @@
+//! Reading boxes by a vote of the best, as ART-EMAP does.
+
+use super::Readout;
+use crate::art::categories::Categories;
+use crate::art::network::{Desk, Probe};
+use crate::art::search::leaders;
+use crate::data::rows::Rows;
+use crate::geometry::{Query, hyperbox::Hyperboxes};
+use crate::numeric::{argmax, normalise};
+
+/// The `n_active` best categories vote with weight T^p, and the class totals are raised to q.
+#[derive(Clone)]
+pub(crate) struct Vote {
+    pub n_active: usize,
+    /// p.
+    pub contrast: f64,
+    /// q.
+    pub class_contrast: f64,
+    pub decision_criterion: f64,
+}
+
+impl Vote {
+    /// A vote whose totals are left as they are. `None` has every category vote.
+    pub fn plain(n_active: Option<usize>, contrast: f64) -> Self {
+        let n_active = n_active.unwrap_or(usize::MAX);
+        Self { n_active, contrast, class_contrast: 1.0, decision_criterion: 1.0 }
+    }
+}
+
+/// (value / largest)^exponent: the ratios of value^exponent, without its underflow.
+fn enhance(value: f64, largest: f64, exponent: f64) -> f64 {
+    if value == largest { 1.0 } else { libm::pow(value / largest, exponent) }
+}
+
+impl Readout<Hyperboxes> for Vote {
+    fn predict(
+        &self,
+        categories: &Categories<Hyperboxes>,
+        rows: Rows,
+        desk: &mut Desk,
+        classes: &mut [usize],
+    ) {
+        for (x, class) in rows.iter().zip(classes) {
+            *class = self.probabilities(categories, x, &mut desk.queries[0], &mut desk.evidence);
+        }
+    }
+
+    fn probabilities(
+        &self,
+        categories: &Categories<Hyperboxes>,
+        x: &[f64],
+        query: &mut Query,
+        evidence: &mut [f64],
+    ) -> usize {
+        Self::present(&categories.geometry, x, query);
+        let voters = leaders(&categories.geometry, query, self.n_active);
+        evidence.fill(0.0);
+        for voter in &voters {
+            let weight = enhance(voter.choice, voters[0].choice, self.contrast);
+            for (class, share) in categories.map.pooled_shares(&voter.members) {
+                evidence[class] += weight * share;
+            }
+        }
+        let class = argmax(evidence);
+        let largest = evidence[class];
+        for total in evidence.iter_mut().filter(|total| **total > 0.0) {
+            *total = enhance(*total, largest, self.class_contrast);
+        }
+        normalise(evidence);
+        class
+    }
+
+    fn recognise(
+        &self,
+        categories: &Categories<Hyperboxes>,
+        probe: Probe,
+        desk: &mut Desk,
+    ) -> Option<usize> {
+        let Desk { queries: [query, ..], evidence } = desk;
+        Self::present(&categories.geometry, probe.unclipped, query);
+        categories.passing(query)?;
+        let class = self.probabilities(categories, probe.clipped, query, evidence);
+        let is_decisive =
+            |other| other == class || evidence[class] >= self.decision_criterion * evidence[other];
+        (0..evidence.len()).all(is_decisive).then_some(class)
+    }
+}

@@ -1,0 +1,182 @@
+//! The one search loop: vigilance and match tracking, for every geometry.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use std::collections::BTreeSet;
+
+use crate::geometry::{Candidate, Geometry, Query};
+
+/// What becomes of the vigilance when a category of the wrong class passes it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MatchTracking {
+    /// It moves to the category's match plus `epsilon`.
+    #[serde(rename = "MT+")]
+    Plus,
+    /// It moves to the category's match minus `epsilon`.
+    #[serde(rename = "MT-")]
+    Minus,
+    /// It stays.
+    #[serde(rename = "off")]
+    Off,
+}
+
+impl MatchTracking {
+    /// What is added to the match, unless the vigilance stays.
+    pub(crate) fn offset(self, epsilon: f64) -> Option<f64> {
+        match self {
+            Self::Plus => Some(epsilon),
+            Self::Minus => Some(-epsilon),
+            Self::Off => None,
+        }
+    }
+}
+
+/// The first category in the search order that has a match of at least `floor` and is admitted.
+#[inline]
+pub(crate) fn best<G: Geometry>(
+    geometry: &G,
+    query: &Query,
+    floor: f64,
+    admit: impl Fn(&Candidate) -> bool,
+) -> Option<Candidate> {
+    let mut best: Option<Candidate> = None;
+    geometry.scan(query, floor, &mut |candidate| {
+        if candidate.matched >= floor
+            && best.is_none_or(|best| candidate.ranks_before(&best))
+            && admit(&candidate)
+        {
+            best = Some(candidate);
+        }
+        best.map_or(f64::NEG_INFINITY, |best| best.choice)
+    });
+    best
+}
+
+/// A category that leads the search order, together with any at the very same point.
+///
+/// Equal rows with different labels leave a category for each. In answering they count as one,
+/// or whichever label came first would beat any number of the other.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Leader {
+    pub choice: f64,
+    /// By rising index.
+    pub members: SmallVec<[usize; 2]>,
+}
+
+/// Far more than the choices of identical categories can differ by.
+const TIE: f64 = 1e-12;
+
+/// The first `count` categories, and then all that tie with the last.
+#[inline]
+fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> SmallVec<[Candidate; 12]> {
+    let (mut first, mut rest) = (SmallVec::<[Candidate; 12]>::new(), Vec::new());
+    let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > geometry.len());
+    geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
+        if candidate.choice < cutoff {
+            return cutoff;
+        }
+        if is_everyone {
+            rest.push(candidate);
+            return cutoff;
+        }
+        first.insert(first.partition_point(|other| other.ranks_before(&candidate)), candidate);
+        if let Some(last) = first.get(count - 1) {
+            cutoff = last.choice - TIE;
+            rest.extend(first.get(count).filter(|next| next.choice >= cutoff));
+            first.truncate(count);
+        }
+        cutoff
+    });
+    if !rest.is_empty() {
+        rest.retain(|candidate| candidate.choice >= cutoff);
+        rest.sort_by(|a, b| b.choice.total_cmp(&a.choice).then(a.index.cmp(&b.index)));
+        first.extend(rest);
+    }
+    first
+}
+
+/// A category, with those of `others` that are identical to it.
+#[inline]
+fn gather<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> Leader {
+    let mut members: SmallVec<[usize; 2]> = SmallVec::from_buf_and_len([first.index, 0], 1);
+    for other in others.iter().filter(|other| other.choice >= first.choice - TIE) {
+        if geometry.are_identical(first.index, other.index) {
+            members.push(other.index);
+        }
+    }
+    if members.len() > 1 {
+        members.sort_unstable();
+    }
+    Leader { choice: first.choice, members }
+}
+
+/// [`best`], with the categories that are identical to it.
+#[inline]
+pub(crate) fn leader<G: Geometry>(
+    geometry: &G,
+    query: &Query,
+    floor: f64,
+    admit: impl Fn(&Candidate) -> bool,
+) -> Option<Leader> {
+    let mut best: Option<Candidate> = None;
+    let mut near: SmallVec<[Candidate; 4]> = SmallVec::new();
+    geometry.scan(query, floor, &mut |mut candidate| {
+        if candidate.matched >= floor && admit(&candidate) {
+            let best = best.get_or_insert(candidate);
+            if candidate.ranks_before(best) {
+                std::mem::swap(best, &mut candidate);
+            }
+            if candidate.choice >= best.choice - TIE && candidate.index != best.index {
+                near.push(candidate);
+            }
+        }
+        best.map_or(f64::NEG_INFINITY, |best| best.choice - TIE)
+    });
+    best.map(|best| gather(geometry, best, &near))
+}
+
+/// The first `count` categories in the search order, whatever their match.
+pub(crate) fn leaders<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Leader> {
+    let ranked = ranking(geometry, query, count);
+    let (mut leaders, mut gathered) = (Vec::with_capacity(ranked.len()), BTreeSet::new());
+    for (place, &first) in ranked.iter().enumerate().take(count) {
+        if gathered.contains(&first.index) {
+            continue;
+        }
+        let later = &ranked[place + 1..];
+        let tied = later.iter().take_while(|other| other.choice >= first.choice - TIE).count();
+        let leader = gather(geometry, first, &later[..tied]);
+        if leader.members.len() > 1 {
+            gathered.extend(leader.members.iter().copied());
+        }
+        leaders.push(leader);
+    }
+    leaders
+}
+
+/// Goes down the search order to the first category that passes vigilance and is accepted.
+///
+/// Taking the best passing category again and again needs no sort. Each must rank after the
+/// last reset, because MT− can lower the vigilance for categories that were already passed over.
+pub(crate) fn resonate<G: Geometry>(
+    geometry: &G,
+    query: &Query,
+    vigilance: f64,
+    tracking_offset: Option<f64>,
+    accepts: impl Fn(usize) -> bool,
+) -> Option<usize> {
+    let mut floor = geometry.attainable(query, vigilance);
+    let Some(offset) = tracking_offset else {
+        return best(geometry, query, floor, |candidate| accepts(candidate.index)).map(|c| c.index);
+    };
+    let mut last_reset: Option<Candidate> = None;
+    loop {
+        let is_later =
+            |candidate: &Candidate| last_reset.is_none_or(|reset| reset.ranks_before(candidate));
+        let candidate = best(geometry, query, floor, is_later)?;
+        if accepts(candidate.index) {
+            return Some(candidate.index);
+        }
+        (floor, last_reset) = (candidate.matched + offset, Some(candidate));
+    }
+}

@@ -1,0 +1,83 @@
+//! What training has shown of each column.
+
+use crate::data::rows::Rows;
+use crate::error::Result;
+use crate::limits::MAX_COUNT;
+use crate::numeric::{greater, lesser};
+use crate::tensors::{FINITE, Reader, Writer, consistent};
+
+/// Powers of ten for the decimal places that a column may be found to keep to.
+const DECIMAL_STEPS: [f64; 7] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
+
+#[derive(Clone)]
+pub(crate) struct Seen {
+    pub least: Vec<f64>,
+    pub most: Vec<f64>,
+    /// The fewest decimal places that write every value, or 7 for more than 6. Rules use them.
+    pub decimals: Vec<u64>,
+}
+
+impl Seen {
+    pub fn nothing(width: usize) -> Self {
+        Self { least: vec![f64::MAX; width], most: vec![f64::MIN; width], decimals: vec![0; width] }
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        self.least[0] > self.most[0]
+    }
+
+    pub fn varies(&self, column: usize) -> bool {
+        self.least[column] < self.most[column]
+    }
+
+    pub fn observe(&mut self, rows: Rows) {
+        for row in rows.iter() {
+            for ((least, most), &value) in self.least.iter_mut().zip(&mut self.most).zip(row) {
+                (*least, *most) = (lesser(value, *least), greater(value, *most));
+            }
+            for (places, &value) in self.decimals.iter_mut().zip(row) {
+                while DECIMAL_STEPS
+                    .get(*places as usize)
+                    .is_some_and(|&step| !is_decimal(value, step))
+                {
+                    *places += 1;
+                }
+            }
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for i in 0..self.least.len() {
+            self.least[i] = self.least[i].min(other.least[i]);
+            self.most[i] = self.most[i].max(other.most[i]);
+            self.decimals[i] = self.decimals[i].max(other.decimals[i]);
+        }
+    }
+
+    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        out.vector("seen_low", &self.least);
+        out.vector("seen_high", &self.most);
+        out.counts("decimals", &[self.decimals.len()], self.decimals.iter().copied());
+    }
+
+    pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        let shape = [self.least.len()];
+        self.least = saved.floats("seen_low", &shape, FINITE)?;
+        self.most = saved.floats("seen_high", &shape, FINITE)?;
+        self.decimals = saved.counts("decimals", &shape, DECIMAL_STEPS.len() as u64 + 1)?;
+        consistent(are_ranges(&self.least, &self.most), "seen_high")
+    }
+}
+
+pub(super) fn are_ranges(low: &[f64], high: &[f64]) -> bool {
+    low.iter().zip(high).all(|(low, high)| (0.0..=f64::MAX).contains(&(high - low)))
+}
+
+/// Whether `value` is the float nearest to a whole number of `1 / step`.
+#[inline]
+fn is_decimal(value: f64, step: f64) -> bool {
+    // Adding and taking away 1.5 × 2^52 rounds to a whole number without a library call.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    let whole = (value * step + ROUNDER) - ROUNDER;
+    whole.abs() < MAX_COUNT as f64 && whole / step == value
+}

@@ -1,0 +1,153 @@
+//! Opening the files of release 0.1.0. Nothing else knows of their format.
+//!
+//! Their JSON had two parts: `model`, for the crate, and `notes`, which only Python wrote.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+use super::container::damaged;
+use crate::data::labels::Label;
+use crate::data::schema::{Classes, Columns, Outcome};
+use crate::ensemble::Seat;
+use crate::error::{Result, require};
+use crate::learner::{Config, Crew, Description};
+use crate::limits::MAX_CLASSES;
+use crate::models::{Algorithm, Task};
+use crate::params::Fields;
+use crate::tensors::Tensor;
+
+#[derive(Deserialize)]
+struct Spec {
+    kind: String,
+    params: Fields,
+    n_features: usize,
+    n_targets: usize,
+    feature_names: Option<Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Notes {
+    params: Fields,
+    classes: Option<NotedClasses>,
+    is_flat: bool,
+    output_names: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct NotedClasses {
+    dtype: String,
+    values: Vec<Label>,
+}
+
+/// A voter, or a kind of voter. It repeated the ensemble's options among its parameters.
+#[derive(Deserialize)]
+struct Voter {
+    kind: String,
+    params: Fields,
+    #[serde(default)]
+    weight: f64,
+}
+
+pub(super) fn migrate(
+    mut header: Value,
+    tensors: &mut BTreeMap<String, Tensor>,
+) -> Result<Description> {
+    let spec: Spec = serde_json::from_value(header["model"].take()).map_err(damaged)?;
+    let notes = serde_json::from_value(header["notes"].take());
+    let notes =
+        notes.unwrap_or_else(|_| Notes { is_flat: spec.n_targets == 1, ..Notes::default() });
+    let mut fields = spec.params.clone();
+    let seats = fields.remove("voters").map(seats).transpose()?;
+    if let Some(seats) = &seats {
+        // Only Python knew the kinds that the voters were drawn from.
+        let voters: Vec<_> = seats.iter().map(|seat| &seat.algorithm).collect();
+        fields.extend([
+            ("estimators".into(), json!(voters)),
+            ("n_voters".into(), json!(seats.len())),
+        ]);
+    }
+    fields.extend(notes.params.iter().map(|(name, value)| (name.clone(), value.clone())));
+    update_fields(&mut fields)?;
+    let config = Config::take(&spec.kind, &mut fields)?;
+    rename_tensors(tensors);
+    let is_shuffled = spec.params.get("shuffle") == Some(&Value::Bool(true));
+    Ok(Description {
+        outcome: outcome(config.task(), notes, spec.n_targets)?,
+        config,
+        features: columns(spec.n_features, spec.feature_names)?,
+        seed: spec.params.get("seed").and_then(Value::as_u64).unwrap_or_default(),
+        crew: seats.map(|seats| Crew { seats, is_shuffled }),
+        earlier_params: Vec::new(),
+    })
+}
+
+fn seats(voters: Value) -> Result<Vec<Seat>> {
+    let voters: Vec<Voter> = serde_json::from_value(voters).map_err(damaged)?;
+    let seat = |mut voter: Voter| {
+        Ok(Seat {
+            algorithm: Algorithm::take(&voter.kind, &mut voter.params)?,
+            weight: voter.weight,
+        })
+    };
+    voters.into_iter().map(seat).collect()
+}
+
+fn update_fields(fields: &mut Fields) -> Result<()> {
+    if let Some(kinds @ Value::Array(_)) = fields.get_mut("estimators") {
+        *kinds = seats(kinds.take())?.iter().map(|seat| json!(seat.algorithm)).collect();
+    }
+    if let Some(verbose @ Value::Number(_)) = fields.get_mut("verbose") {
+        *verbose = json!(*verbose != 0);
+    }
+    if let Some(seed @ Value::Object(_)) = fields.get_mut("random_state") {
+        *seed = json!({ "numpy_state": generator_state(&seed["random_state"]) });
+    }
+    Ok(())
+}
+
+/// numpy's default generator was saved as a list, and any other as the `repr` of a dict.
+fn generator_state(saved: &Value) -> String {
+    let Some(text) = saved.as_str() else {
+        let state = json!({ "key": saved[1], "pos": saved[2] });
+        let all = json!({ "bit_generator": saved[0], "state": state, "has_gauss": saved[3], "gauss": saved[4] });
+        return all.to_string();
+    };
+    let text: String = text.split_whitespace().collect();
+    text.replace("array(", "").replace(",dtype=uint64)", "").replace('\'', "\"")
+}
+
+fn columns(count: usize, names: Option<Vec<String>>) -> Result<Columns> {
+    let columns = names.map_or(count.into(), Columns::from);
+    require!(columns.count() == count, "{count} columns have {} names", columns.count());
+    Ok(columns)
+}
+
+fn outcome(task: Task, notes: Notes, n_targets: usize) -> Result<Outcome> {
+    require!(n_targets <= MAX_CLASSES, "it has {n_targets} classes");
+    Ok(match (task, notes.classes) {
+        (Task::Clustering, _) => Outcome::Clusters,
+        (Task::Regression(_), _) => Outcome::Outputs {
+            columns: columns(n_targets, notes.output_names)?,
+            is_flat: notes.is_flat,
+        },
+        (Task::Classification, Some(NotedClasses { dtype, values })) => {
+            Outcome::Classes(Classes { labels: values, dtype: Some(dtype) })
+        }
+        (Task::Classification, None) => {
+            let labels = (0..n_targets as u64).map(Label::from).collect();
+            Outcome::Classes(Classes { labels, dtype: None })
+        }
+    })
+}
+
+fn rename_tensors(tensors: &mut BTreeMap<String, Tensor>) {
+    let labels = tensors.remove("attachments.labels");
+    tensors.insert("clusters.labels".into(), labels.unwrap_or(Tensor::counts(&[0], [])));
+    tensors.insert("clusters.numbers".into(), Tensor::counts(&[0], []));
+    for name in ["low", "high", "seen_low", "seen_high", "decimals"] {
+        if let Some(tensor) = tensors.remove(&format!("targets.{name}")) {
+            tensors.insert(format!("targets.scaler.{name}"), tensor);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The model file. `docs/saving.md` describes it.
+
+mod container;
+mod format_1;
+
+use atomic_write_file::AtomicWriteFile;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::path::Path;
+
+use crate::data::schema::{Columns, Outcome};
+use crate::error::{Error, Result};
+use crate::learner::{Config, Crew, Description, Model};
+use crate::models::Algorithm;
+use crate::params::Fields;
+use crate::support::memory::{check_free, reserved};
+use crate::tensors::Reader;
+use container::{Container, damaged};
+
+/// The format that this version writes. It opens this one and every earlier one.
+pub const FORMAT_VERSION: u64 = 2;
+
+/// A model keeps up to three layouts of what its file holds once, in vectors that double.
+const GROWTH_ON_LOADING: usize = 7;
+
+/// A [`Description`] as JSON.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u64,
+    kind: String,
+    params: Fields,
+    seed: u64,
+    features: Columns,
+    outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ensemble: Option<Crew>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_params: Vec<(usize, Algorithm)>,
+}
+
+impl Model {
+    /// Saves to `path`. Whatever happens, that leaves either the old file or the whole new one.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_as(self.config(), path.as_ref())
+    }
+
+    /// Opens a file that Rust or Python saved, in this release or any earlier one.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(&std::fs::read(path)?)
+    }
+
+    /// The bytes of its file. Equal models give equal bytes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let container = self.container(self.config())?;
+        let mut bytes = reserved(container.len)?;
+        container.write(&mut bytes).map(|()| bytes)
+    }
+
+    /// Opens the bytes of a file, after checking its version, checksum and consistency.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        check_free(bytes.len().saturating_mul(GROWTH_ON_LOADING))?;
+        open(bytes).map_err(|error| match error {
+            Error::Invalid(cause) => Error::Damaged(cause),
+            other => other,
+        })
+    }
+
+    /// Saves with a `config` that differs from its own only in how calls run.
+    pub(crate) fn save_as(&self, config: &Config, path: &Path) -> Result<()> {
+        let container = self.container(config)?;
+        let mut file = AtomicWriteFile::open(path)?;
+        container.write(&mut file)?;
+        Ok(file.commit()?)
+    }
+
+    fn container(&self, config: &Config) -> Result<Container<'_>> {
+        let Description { features, outcome, seed, crew, earlier_params, .. } = self.describe();
+        let (format, kind, params) = (FORMAT_VERSION, config.kind().to_owned(), config.to_fields());
+        let header = Header {
+            format,
+            kind,
+            params,
+            seed,
+            features,
+            outcome,
+            ensemble: crew,
+            earlier_params,
+        };
+        Container::new(serde_json::to_string(&header).map_err(damaged)?, self.tensors())
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<Model> {
+    let text = container::read_text(bytes)?;
+    let header: Value = serde_json::from_str(&text).map_err(damaged)?;
+    let format = header["format"].as_u64().unwrap_or_default();
+    if format > FORMAT_VERSION {
+        return Err(damaged(format!(
+            "it has format version {format}, newer than {FORMAT_VERSION}; upgrade artmap_rs"
+        )));
+    }
+    let mut tensors = container::read_tensors(bytes, &text)?;
+    let description = if format == 1 {
+        format_1::migrate(header, &mut tensors)?
+    } else {
+        let Header { kind, params, seed, features, outcome, ensemble, earlier_params, .. } =
+            serde_json::from_value(header).map_err(damaged)?;
+        let config = Config::from_fields(&kind, params)?;
+        Description { config, features, outcome, seed, crew: ensemble, earlier_params }
+    };
+    Model::restore(description, &mut Reader::new(tensors))
+}

@@ -1,0 +1,62 @@
+//! Which category a full model gives up.
+
+use crate::error::Result;
+use crate::tensors::{ANY_COUNT, Reader, Writer};
+
+/// How much a category has been used.
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub hits: u64,
+    /// The time of its creation, in rows.
+    pub born: u64,
+}
+
+impl Usage {
+    /// Hits for each row of its life. A new category starts at an equal share among so many
+    /// `places`, and has to stay in use.
+    fn rate(&self, now: u64, places: usize) -> f64 {
+        self.hits as f64 / (now.saturating_sub(self.born) + places as u64) as f64
+    }
+
+    pub fn write_all<'a>(
+        usages: impl ExactSizeIterator<Item = Self> + Clone + 'a,
+        out: &mut Writer<'a>,
+    ) {
+        out.counts("hits", &[usages.len()], usages.clone().map(|usage| usage.hits));
+        out.counts("born", &[usages.len()], usages.map(|usage| usage.born));
+    }
+
+    pub fn read_all(saved: &mut Reader, len: usize) -> Result<Vec<Self>> {
+        let hits = saved.counts("hits", &[len], ANY_COUNT)?;
+        let born = saved.counts("born", &[len], ANY_COUNT)?;
+        Ok(hits.into_iter().zip(born).map(|(hits, born)| Self { hits, born }).collect())
+    }
+}
+
+/// Something that takes up a class's room.
+pub(crate) struct Holding<T> {
+    pub id: T,
+    pub class: usize,
+    /// How many places it takes.
+    pub size: usize,
+    pub usage: Usage,
+}
+
+/// The least used holding of the classes that have the most room, but never a class's last place.
+///
+/// Usage is compared only among those classes, or one that is absent for a while would starve.
+/// A place is counted for the class of a `newcomer`.
+pub(crate) fn least_useful<T>(
+    holdings: impl Iterator<Item = Holding<T>> + Clone,
+    newcomer: Option<usize>,
+    now: u64,
+) -> Option<T> {
+    let mut places = vec![0; holdings.clone().map(|holding| holding.class).max()? + 1];
+    holdings.clone().for_each(|holding| places[holding.class] += holding.size);
+    let claim = |class: usize| places[class] + usize::from(Some(class) == newcomer);
+    let most = (0..places.len()).filter(|&class| places[class] > 1).map(claim).max()?;
+    let spare = holdings.filter(|held| places[held.class] > 1 && claim(held.class) == most);
+    let total = places.iter().sum();
+    let rates = spare.map(|holding| (holding.id, holding.usage.rate(now, total)));
+    rates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(id, _)| id)
+}

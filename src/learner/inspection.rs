@@ -1,0 +1,63 @@
+//! What a model has learned, as arrays in the data's units.
+
+use std::collections::BTreeMap;
+
+use super::{Model, TargetModule};
+use crate::data::schema::Outcome;
+use crate::ensemble::Body;
+use crate::error::Result;
+use crate::geometry::layer::{Layer, Quantity};
+use crate::tensors::Tensor;
+
+impl Model {
+    /// The categories, under names such as `boxes.lower`. An ensemble's are its voters'.
+    ///
+    /// They are the fields of Python's shape records, with each class as its place in
+    /// [`Model::classes`].
+    pub fn shapes(&self) -> Result<BTreeMap<String, Tensor>> {
+        self.check_room()?;
+        let Body::Single(unit) = &self.body else { return Ok(BTreeMap::new()) };
+        let layers = unit.network.export().into_iter().map(|layer| {
+            let layer = self.encoder.decode_layer(layer);
+            match &self.target_module {
+                Some(module) => with_outputs(layer, module),
+                None if self.outcome == Outcome::Clusters => {
+                    let numbers = (0..self.n_categories()).map(|j| self.clusters.number(j) as u64);
+                    layer.counts("labels", numbers)
+                }
+                None => layer,
+            }
+        });
+        Ok(layers
+            .chain(self.target_module.iter().map(TargetModule::export))
+            .flat_map(named)
+            .collect())
+    }
+
+    /// Each feature's bounds and what training has shown of it, under names such as `columns.low`.
+    pub fn scaling(&self) -> BTreeMap<String, Tensor> {
+        named(self.encoder.export()).collect()
+    }
+}
+
+fn named(Layer { name, fields }: Layer) -> impl Iterator<Item = (String, Tensor)> {
+    fields.into_iter().map(move |(field, _, tensor)| (format!("{name}.{field}"), tensor))
+}
+
+/// Adds what each of a regressor's boxes predicts by itself.
+fn with_outputs(layer: Layer, module: &TargetModule) -> Layer {
+    let [sizes, classes, counts] =
+        ["class_entries", "entry_classes", "entry_counts"].map(|name| layer.list(name));
+    let (width, mut start) = (module.n_outputs(), 0);
+    let mut outputs = vec![0.0; sizes.len() * width];
+    for (&size, out) in sizes.iter().zip(outputs.chunks_exact_mut(width)) {
+        let entries = start..start + size as usize;
+        // A box that won no row in the last epoch still has its one cluster of targets.
+        let support = counts[entries.clone()].iter().sum::<u64>() as f64;
+        let share = |at: usize| if size == 1 { 1.0 } else { counts[at] as f64 / support };
+        start = entries.end;
+        module.average(entries.map(|at| (classes[at] as usize, share(at))), out);
+    }
+    let shape = [sizes.len(), width];
+    layer.floats("outputs", Quantity::Plain, &shape, outputs)
+}

@@ -1,0 +1,243 @@
+//! A whole model: an encoder, the networks behind it, and what they answer with.
+
+mod answering;
+mod clusters;
+mod config;
+mod fitting;
+mod inspection;
+mod merging;
+mod storage;
+mod streaming;
+mod target_module;
+mod targets;
+mod warmup;
+
+pub(crate) use answering::Question;
+pub use config::{Config, Params};
+pub(crate) use storage::{Crew, Description};
+
+use std::fmt;
+
+use crate::data::labels::Label;
+use crate::data::schema::{Classes, Columns, Outcome};
+use crate::encode::Encoder;
+use crate::ensemble::{Body, Unit, Voting};
+use crate::error::{Error, Result, require};
+use crate::geometry::space::Space;
+use crate::models::Task;
+use crate::support::{memory::check_size, monitor::Monitor};
+use clusters::Clusters;
+use target_module::TargetModule;
+use warmup::Warmup;
+
+/// Any ARTMAP model, on rows in the data's own units.
+#[derive(Clone)]
+pub struct Model {
+    config: Config,
+    features: Columns,
+    outcome: Outcome,
+    /// Where all its random draws come from.
+    seed: u64,
+    encoder: Encoder,
+    body: Body,
+    target_module: Option<TargetModule>,
+    clusters: Clusters,
+    warmup: Warmup,
+    rows_seen: u64,
+    epochs: u64,
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Model")
+            .field("config", &self.config)
+            .field("features", &self.features)
+            .field("outcome", &self.outcome)
+            .field("n_categories", &self.n_categories())
+            .field("rows_seen", &self.rows_seen)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Model {
+    /// A model that has learned nothing. Fails if a parameter is out of range.
+    ///
+    /// `config` is a model's parameters or a [`Config`], and `features` a count or names.
+    pub fn new(config: impl Into<Config>, features: impl Into<Columns>) -> Result<Self> {
+        let config = config.into();
+        let outcome = match config.task() {
+            Task::Clustering => Outcome::Clusters,
+            Task::Classification => Outcome::Classes(Classes::default()),
+            Task::Regression(_) => Outcome::Outputs { columns: 1.into(), is_flat: true },
+        };
+        let seed = config.options.random_state.number();
+        Self::assemble(config, features.into(), outcome, seed, None)
+    }
+
+    /// An empty model. An ensemble gets the voters that `config` calls for, unless `crew` has them.
+    pub(crate) fn assemble(
+        config: Config,
+        features: Columns,
+        outcome: Outcome,
+        seed: u64,
+        crew: Option<Crew>,
+    ) -> Result<Self> {
+        config.check()?;
+        features.check("features")?;
+        let (space, limit) = (Space::new(features.count()), config.options.category_limit());
+        let body = match &config.params {
+            Params::Single(algorithm) => Body::Single(Unit::new(algorithm.clone(), space, limit)?),
+            Params::Voting(voting) => {
+                let Crew { seats, is_shuffled } = match crew {
+                    Some(crew) => crew,
+                    None => Crew {
+                        seats: voting.seats(space.dim)?,
+                        is_shuffled: config.options.shuffle,
+                    },
+                };
+                Body::Voting(Voting::new(seats, is_shuffled.then_some(seed), space, limit)?)
+            }
+        };
+        let target_module = match (config.task(), &outcome) {
+            (Task::Clustering, Outcome::Clusters) => None,
+            (Task::Classification, Outcome::Classes(classes)) => {
+                classes.check(limit).map(|()| None)?
+            }
+            (Task::Regression(settings), Outcome::Outputs { columns, .. }) => {
+                columns.check("outputs")?;
+                Some(TargetModule::new(settings, columns.count(), limit)?)
+            }
+            _ => return Err(wrong_targets(&config)),
+        };
+        Ok(Self {
+            encoder: Encoder::new(&config.options.bounds, features.count(), body.needs().spread)?,
+            config,
+            features,
+            outcome,
+            seed,
+            body,
+            target_module,
+            clusters: Clusters::default(),
+            warmup: Warmup::default(),
+            rows_seen: 0,
+            epochs: 0,
+        })
+    }
+
+    /// Its parameters.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The columns that it takes.
+    pub fn features(&self) -> &Columns {
+        &self.features
+    }
+
+    /// A classifier's classes, in the order of [`Model::predict_proba`]. Other models have none.
+    pub fn classes(&self) -> &[Label] {
+        if let Outcome::Classes(classes) = &self.outcome { &classes.labels } else { &[] }
+    }
+
+    /// How many categories it has.
+    pub fn n_categories(&self) -> usize {
+        self.body.units().iter().map(|unit| unit.network.n_categories()).sum()
+    }
+
+    /// How many rows it has learned.
+    pub fn rows_seen(&self) -> u64 {
+        self.rows_seen
+    }
+
+    /// How many epochs [`Model::fit`] took; 1 for a stream.
+    pub fn epochs(&self) -> u64 {
+        self.epochs
+    }
+
+    /// Changes the parameters. Once the model has learned, only the adjustable ones may change.
+    pub fn set_config(&mut self, config: impl Into<Config>) -> Result<()> {
+        let config = config.into();
+        *self = if self.rows_seen == 0 {
+            Self::new(config, self.features.clone())?
+        } else {
+            self.with_config(config)?
+        };
+        Ok(())
+    }
+
+    /// The same categories under other parameters.
+    pub(crate) fn with_config(&self, config: Config) -> Result<Self> {
+        if let Some(name) = self.config.fixed_change(&config) {
+            return Err(Error::Invalid(format!("{name} cannot change once the model has learned")));
+        }
+        self.check_room()?;
+        let mut description = Description { config, ..self.describe() };
+        if let Params::Single(old) = &self.config.params
+            && description.config.params != self.config.params
+        {
+            self.warmup.note_change(old, &mut description.earlier_params);
+        }
+        Self::restore(description, &mut self.tensors().into_reader())
+    }
+
+    /// An ensemble's voters, as models of their own. Other models have none.
+    pub fn voters(&self) -> Result<Vec<Self>> {
+        self.check_room()?;
+        let as_model = |voter: &Unit| Self {
+            config: Config::new(voter.algorithm.clone(), self.config.options.clone()),
+            features: self.features.clone(),
+            outcome: self.outcome.clone(),
+            encoder: self.encoder.copy(voter.algorithm.design().needs().spread),
+            body: Body::Single(voter.clone()),
+            target_module: None,
+            clusters: Clusters::default(),
+            warmup: Warmup::default(),
+            ..*self
+        };
+        let voters = if let Body::Voting(voting) = &self.body { &voting.voters[..] } else { &[] };
+        Ok(voters.iter().map(as_model).collect())
+    }
+
+    /// Drops categories, by the indices that [`Model::apply`] gives. Others may take those indices.
+    pub fn remove_categories(&mut self, categories: &[usize]) -> Result<()> {
+        let Body::Single(unit) = &self.body else {
+            return Err(Error::Invalid("an ensemble has no categories of its own".to_owned()));
+        };
+        let (count, mut falling) = (self.n_categories(), categories.to_vec());
+        require!(falling.iter().all(|&index| index < count), "there are only {count} categories");
+        falling.sort_unstable_by(|a, b| b.cmp(a));
+        falling.dedup();
+        self.check_room()?;
+        let mut unit = unit.clone();
+        let network = unit.online()?;
+        require!(
+            falling.into_iter().all(|category| network.remove(category)),
+            "a model must keep a category that can answer any row"
+        );
+        network.settle(&mut Monitor::silent())?;
+        // Learning the first rows again would bring the categories back.
+        (self.body, self.warmup, self.clusters) =
+            (Body::Single(unit), Warmup::default(), Clusters::default());
+        Ok(())
+    }
+
+    /// Fails unless there is memory for the model to grow or to be copied.
+    pub(crate) fn check_room(&self) -> Result<()> {
+        let targets = self.target_module.as_ref().map_or(0, TargetModule::numbers);
+        check_size(self.body.numbers().max(targets))
+    }
+
+    /// The classes of the map field. A regressor's are the categories of its targets.
+    fn n_classes(&self) -> usize {
+        match &self.outcome {
+            Outcome::Clusters => 1,
+            Outcome::Classes(classes) => classes.labels.len(),
+            Outcome::Outputs { .. } => self.target_module.as_ref().map_or(0, TargetModule::len),
+        }
+    }
+}
+
+fn wrong_targets(config: &Config) -> Error {
+    Error::Invalid(format!("{} does not learn from this kind of target", config.kind()))
+}

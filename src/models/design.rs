@@ -1,0 +1,48 @@
+//! What a model's parameters must say for the model to be built.
+
+use crate::art::{network::Network, search::MatchTracking};
+use crate::error::Result;
+use crate::geometry::space::Space;
+use crate::params::{Parameters, rules::Rule};
+
+pub(super) const TRACKING: Rule<MatchTracking> = Rule::any(r#"one of ["MT+", "MT-", "off"]"#);
+
+pub(crate) type Built = Result<Box<dyn Network>>;
+
+/// What a model learns from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Task {
+    Clustering,
+    Classification,
+    Regression(TargetSettings),
+}
+
+/// The parameters of the module that clusters a regressor's targets.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct TargetSettings {
+    pub alpha: f64,
+    pub vigilance: f64,
+}
+
+/// What a model wants of the encoder.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    /// One of its sizes follows [`Space::spread`].
+    pub spread: bool,
+    /// A stream's first rows would do lasting harm if they were seen at the wrong scale. Boxes
+    /// are then merely small, and go on growing.
+    pub true_scale: bool,
+}
+
+pub(crate) trait Design: Parameters {
+    /// An empty network. `max_categories` is `usize::MAX` for no limit.
+    fn network(&self, space: Space, max_categories: usize) -> Built;
+
+    fn task(&self) -> Task {
+        Task::Classification
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+}

@@ -1,0 +1,61 @@
+//! The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets.
+
+use super::design::{Built, Design, TRACKING, TargetSettings, Task};
+use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
+use crate::geometry::{hyperbox::Hyperboxes, space::Space};
+use crate::params::parameters;
+use crate::params::rules::{COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, UNIT};
+
+parameters! {
+    /// [`FuzzyArtmap`](super::FuzzyArtmap) for real outputs: each box maps to one cluster of
+    /// targets, and the boxes vote as in [`ArtEmap`](super::ArtEmap).
+    pub struct FuzzyArtmapRegressor {
+        /// The vigilance of the module that clusters the targets. Higher gives finer outputs.
+        adjustable target_vigilance: f64 = 0.95, UNIT;
+        adjustable n_active: Option<usize> = Some(10), LIMIT;
+        adjustable contrast: f64 = 30.0, NON_NEGATIVE;
+        adjustable vigilance: f64 = 0.9, UNIT;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        adjustable learning_rate: f64 = 1.0, FRACTION;
+        adjustable match_tracking: MatchTracking = MatchTracking::Plus, TRACKING;
+        adjustable epsilon: f64 = 1e-10, UNIT;
+        adjustable max_iter: usize = 1, COUNT;
+    }
+}
+
+impl Design for FuzzyArtmapRegressor {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, max_categories)
+            .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
+        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
+    }
+
+    fn task(&self) -> Task {
+        Task::Regression(TargetSettings { alpha: self.alpha, vigilance: self.target_vigilance })
+    }
+}
+
+parameters! {
+    /// [`Probart`](super::Probart) for real outputs: each box averages the targets that it has won.
+    pub struct ProbartRegressor {
+        adjustable target_vigilance: f64 = 0.95, UNIT;
+        adjustable n_active: Option<usize> = Some(10), LIMIT;
+        adjustable contrast: f64 = 30.0, NON_NEGATIVE;
+        adjustable vigilance: f64 = 0.95, UNIT;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        adjustable learning_rate: f64 = 1.0, FRACTION;
+    }
+}
+
+impl Design for ProbartRegressor {
+    fn network(&self, space: Space, max_categories: usize) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, max_categories);
+        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
+    }
+
+    fn task(&self) -> Task {
+        Task::Regression(TargetSettings { alpha: self.alpha, vigilance: self.target_vigilance })
+    }
+}
