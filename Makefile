@@ -8,7 +8,7 @@ export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
 .PHONY: demo test lint papers bench dist build
 
-demo: build
+demo: build .venv/group-demo
 	$(BIN)/python examples/demo.py
 
 test: build .venv/group-test
@@ -27,6 +27,7 @@ papers: build .venv/group-papers
 	PYTHONPATH=benches $(BIN)/python -m papers
 
 bench: build .venv/group-test
+	$(BIN)/python benches/tables.py $(DATA_FLAG)
 	$(BIN)/python benches/accuracy.py $(DATA_FLAG)
 	$(BIN)/python benches/against_artlib.py $(DATA_FLAG)
 	$(BIN)/python benches/scale.py $(DATA_FLAG)

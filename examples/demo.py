@@ -1,8 +1,9 @@
-"""Trains and scores the classifiers on real data that comes with scikit-learn."""
+"""Trains and scores the classifiers on handwritten digits, and then on a mixed table."""
 
 import time
 
-from sklearn.datasets import load_digits, load_iris
+import pandas as pd
+from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
 import artmap_rs
@@ -30,8 +31,12 @@ for model in [
     accuracy = model.score(X_test, y_test)
     print(f"{model!r:36}{accuracy:9.1%}{model.n_categories_:12}{milliseconds:7.0f} ms")
 
-iris = load_iris()
-petals, species = iris.data[:, 2:], iris.target_names[iris.target]
-print("\nIris by petal length (x0) and width (x1), in cm\n")
-print(artmap_rs.BoostedARTMAP(desired_error=0.03).fit(petals, species).describe(top=4), end="\n\n")
-print(artmap_rs.BayesianPolytopeARTMAP().fit(petals, species).explain([[4.0, 1.2]])[0])
+columns, y = artmap_rs.datasets.make_loans(2000, random_state=0)
+X_train, X_test, y_train, y_test = train_test_split(pd.DataFrame(columns), y, random_state=0)
+print(f"\nMade-up loans, with text, gaps and skew\n\n{X_train.head(8).to_string(index=False)}\n")
+ensemble = artmap_rs.VotingARTMAP().fit(X_train, y_train)
+print(f"VotingARTMAP gets {ensemble.score(X_test, y_test):.1%} right, with the weights")
+for name, weight in zip(columns, ensemble.feature_importances_, strict=True):
+    print(f"  {name:10}{weight:5.2f}")
+rules = artmap_rs.BoostedARTMAP(desired_error=0.08).fit(X_train, y_train)
+print(f"\n{rules.describe(top=4)}\n\n{rules.explain(X_test[:1])[0]}")

@@ -49,12 +49,15 @@ pub use art::search::MatchTracking;
 pub use data::labels::Label;
 pub use data::rows::Rows;
 pub use data::schema::{Columns, Targets};
-pub use ensemble::VotingArtmap;
+pub use data::table::Table;
+pub use ensemble::{Pooling, VotingArtmap};
 pub use error::{Error, Result};
 pub use file::FORMAT_VERSION;
 pub use geometry::gaussian::Form as Covariance;
 pub use learner::{Config, Model, Params};
 pub use models::*;
 pub use params::Setting;
-pub use params::options::{Bounds, Options, PerFeature, Seed};
+pub use params::options::{
+    Bounds, Categorical, ClassWeight, Feature, FeatureWeights, Options, PerFeature, Seed,
+};
 pub use tensors::{Tensor, Values};

@@ -168,7 +168,7 @@ fn a_merged_model_has_the_categories_of_its_parts() {
                 .map(|()| part)
                 .unwrap()
         });
-        let merged = Model::merge(config.clone(), &[&parts[0], &parts[1]]);
+        let merged = parts[0].merged(&[&parts[1]]);
         if config.kind().contains("Polytope") {
             assert!(merged.unwrap_err().to_string().contains("cannot be joined"));
             continue;
@@ -178,4 +178,15 @@ fn a_merged_model_has_the_categories_of_its_parts() {
         let scores = |model: &Model| model.score_samples(Rows::new(&queries, 3).unwrap()).unwrap();
         assert_eq!(scores(&merged), scores(&reopened(&merged)));
     }
+}
+
+#[test]
+fn a_table_may_hold_text_and_gaps() {
+    let row = |colour: &str, size: Option<f64>| [Some(Label::from(colour)), size.map(Label::from)];
+    let cells = [row("red", Some(1.0)), row("blue", None), row("red", Some(2.0))].concat();
+    let (table, labels) = (Table::new(&cells, 2).unwrap(), ["a", "b", "a"].map(Label::from));
+    let mut model = Model::new(FuzzyArtmap::default(), 2).unwrap();
+    model.fit(table.rows().unwrap(), Targets::Labels(&labels)).unwrap();
+    let query = Table::new(&row("blue", Some(1.5)), 2).unwrap();
+    assert_eq!(reopened(&model).predict(query.rows().unwrap()).unwrap(), [&labels[1]]);
 }

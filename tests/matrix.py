@@ -29,7 +29,8 @@ ALL = {
     "EllipsoidARTMAP": artmap_rs.EllipsoidARTMAP,
     "FuzzyARTMAPRegressor": artmap_rs.FuzzyARTMAPRegressor,
     "PROBARTRegressor": artmap_rs.PROBARTRegressor,
-    "VotingARTMAP": artmap_rs.VotingARTMAP,
+    # Enough for each kind of default voter, and two of some.
+    "VotingARTMAP": partial(artmap_rs.VotingARTMAP, n_voters=10),
 }
 
 

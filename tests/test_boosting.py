@@ -19,7 +19,11 @@ def test_auto_allows_error_only_on_noisy_data():
 
 def test_a_class_of_one_row_is_learned():
     X, y = np.r_[np.arange(20.0), 100][:, np.newaxis], [0] * 10 + [1] * 10 + [2]
-    assert BoostedARTMAP().fit(X, y).predict([[2], [17], [100]]).tolist() == [0, 1, 2]
+    assert BoostedARTMAP(bounds="minmax").fit(X, y).predict([[2], [17], [100]]).tolist() == [
+        0,
+        1,
+        2,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -177,11 +177,25 @@ def test_a_killed_worker_changes_nothing(client, digits, tmp_path):
         (FuzzyARTMAP(), "must be a VotingARTMAP"),
         (VotingARTMAP(max_categories=50), "max_categories"),
         (VotingARTMAP(estimators=[PolytopeARTMAP()]), "cannot be joined"),
-        (VotingARTMAP(), "column 0 of X has NaN"),
+        (VotingARTMAP(), "column 0 of X has infinity"),
     ],
 )
 def test_refusals(scheduler, estimator, message):
     X, y = blobs()
-    X[-1, 0] = np.nan
+    X[-1, 0] = np.inf
     with pytest.raises(ValueError, match=message):
         fit_voting(da.from_array(X, chunks=40), da.from_array(y, chunks=40), estimator)
+
+
+@pytest.mark.parametrize("bounds", ["auto", "minmax"])
+def test_partitions_with_levels_and_gaps_of_their_own(scheduler, bounds):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"town": np.repeat(list("abcd"), 1500), "x": random.lognormal(0, 3, 6000)})
+    X.loc[:1499, "x"] = np.nan
+    frame = X.assign(label=(X.town == "b") ^ (X.x > 1))
+    lazy = dd.from_pandas(frame, npartitions=12)
+    model = fit_voting(lazy[["town", "x"]], lazy.label, VotingARTMAP(n_voters=4, bounds=bounds))
+    assert model.n_samples_seen_ == 6000
+    assert model.bounds_[1][1] == X.x.max()
+    assert (predict(model, lazy[["town", "x"]]).compute() == model.predict(X)).all()
+    assert model.score(X, frame.label) > (0.97 if bounds == "auto" else 0.7)

@@ -40,8 +40,8 @@ def test_a_voter_changed_in_place_is_noticed(tmp_path):
 
 
 def test_wide_data_gets_diagonal_covariances():
-    assert VotingARTMAP().fit(*blobs(30, 100)).estimators_[0].covariance == "full"
-    assert VotingARTMAP().fit(*blobs(30, 101)).estimators_[0].covariance == "diag"
+    assert VotingARTMAP().fit(*blobs(30, 100)).estimators_[2].covariance == "full"
+    assert VotingARTMAP().fit(*blobs(30, 101)).estimators_[2].covariance == "diag"
 
 
 def test_boosted_voters_make_it_a_batch_method():

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import AbstractContextManager, nullcontext
+from copy import deepcopy
 from operator import attrgetter, is_
 from pathlib import Path
 from threading import RLock
@@ -11,17 +12,19 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 from tqdm.auto import tqdm
 from typing_extensions import Self
 
 from . import _inputs, _params
-from ._core import Model
+from ._core import Model, checked_params
 from ._declared import Declared, defaults_of
 from ._fitted import Fitted
 from ._labels import Classes
 from ._rules import Explanation, Rulebook
 from ._shapes import Shapes
-from ._types import Bounds, Codes, Floats, Masked, Progress, Row, Seed
+from ._table import Table
+from ._types import Bounds, Categorical, Codes, FeatureWeights, Floats, Masked, Progress, Row, Seed
 
 
 class Targets(NamedTuple):
@@ -46,6 +49,8 @@ class ARTEstimator(Declared):
     """The base of all estimators."""
 
     bounds: Bounds = "auto"
+    feature_weights: FeatureWeights = "auto"
+    categorical_features: Categorical = "auto"
     shuffle: bool = True
     random_state: Seed = 0
     max_categories: int | None = None
@@ -116,9 +121,14 @@ class ARTEstimator(Declared):
 
     @property
     def bounds_(self) -> tuple[Floats, Floats]:
-        """Each feature's (low, high), which the model scales to 0 and 1."""
+        """Each feature's (low, high), as given or as seen. They are NaN unless it is numbers."""
         scaling = self._state().core.scaling()
         return scaling["columns.low"], scaling["columns.high"]
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """The weight of each feature. They sum to 1."""
+        return self._state().core.feature_importances
 
     @property
     def n_categories_(self) -> int:
@@ -131,6 +141,11 @@ class ARTEstimator(Declared):
     @property
     def n_iter_(self) -> int:
         return self._state().core.epochs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in self.__dict__
@@ -145,6 +160,11 @@ class ARTEstimator(Declared):
         self.__dict__.update(state)
         if "_fitted" in state:
             self._fitted = Fitted.from_bytes(state["_fitted"])
+            if not state.keys() >= set(self._param_names):
+                # The core has migrated the parameters of an older format.
+                migrated = self._from_params(self._fitted.params)
+                lasting = set(self._param_names) - _params.RUN_TIME
+                self.__dict__.update({name: getattr(migrated, name) for name in lasting})
 
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
         """Check a batch's targets, given the classes `declared` for it and the model so far."""
@@ -156,29 +176,36 @@ class ARTEstimator(Declared):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
 
-    def _predict(self, fitted: Fitted, table: Floats, threads: int) -> NDArray[Any]:
+    def _predict(self, fitted: Fitted, table: Table, threads: int) -> NDArray[Any]:
         return fitted.core.predict_clusters(table, threads)
 
     def _after_fitting(self, fitted: Fitted) -> None:
         """Warn of anything that went amiss."""
 
     def _draw_seed(self) -> int:
-        """The seed of the core's own random draws."""
-        return 0
+        """The seed of the core's own random draws. The shuffle does not depend on it."""
+        state = self.random_state
+        if isinstance(state, int | np.integer) and 0 <= state < 2**32:
+            return int(state)
+        checked_params(self._kind, self._params_json())
+        return int(_params.generator(deepcopy(state)).randint(2**31 - 1))
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows if getattr(self, "max_iter", 1) == 1 else None
 
+    def _encoded(self, name: str) -> Any:
+        return _params.encode_named(name, getattr(self, name))
+
     def _params_json(self) -> str:
         _params.check_bounds_form(self.bounds)
-        encoded = {name: _params.encode(getattr(self, name)) for name in self._param_names}
+        encoded = {name: self._encoded(name) for name in self._param_names}
         if _params.is_integer(self.verbose):
             encoded["verbose"] = bool(self.verbose)
         return json.dumps(encoded)
 
     def _encoded_as_voter(self) -> dict[str, Any]:
         """The options that all estimators have are left out, unless they have been set."""
-        encoded = {name: _params.encode(getattr(self, name)) for name in self._param_names}
+        encoded = {name: self._encoded(name) for name in self._param_names}
         own = {k: v for k, v in encoded.items() if k not in OPTIONS or v != OPTIONS[k]}
         return {"kind": self._kind, "params": own}
 
@@ -188,7 +215,13 @@ class ARTEstimator(Declared):
 
     @classmethod
     def _from_params(cls, encoded: dict[str, Any]) -> Self:
-        return cls(**{name: cls._decode(name, value) for name, value in encoded.items()})
+        return cls(
+            **{
+                name: cls._decode(name, value)
+                for name, value in encoded.items()
+                if name in cls._param_names
+            }
+        )
 
     @classmethod
     def _from_state(cls, fitted: Fitted) -> Self:
@@ -239,19 +272,19 @@ class ARTEstimator(Declared):
         return fitted
 
     def _differs(self, fitted: Fitted, names: list[str]) -> bool:
-        return any(_params.encode(getattr(self, name)) != fitted.params[name] for name in names)
+        return any(self._encoded(name) != fitted.params[name] for name in names)
 
-    def _question(self, X: ArrayLike) -> tuple[Fitted, Floats]:
+    def _question(self, X: ArrayLike) -> tuple[Fitted, Table]:
         fitted = self._current()
         return fitted, _inputs.later_table(self, X, fitted.n_features, fitted.feature_names)
 
-    def _explain(self, table: Floats) -> list[Explanation]:
+    def _explain(self, table: Table) -> list[Explanation]:
         fitted, threads = self._current().frozen(), self._threads()
         rivals = fitted.core.rivals(table, threads).reshape(-1, 2)
         return Rulebook(fitted, self._layers).explain(self._predict(fitted, table, threads), rivals)
 
-    def _untrained(self, table: Floats, names: _inputs.Names, targets: Targets) -> Fitted:
-        features = json.dumps({"count": table.shape[1], "names": names})
+    def _untrained(self, table: Table, names: _inputs.Names, targets: Targets) -> Fitted:
+        features = json.dumps({"count": table.values.shape[1], "names": names})
         params, outcome = self._params_json(), json.dumps(targets.outcome())
         return Fitted(
             Model(self._kind, params, features, outcome, self._draw_seed()), targets.classes
@@ -260,13 +293,13 @@ class ARTEstimator(Declared):
     def _fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         table, names = _inputs.first_table(self, X)
         targets = self._targets(y, declared, None)
-        fitted, order = (
-            self._untrained(table, names, targets),
-            np.arange(len(table), dtype=np.uintp),
-        )
+        return self._fit_from(self._untrained(table, names, targets), table, targets)
+
+    def _fit_from(self, fitted: Fitted, table: Table, targets: Targets) -> Self:
+        order = np.arange(table.n_rows, dtype=np.uintp)
         if self.shuffle:
             _params.generator(self.random_state).shuffle(order)
-        with self._progress(self._rows_to_visit(len(table))) as bar:
+        with self._progress(self._rows_to_visit(table.n_rows)) as bar:
             fitted.core = fitted.core.fitted(
                 table, targets.codes, targets.values, order, self._threads(), bar
             )
@@ -284,7 +317,7 @@ class ARTEstimator(Declared):
                 table, names = _inputs.first_table(self, X)
                 targets = self._targets(y, declared, None)
                 fitted = self._untrained(table, names, targets)
-            with self._progress(len(table)) as bar:
+            with self._progress(table.n_rows) as bar:
                 self._learn(fitted, table, targets, self._threads(), bar)
         return self
 
@@ -305,7 +338,7 @@ class ARTEstimator(Declared):
         return Targets()
 
     def _learn(
-        self, fitted: Fitted, table: Floats, targets: Targets, threads: int, bar: Progress | None
+        self, fitted: Fitted, table: Table, targets: Targets, threads: int, bar: Progress | None
     ) -> None:
         if targets.classes is not None and targets.classes is not fitted.classes:
             # New classes go to a copy, which replaces the model only if it learns a row.
@@ -324,5 +357,5 @@ class ARTEstimator(Declared):
         return tqdm(total=total, desc=type(self).__name__, unit=" rows")
 
 
-#: The parameters that all estimators have, with their defaults.
-OPTIONS = defaults_of(ARTEstimator)
+#: The parameters that are the model's and not its algorithm's, with their defaults.
+OPTIONS = {**defaults_of(ARTEstimator), "class_weight": None}

@@ -10,11 +10,14 @@ from typing_extensions import Self
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
 from ._labels import Classes, as_labels, distinct_labels
-from ._types import Floats, Labels, Masked, Row
+from ._table import Table
+from ._types import ClassWeight, Floats, Labels, Masked, Row
 
 
 class Classifier(ClassifierMixin, ARTEstimator):
     """The base of the classifiers."""
+
+    class_weight: ClassWeight = None
 
     @property
     def classes_(self) -> Labels:
@@ -23,7 +26,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each row's probability of each of `classes_`. The largest is `predict`'s class."""
         fitted, table = self._question(X)
-        return fitted.core.predict_proba(table, self._threads()).reshape(len(table), -1)
+        return fitted.core.predict_proba(table, self._threads()).reshape(table.n_rows, -1)
 
     def predict_or_abstain(self, X: ArrayLike) -> Masked:
         """Each row's class, masked where the model does not recognise the row."""
@@ -38,7 +41,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
         """The share of rows that `predict` gets right."""
         return float(super().score(X, as_labels(y), sample_weight))
 
-    def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Labels:
+    def _predict(self, fitted: Fitted, table: Table, threads: int) -> Labels:
         return fitted.known_classes.labels[fitted.core.predict(table, threads)]
 
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:

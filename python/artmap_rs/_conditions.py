@@ -1,4 +1,4 @@
-"""One category's shape in words, in the data's units."""
+"""One category's extent in the columns of numbers, in words and in the data's units."""
 
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
@@ -11,8 +11,9 @@ from ._core import Model
 from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
 from ._types import Floats
 
-#: Far above the rounding of the way to the unit cube and back, as a share of the bounds' size.
-_ROUNDING = 1e-14
+#: Far above the rounding of the way to the unit cube and back, as shares of the bounds' size
+#: and of the column's span.
+_ROUNDING, _WEIGHTED_ROUNDING = 1e-14, 1e-10
 #: The core's count of decimal places for a column that keeps to none.
 _NO_DECIMALS = 7
 _EXACT = Context(prec=400)
@@ -30,7 +31,7 @@ def feature_names(core: Model) -> list[str]:
 
 
 class Feature:
-    """A column's name, and how to write its values."""
+    """A column of numbers: its name, and how to write its values."""
 
     def __init__(self, name: str, index: int, scaling: dict[str, Any]) -> None:
         self.name, self.index = name, index
@@ -38,12 +39,12 @@ class Feature:
             float(scaling["columns.seen_low"][index]),
             float(scaling["columns.seen_high"][index]),
         )
-        self._error = _ROUNDING * max(
-            abs(scaling["columns.low"][index]), abs(scaling["columns.high"][index])
-        )
+        self._span = float(scaling["columns.span"][index])
+        size = max(abs(scaling["columns.low"][index]), abs(scaling["columns.high"][index]))
+        self._error = _ROUNDING * size + _WEIGHTED_ROUNDING * self._span
         self._decimals = int(scaling["columns.decimals"][index])
-        # About four digits of the range.
-        self._places = 3 - math.floor(math.log10(self.most - self.least))
+        # About four digits of the span that most rows lie in.
+        self._places = 3 - math.floor(math.log10(self._span))
 
     def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
         return _write(value, self._places, rounding)
@@ -72,8 +73,8 @@ class Feature:
         return None
 
     def around(self, center: float, spread: float, telling: float) -> str | None:
-        """The condition, unless `spread` exceeds the share `telling` of the range."""
-        if spread > telling * (self.most - self.least):
+        """The condition, unless `spread` exceeds the share `telling` of the span."""
+        if not spread <= telling * self._span or math.isnan(center):
             return None
         return f"{self.name} ~ {self.write(center)}" + (
             f" +/- {self.write(spread)}" if spread else ""
@@ -94,53 +95,55 @@ def _write(value: float, places: int, rounding: str) -> str:
     return "0" if not rounded else format(rounded, "f" if -6 < rounded.adjusted() < 12 else "e")
 
 
-def _joined(conditions: Any) -> str:
-    return " and ".join(condition for condition in conditions if condition) or "anywhere"
+#: What a shape says of each column of numbers, by its place.
+Conditions = dict[int, str | None]
 
 
 @singledispatch
-def rule(shapes: Shapes, index: int, features: list[Feature]) -> str:
-    """Where category `index` lies."""
+def conditions(shapes: Shapes, index: int, features: list[Feature]) -> Conditions:
+    """Where category `index` lies in the columns of numbers."""
     raise TypeError(f"there are no rules for {type(shapes).__name__}")
 
 
-@rule.register
-def _box(boxes: Boxes, index: int, features: list[Feature]) -> str:
+@conditions.register
+def _box(boxes: Boxes, index: int, features: list[Feature]) -> Conditions:
     lower, upper = boxes.lower[index].tolist(), boxes.upper[index].tolist()
-    return _joined(
-        feature.between(lower[feature.index], upper[feature.index]) for feature in features
-    )
+    return {f.index: f.between(lower[f.index], upper[f.index]) for f in features}
 
 
-def _around(center: Floats, spreads: Floats, telling: float, features: list[Feature]) -> str:
-    return _joined(
-        f.around(float(center[f.index]), float(spreads[f.index]), telling) for f in features
-    )
+def _around(center: Floats, spreads: Floats, telling: float, features: list[Feature]) -> Conditions:
+    return {
+        f.index: f.around(float(center[f.index]), float(spreads[f.index]), telling)
+        for f in features
+    }
 
 
-@rule.register
-def _gaussian(gaussians: Gaussians, index: int, features: list[Feature]) -> str:
+@conditions.register
+def _gaussian(gaussians: Gaussians, index: int, features: list[Feature]) -> Conditions:
     covariance = gaussians.covariances[index]
     deviations = np.sqrt(covariance.diagonal() if covariance.ndim == 2 else covariance)
     # A uniform feature's standard deviation is this share of its range.
     return _around(gaussians.means[index], deviations, 12**-0.5, features)
 
 
-@rule.register
-def _sphere(spheres: Spheres, index: int, features: list[Feature]) -> str:
+@conditions.register
+def _sphere(spheres: Spheres, index: int, features: list[Feature]) -> Conditions:
     stretch = spheres.foci[index] if isinstance(spheres, Ellipsoids) else 0
     return _around(spheres.centers[index], np.hypot(spheres.radii[index], stretch), 1, features)
 
 
-@rule.register
-def _loose_point(loose: LoosePoints, index: int, features: list[Feature]) -> str:
+@conditions.register
+def _loose_point(loose: LoosePoints, index: int, features: list[Feature]) -> Conditions:
     return _around(loose.points[index], np.zeros(loose.points.shape[1]), 1, features)
 
 
-@rule.register
-def _simplex(simplexes: Simplexes, index: int, features: list[Feature]) -> str:
+@conditions.register
+def _simplex(simplexes: Simplexes, index: int, features: list[Feature]) -> Conditions:
+    features = [f for f in features if not math.isnan(simplexes.vertices[index, 0, f.index])]
     corners = (
         ", ".join(f.write(vertex[f.index]) for f in features)
         for vertex in simplexes.vertices[index].tolist()
     )
-    return f"({', '.join(f.name for f in features)}) between ({'), ('.join(corners)})"
+    text = f"({', '.join(f.name for f in features)}) between ({'), ('.join(corners)})"
+    # It belongs to no one column, and comes first.
+    return {-1: text} if features else {}

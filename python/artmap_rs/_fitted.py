@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from ._core import Model
 from ._labels import Classes
-from ._shapes import Record
+from ._shapes import Record, marks_of
 
 R = TypeVar("R", bound=Record)
 
@@ -65,7 +65,9 @@ class Fitted:
         core = self.core.frozen()
         rows_seen, arrays = self._shapes
         if rows_seen != core.rows_seen:
-            arrays = self._with_count_tables(core.shapes())
+            arrays, marks = self._with_count_tables(core.shapes()), marks_of(core)
+            for name in [name for name in arrays if name.endswith(".most_marks")]:
+                arrays[name.replace("most_", "")] = marks
             self._shapes = (core.rows_seen, arrays)
         return arrays
 

@@ -1,11 +1,9 @@
-"""From the tables and rows that users hold to float64 arrays in C order.
+"""From the tables and rows that users hold to `Table`s.
 
-The core checks that the values are finite, since it reads them anyway.
+The core refuses infinity and ambiguous text, since it reads the values anyway.
 """
 
 from collections.abc import Mapping
-from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -13,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
+from ._table import Coded, Table, fill_column, read_cell
 from ._types import Floats
 
 Names = list[str] | None
@@ -20,19 +19,20 @@ Names = list[str] | None
 _NUMERIC_KINDS = "fiub"
 
 
-def first_table(estimator: BaseEstimator, X: Any) -> tuple[Floats, Names]:
+def first_table(estimator: BaseEstimator, X: Any) -> tuple[Table, Names]:
     """The first rows that a model sees, and their feature names."""
     if _is_plain(X):
-        return as_floats(X), None
-    values, names = read_numbers(X, "X")
+        return Table(as_floats(X)), None
+    values, coded, names = _read(X, "X")
     options = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
-    return as_floats(check_array(values, input_name="X", estimator=estimator, **options)), names
+    checked = check_array(values, input_name="X", estimator=estimator, **options)
+    return Table(as_floats(checked), coded), names
 
 
-def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names) -> Floats:
+def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names) -> Table:
     """Rows that must have the columns of the first."""
     table, given = first_table(estimator, X)
-    if given != names or table.shape[1] != n_features:
+    if given != names or table.values.shape[1] != n_features:
         # scikit-learn's own errors and warnings, for the tables whose names it can read.
         validate_data(estimator, X, reset=False, skip_check_array=True)
         if names and given:
@@ -40,25 +40,71 @@ def later_table(estimator: BaseEstimator, X: Any, n_features: int, names: Names)
     return table
 
 
-def read_numbers(data: Any, name: str) -> tuple[Any, Names]:
-    """An array-like that holds no text, dates or other things than numbers, and its names."""
+def read_targets(y: Any) -> tuple[Any, Names]:
+    """An array-like of numbers, and its names."""
+    values, coded, names = _read(y, "y")
+    if coded:
+        # Numbers of a categorical dtype are still numbers.
+        table = Table(values.reshape(len(values), -1), coded)
+        for column in (entry.column for entry in coded):
+            table.values[:, column] = _numbers(
+                table.cells(column), names[column] if names else column
+            )
+    return values, names
+
+
+def target_row(y: Any, names: Names) -> Floats:
+    """One row's targets, as a table."""
+    values, coded = later_row(y, names, "y")
+    for entry in coded:
+        _numbers(entry.levels, names[entry.column] if names else entry.column)
+    return values
+
+
+def _numbers(cells: list[Any], column: Any) -> list[Any]:
+    for row, cell in enumerate(cells):
+        if isinstance(cell, str):
+            raise ValueError(
+                f"column {column!r} of y has {cell!r} in row {row}, which is not a number; "
+                "convert the column first"
+            )
+    return cells
+
+
+def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
+    """An array-like of numbers, the levels that some of its columns stand for, and its names."""
     frame = _as_frame(data, name)
     if frame is None:
-        data = unmasked(data)
-        array = np.asarray(data)
-        if array.ndim in (1, 2) and array.size and array.dtype.kind not in _NUMERIC_KINDS:
-            # One string in a list would turn its numbers into strings too.
-            cells = np.asarray(data, dtype=object) if isinstance(data, list | tuple) else array
-            for place, values in enumerate(cells.reshape(len(cells), -1).T):
-                _check_numbers(values, name, place)
-        return data, None
+        return *_read_array(unmasked(data), name), None
     names = _text_names(frame.columns)
     if names is None and any(isinstance(column, str) for column in frame.columns):
         raise TypeError(f"only some columns of {name} have names that are strings; rename the rest")
-    table = np.empty(frame.shape)
-    for place, (column, series) in enumerate(zip(frame.columns, frame.iter_columns(), strict=True)):
-        table[:, place] = _check_numbers(series.to_numpy(), name, column)
-    return table, names
+    values, coded = np.empty(frame.shape), []
+    for column, (key, series) in enumerate(zip(frame.columns, frame.iter_columns(), strict=True)):
+        place, dtype = f"column {key!r} of {name}", series.dtype
+        if dtype in (nw.Categorical, nw.Enum):
+            coded += fill_column(values, column, series.to_list(), place, is_declared=True)
+        elif (cells := series.to_numpy()).dtype.kind in _NUMERIC_KINDS and cells.ndim == 1:
+            values[:, column] = cells
+        else:
+            coded += fill_column(values, column, list(cells), place)
+    return values, coded, names
+
+
+def _read_array(data: Any, name: str) -> tuple[Any, list[Coded]]:
+    first = data[0] if isinstance(data, list | tuple) and data else data
+    if isinstance(first, Mapping):
+        raise TypeError(f"{name} must be a table, not dicts; make a DataFrame of them first")
+    array = np.asarray(data)
+    if array.ndim not in (1, 2) or not array.size or array.dtype.kind in _NUMERIC_KINDS:
+        return data, []
+    # One string in a list would turn its numbers into strings too.
+    cells = np.asarray(data, dtype=object) if isinstance(data, list | tuple) else array
+    cells = cells.reshape(len(cells), -1)
+    values, coded = np.empty(cells.shape), []
+    for column in range(cells.shape[1]):
+        coded += fill_column(values, column, list(cells[:, column]), f"column {column} of {name}")
+    return values.reshape(array.shape), coded
 
 
 def names_of(row: Any) -> Names:
@@ -67,7 +113,7 @@ def names_of(row: Any) -> Names:
     return _text_names(list(row.keys())) if hasattr(row, "keys") else None
 
 
-def later_row(x: Any, names: Names, name: str = "x") -> Floats:
+def later_row(x: Any, names: Names, name: str = "x") -> Table:
     """One row as a table. A mapping, a pandas Series or a named tuple is read by name."""
     if not isinstance(x, np.ndarray) and getattr(x, "ndim", 1) == 1:
         keyed = x if names is None else _fields_as_keys(x)
@@ -79,12 +125,17 @@ def later_row(x: Any, names: Names, name: str = "x") -> Floats:
         raise ValueError(
             f"{name} must be one row, as a 1-D sequence or a mapping by name; got shape {row.shape}"
         )
-    if row.dtype.kind not in _NUMERIC_KINDS:
-        for column, value in enumerate(x):
-            _check_number(
-                value, name, names[column] if names and len(names) == len(x) else column, 0
-            )
-    return as_floats(row[np.newaxis])
+    if row.dtype.kind in _NUMERIC_KINDS:
+        return Table(as_floats(row[np.newaxis]))
+    cells, coded = list(x), []
+    for column, cell in enumerate(cells):
+        if type(cell) not in (str, float):
+            key = names[column] if names and len(names) == len(cells) else column
+            cell = cells[column] = read_cell(cell, f"column {key!r} of {name}", 0)
+        if isinstance(cell, str):
+            cells[column] = 0
+            coded.append(Coded(column, [cell], False))
+    return Table(np.array([cells], dtype=float), coded)
 
 
 def as_floats(array: Any) -> Floats:
@@ -123,30 +174,6 @@ def _text_names(keys: list[Any]) -> Names:
 
 def _is_plain(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in _NUMERIC_KINDS
-
-
-def _check_numbers(values: Any, table: str, column: Any) -> Any:
-    if values.dtype.kind not in _NUMERIC_KINDS or values.ndim > 1:
-        for row, value in enumerate(values):
-            _check_number(value, table, column, row)
-    return values
-
-
-def _check_number(value: Any, table: str, column: Any, row: int) -> None:
-    if isinstance(value, Real | Decimal | np.bool_) and not isinstance(value, np.timedelta64):
-        return
-    shown = repr(str(value) if isinstance(value, np.generic) else value)
-    place = f"column {column!r} of {table} has {shown} in row {row}"
-    if isinstance(value, complex | np.complexfloating):
-        raise ValueError(f"Complex data not supported: {place}")
-    if value is None or str(value) == "<NA>":
-        raise ValueError(f"{place}, a missing value (NaN); impute or drop it first")
-    if isinstance(value, str | bytes | np.datetime64 | np.timedelta64):
-        raise ValueError(f"{place}, which is not a number; encode or convert the column first")
-    # scikit-learn's checks look for the last words, which are those of float().
-    raise TypeError(
-        f"{place}; convert it first, as float()'s argument must be a string or a real number"
-    )
 
 
 def _fields_as_keys(x: Any) -> Any:

@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Mapping
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from joblib import cpu_count
 from joblib.parallel import get_active_backend
 from sklearn.utils import check_random_state
 
-from ._inputs import unmasked
+from ._inputs import names_of, unmasked
 
 #: These say how a call runs, and are no part of what was learned.
 RUN_TIME = frozenset({"n_jobs", "random_state", "shuffle", "verbose"})
@@ -17,6 +19,8 @@ RUN_TIME = frozenset({"n_jobs", "random_state", "shuffle", "verbose"})
 
 def encode(value: Any) -> Any:
     """A value as JSON. What JSON lacks becomes text, which the core then refuses by name."""
+    if isinstance(value, Enum):
+        return encode(value.value)
     if value is None or isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**64):
         return value
     if isinstance(value, float):
@@ -28,16 +32,29 @@ def encode(value: Any) -> Any:
         return {"numpy_state": json.dumps(value.get_state(legacy=False), default=np.ndarray.tolist)}
     if hasattr(value, "_encoded_as_voter") and not isinstance(value, type):
         return value._encoded_as_voter()
-    if hasattr(value, "__array__") and np.asarray(value).dtype.kind in "fiub":
+    if isinstance(value, Mapping):
+        # As pairs, because the keys of JSON can only be text.
+        return {"items": [[encode(key), encode(item)] for key, item in value.items()]}
+    if hasattr(value, "__array__") and np.asarray(value).dtype.kind in "fiubUO":
         array = np.asarray(unmasked(value))
+        if array.dtype.kind == "O" and not array.ndim:
+            return repr(value)
         return encode((array.astype(float) if array.dtype.kind == "f" else array).tolist())
     return repr(value)
+
+
+def encode_named(name: str, value: Any) -> Any:
+    """`encode`, for a parameter whose name says whether a pandas Series is read by its index."""
+    is_keyed = name == "class_weight" or (name == "feature_weights" and names_of(value))
+    return encode(dict(value) if is_keyed and hasattr(value, "keys") else value)
 
 
 def decode(name: str, value: Any) -> Any:
     """What `encode` was given, or its equal."""
     if name == "bounds" and isinstance(value, list):
         return tuple(value)
+    if name in ("class_weight", "feature_weights") and isinstance(value, dict):
+        return dict(value["items"])
     if name == "random_state" and isinstance(value, dict):
         state = json.loads(value["numpy_state"])
         kinds = {kind.__name__: kind for kind in np.random.BitGenerator.__subclasses__()}

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._conditions import as_text, rule, varying_features
+from ._conditions import as_text, conditions, varying_features
 from ._fitted import Fitted
+from ._level_conditions import LevelWriter
 from ._params import is_integer
 from ._shapes import CountedShapes, Shapes
 
@@ -85,6 +86,7 @@ class Rulebook:
     def __init__(self, fitted: Fitted, layers: tuple[type[Shapes], ...]) -> None:
         self._fitted = fitted
         self._features = varying_features(fitted.core)
+        self._levels = LevelWriter(fitted.core)
         self._layers = [fitted.record(layer) for layer in layers]
         self._outcomes = [outcomes(fitted, shapes).tolist() for shapes in self._layers]
         self._starts = np.cumsum([0, *map(len, self._layers)])
@@ -95,7 +97,9 @@ class Rulebook:
         support, purity = int(shapes.support[place]), 1.0
         if isinstance(shapes, CountedShapes) and self._fitted.classes is not None and support:
             purity = float(shapes._counts[[place]].data.max() / support)
-        text = rule(shapes, place, self._features)
+        parts = conditions(shapes, place, self._features)
+        self._levels.complete(parts, shapes, place)
+        text = " and ".join(part for _, part in sorted(parts.items()) if part) or "anywhere"
         return Category(index, shapes.section, self._outcomes[layer][place], support, purity, text)
 
     def describe(self, top: int | None) -> str:

@@ -1,16 +1,43 @@
 """The learned shapes, as read-only records of arrays in the data's own units."""
 
+import json
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._core import Model
 from ._labels import Classes
+from ._table import Level
 from ._types import Floats, Integers, Labels
 
 R = TypeVar("R", bound="Record")
+
+
+class Mark(NamedTuple):
+    """A level that has an axis, or for `None` the gaps of its column."""
+
+    column: int
+    #: The column's name, if it has one, and otherwise its place.
+    key: str | int
+    level: Level | None
+
+
+def levels_of(core: Model) -> dict[int, dict[str, Any]]:
+    """For each column of levels: its `labels`, and `is_closed` if it had others."""
+    return {int(column): levels for column, levels in json.loads(core.levels).items()}
+
+
+def marks_of(core: Model) -> list[Mark]:
+    scaling, levels = core.scaling(), levels_of(core)
+    keys = core.feature_names or range(core.n_features)
+    columns, numbers = (scaling[f"columns.mark_{part}"].tolist() for part in ("columns", "levels"))
+    return [
+        Mark(column, keys[column], levels[column]["labels"][number - 1] if number else None)
+        for column, number in zip(columns, numbers, strict=True)
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +54,35 @@ class Record:
             arrays["labels"] = classes.labels[arrays["labels"]]
         if "polytope" in arrays:
             arrays["polytope"] = np.unique(arrays["polytope"], return_inverse=True)[1]
-        for name in arrays.keys() - {"_counts"}:
+        for name in arrays.keys() - {"_counts", "_marks"}:
             arrays[name].flags.writeable = False
         return cls(**arrays)
 
 
 @dataclass(frozen=True, eq=False)
 class Shapes(Record):
-    """Categories of one shape. `labels` is the class of each, and `support` its rows."""
+    """Categories of one shape. `labels` is the class of each, and `support` its rows.
+
+    Coordinates are NaN in a column that is not numbers; `levels` describes those.
+    """
 
     labels: Labels
     support: Integers
+    _marks: list[Mark] = field(repr=False)
+    _least_marks: Floats = field(repr=False)
+    _most_marks: Floats = field(repr=False)
+
+    @cached_property
+    def levels(self) -> dict[str | int, dict[Level | None, Floats]]:
+        """`levels[column][level]` (n,) is how far each shape takes in a level, from 0 to 1.
+
+        It is 1 for a box that holds the level, and for a Gaussian the share of its rows that
+        have it. The level `None` is a missing value.
+        """
+        levels: dict[str | int, dict[Level | None, Floats]] = {}
+        for mark, shares in zip(self._marks, self._most_marks.T, strict=True):
+            levels.setdefault(mark.key, {})[mark.level] = shares
+        return levels
 
     def __len__(self) -> int:
         return len(self.support)

@@ -11,9 +11,12 @@ Integers: TypeAlias = NDArray[np.int64]
 Codes: TypeAlias = NDArray[np.uintp]
 Labels: TypeAlias = NDArray[Any]
 Masked: TypeAlias = "np.ma.MaskedArray[Any, np.dtype[Any]]"
-Row: TypeAlias = Sequence[float] | Mapping[Any, float] | NDArray[Any]
+Row: TypeAlias = Sequence[Any] | Mapping[Any, Any] | NDArray[Any]
 Auto: TypeAlias = float | Literal["auto"]
-Bounds: TypeAlias = tuple[ArrayLike, ArrayLike] | Literal["auto"]
+Bounds: TypeAlias = tuple[ArrayLike, ArrayLike] | Literal["auto", "minmax"]
+FeatureWeights: TypeAlias = ArrayLike | Mapping[str, float] | Literal["auto", "learned", "equal"]
+Categorical: TypeAlias = Sequence[str | int] | Literal["auto"]
+ClassWeight: TypeAlias = Mapping[Any, float] | Literal["balanced"] | None
 Seed: TypeAlias = int | np.random.RandomState | None
 
 

@@ -1,6 +1,6 @@
 """Fitting and predicting on Dask arrays and DataFrames. Needs the extra `dask`."""
 
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import dask.array
@@ -10,23 +10,27 @@ from dask.core import get_dependencies
 from dask.delayed import delayed
 from sklearn.base import clone
 
-from . import _inputs, _params
+from . import _params
 from ._base import ARTEstimator
 from ._classifier import Classifier
 from ._core import Model
 from ._estimators.voting import VotingARTMAP
 from ._fitted import Fitted
-from ._labels import Classes, as_labels, distinct_labels
-from ._types import Floats, Labels
+from ._survey import Survey
+from ._table import Table
 
 __all__ = ["fit_voting", "predict", "predict_proba"]
 
+#: How many surveys one task joins.
+_FAN_IN = 8
+
 
 def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingARTMAP:
-    """Fit a `VotingARTMAP` on the partitions of `X` and `y`, without gathering their rows.
+    """Fit a `VotingARTMAP` on the partitions of `X` and `y`, gathering only a sample.
 
-    One pass finds the common bounds and classes. In a second, each partition trains its own
-    copy of every voter. A voter of the result holds the categories of all its copies, so it
+    One pass finds the classes, and draws about 4,000 rows from which the scales, levels, weights
+    and pooling are learned. In a second, each partition trains its own copy of every voter.
+    A voter of the result holds the categories of all its copies, so it
     knows every class even if no partition does.
 
     `estimator` gives the parameters, and is not changed. Its voters cannot be boosted or
@@ -35,28 +39,29 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     model: VotingARTMAP = clone(VotingARTMAP() if estimator is None else estimator)
     _check_mergeable(model)
     parts = _paired_partitions(X, y)
-    surveys = compute(*(delayed(_survey)(model, *part) for part in parts))
-    parts = [part for part, survey in zip(parts, surveys, strict=True) if survey is not None]
-    if not parts:
-        raise ValueError("X has no rows")
-    lows, highs, labels = zip(*(survey for survey in surveys if survey is not None), strict=True)
-    classes = reduce(Classes.including, labels, Classes(labels[0])).labels
-    worker = clone(model).set_params(verbose=False)
-    if isinstance(model.bounds, str):
-        worker.bounds = (np.min(lows, axis=0), np.max(highs, axis=0))
     seeds = _params.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
-    tasks = (
-        delayed(_fit)(worker, *part, classes, seed) for part, seed in zip(parts, seeds, strict=True)
-    )
-    cores = [part._state().core for part in compute(*tasks)]
-    merged = cores[0].merge(model._params_json(), model._draw_seed(), cores)
-    model._fitted = Fitted(merged, Classes(classes))
+    worker = clone(model).set_params(verbose=False)
+    surveys = [
+        delayed(_survey)(worker, *part, seed) for part, seed in zip(parts, seeds, strict=True)
+    ]
+    while len(surveys) > 1:
+        groups = (surveys[start : start + _FAN_IN] for start in range(0, len(surveys), _FAN_IN))
+        surveys = [delayed(Survey.joined)(*group) for group in groups]
+    (survey,) = compute(*surveys)
+    if survey is None:
+        raise ValueError("X has no rows")
+    targets = model._targets(survey.labels, survey.classes, None)
+    model._fit_from(model._untrained(survey.table, survey.names, targets), survey.table, targets)
+    start = delayed(model._frozen(), traverse=False)
+    tasks = (delayed(_fit)(start, *part, seed) for part, seed in zip(parts, seeds, strict=True))
+    first, *others = (part._state().core for part in compute(*tasks) if part is not None)
+    model._fitted = Fitted(first.merged(others), targets.classes)
     return model
 
 
 def predict(model: ARTEstimator, X: Any) -> Any:
     """`model.predict` on each partition of `X`, as a lazy Dask array."""
-    example = model._predict(model._current(), np.zeros((1, model.n_features_in_)), 1)
+    example = model._predict(model._current(), Table(np.full((1, model.n_features_in_), np.nan)), 1)
     return _map_partitions(model, "predict", X, example[:0])
 
 
@@ -68,8 +73,9 @@ def predict_proba(model: Classifier, X: Any) -> Any:
 def _check_mergeable(model: Any) -> None:
     if not isinstance(model, VotingARTMAP):
         raise ValueError(f"estimator must be a VotingARTMAP, got {model!r}")
-    # Given bounds would not fit a made-up width, and have no bearing on merging.
-    params = clone(model).set_params(bounds="auto")._params_json()
+    # These would not fit a made-up width, and have no bearing on merging.
+    by_feature = dict.fromkeys(["bounds", "feature_weights", "categorical_features"], "auto")
+    params = clone(model).set_params(**by_feature)._params_json()
     Model(model._kind, params, '{"count": 1}', '{"classes": {"labels": []}}', 0).check_mergeable()
 
 
@@ -126,20 +132,21 @@ def _check_paired(X: Any, y: Any) -> None:
         )
 
 
-def _survey(model: VotingARTMAP, X: Any, y: Any) -> tuple[Floats, Floats, Labels] | None:
+def _survey(model: VotingARTMAP, X: Any, y: Any, seed: int) -> Survey | None:
     _check_paired(X, y)
+    return Survey.of(model, X, y, seed) if len(X) else None
+
+
+def _fit(start: VotingARTMAP, X: Any, y: Any, seed: int) -> VotingARTMAP | None:
+    """A copy of `start` whose categories are those of this partition alone."""
     if not len(X):
         return None
-    table = _inputs.first_table(model, X)[0]
-    if not np.isfinite(table).all():
-        # It would spoil the bounds. A fit refuses it at once, naming its column and row.
-        clone(model).fit(X, y)
-    return table.min(axis=0), table.max(axis=0), distinct_labels(as_labels(y))
-
-
-def _fit(worker: VotingARTMAP, X: Any, y: Any, classes: Labels, seed: int) -> VotingARTMAP:
-    copy: VotingARTMAP = clone(worker).set_params(random_state=seed)
-    return copy._fit(X, y, classes)
+    (fitted, table), copy = start._question(X), clone(start)
+    copy.set_params(random_state=seed, verbose=False)
+    fitted_copy: VotingARTMAP = copy._fit_from(
+        fitted.frozen(), table, start._targets(y, None, fitted)
+    )
+    return fitted_copy
 
 
 def _answer(model: ARTEstimator, X: Any, method: str, empty: Any) -> Any:

@@ -1,12 +1,14 @@
-"""The problems of the two papers. Each function returns `(X, y)`, with X in the unit square.
+"""The problems of the two papers, in the unit square, and a mixed table. Each is `(X, y)`.
 
 >>> X, y = make_irregular(100, random_state=0)
 >>> X.shape, sorted(set(y.tolist()))
 ((100, 2), [0, 1])
 """
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._params import generator, is_integer
 from ._types import Floats, Integers, Seed
@@ -14,6 +16,7 @@ from ._types import Floats, Integers, Seed
 __all__ = [
     "make_four_gaussians",
     "make_irregular",
+    "make_loans",
     "make_nested_gaussians",
     "make_noisy_circle",
     "make_overlapping_gaussians",
@@ -80,3 +83,28 @@ def _gaussians(
     y = random.randint(len(deviations), size=n_samples, dtype=np.int64)
     X = random.normal(np.asarray(means)[y], np.asarray(deviations)[y, np.newaxis])
     return np.clip(X, 0, 1), y
+
+
+def make_loans(
+    n_samples: int = 1000, *, random_state: Seed = None
+) -> tuple[dict[str, list[Any]], NDArray[np.str_]]:
+    """Made-up loans, as a dict of columns with text, gaps, skew and a useless `shoe_size`.
+
+    A loan is "late" if it is large for the income, more so for a holiday or if the income is
+    missing. Otherwise it is "repaid". One label in fifty is wrong.
+    """
+    random = _random(n_samples, random_state)
+    purpose = random.choice(["car", "holiday", "house", "study"], n_samples)
+    income = random.lognormal(10.3, 0.9, n_samples).round(-2)
+    amount = random.lognormal(9, 1, n_samples).round(-1)
+    is_missing = random.uniform(size=n_samples) < 0.1
+    burden = np.where(is_missing, amount / 10_000, amount / income)
+    is_late = burden > np.where(purpose == "holiday", 0.1, 0.6)
+    is_late ^= random.uniform(size=n_samples) < 0.02
+    columns = {
+        "purpose": purpose.tolist(),
+        "income": np.where(is_missing, np.nan, income).tolist(),
+        "amount": amount.tolist(),
+        "shoe_size": random.randint(36, 47, n_samples).tolist(),
+    }
+    return columns, np.where(is_late, "late", "repaid")

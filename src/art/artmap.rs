@@ -2,9 +2,11 @@
 
 use std::any::Any;
 
-use super::categories::{Categories, Rules};
+use super::categories::{Categories, Learned, Rules};
 use super::map_field::MapField;
-use super::network::{Admit, Answers, Desk, Network, Online, Probe, TrainingSet, fit_by_epochs};
+use super::network::{
+    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
+};
 use super::readout::Readout;
 use super::search::{Leader, leader};
 use crate::data::rows::Rows;
@@ -34,8 +36,8 @@ impl<G: Geometry, R: Readout<G>> Artmap<G, R> {
 }
 
 impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
-    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> bool {
-        self.categories.learn(x, class, query).has_changed
+    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
+        self.categories.learn(x, class, query)
     }
 
     fn follow(&mut self, change: Change) {
@@ -76,6 +78,21 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         self.readout.familiarity(&self.categories, unclipped, query)
     }
 
+    fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
+        let Categories { geometry, map, .. } = &self.categories;
+        R::present(geometry, x, query);
+        let ballots = self.readout.ballots(&self.categories, query);
+        let total: f64 = ballots.iter().map(|ballot| ballot.1).sum();
+        let mut shares = Vec::with_capacity(ballots.len());
+        for (Leader { members, .. }, weight) in ballots {
+            // Identical categories part their weight by support.
+            let rows = |&category: &usize| map.support(category).max(1) as f64;
+            let all_rows: f64 = members.iter().map(rows).sum();
+            shares.extend(members.iter().map(|j| (*j, weight / total * (rows(j) / all_rows))));
+        }
+        shares
+    }
+
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
         let Categories { geometry, map, .. } = &self.categories;
         R::present(geometry, x, query);
@@ -103,9 +120,16 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
         Some(self)
     }
 
-    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
+    fn fit(
+        &mut self,
+        data: TrainingSet,
+        witness: &mut dyn Witness,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
         let max_epochs = self.categories.rules.max_epochs;
-        fit_by_epochs(self, data, max_epochs, monitor, |this| this.categories.map.clear_counts())
+        fit_by_epochs(self, data, max_epochs, witness, monitor, |this| {
+            this.categories.map.clear_counts()
+        })
     }
 
     fn merge(&mut self, other: &dyn Network) -> Result<()> {

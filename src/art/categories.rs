@@ -48,8 +48,9 @@ impl Rules {
 }
 
 /// What became of a row.
+#[derive(Clone, Copy)]
 pub(crate) struct Learned {
-    pub category: usize,
+    pub place: Place,
     /// Whether another epoch could differ.
     pub has_changed: bool,
 }
@@ -62,9 +63,22 @@ pub(crate) struct Categories<G> {
 }
 
 /// Where a row goes.
-enum Place {
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
     Join(usize),
+    /// It founds the category with this index.
     Found(usize),
+    /// To no one category.
+    Elsewhere,
+}
+
+impl Place {
+    pub fn category(self) -> Option<usize> {
+        match self {
+            Self::Join(category) | Self::Found(category) => Some(category),
+            Self::Elsewhere => None,
+        }
+    }
 }
 
 impl<G: Geometry> Categories<G> {
@@ -75,7 +89,7 @@ impl<G: Geometry> Categories<G> {
     /// The presented row's best category, whatever its match.
     #[inline]
     pub fn winner(&self, query: &Query) -> Leader {
-        let out_of_reach = || Leader { choice: f64::MIN, members: smallvec![0] };
+        let out_of_reach = || Leader { choice: f64::MIN, matched: f64::MIN, members: smallvec![0] };
         leader(&self.geometry, query, f64::NEG_INFINITY, |_| true).unwrap_or_else(out_of_reach)
     }
 
@@ -93,16 +107,18 @@ impl<G: Geometry> Categories<G> {
             let wrong = self.first(query).filter(|&first| self.map.label(first) != class);
             wrong.into_iter().for_each(|category| self.map.blame(category));
         }
-        let (category, has_changed) = match self.place(class, query) {
-            Place::Join(category) => (category, self.geometry.learn(category, query)),
+        let place = self.place(class, query);
+        let has_changed = match place {
+            Place::Join(category) => self.geometry.learn(category, query),
             Place::Found(slot) => {
                 self.geometry.commit(slot, query);
                 self.map.commit(slot, class);
-                (slot, true)
+                true
             }
+            Place::Elsewhere => false,
         };
-        self.map.record(category, class);
-        Learned { category, has_changed }
+        place.category().into_iter().for_each(|category| self.map.record(category, class));
+        Learned { place, has_changed }
     }
 
     /// Drops a category. The last takes its index.

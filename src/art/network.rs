@@ -3,6 +3,7 @@
 use dyn_clone::DynClone;
 use std::any::Any;
 
+use super::categories::{Learned, Place};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
 use crate::geometry::{Query, layer::Layer, space::Change};
@@ -25,7 +26,7 @@ pub(crate) struct TrainingSet<'a> {
 }
 
 impl TrainingSet<'_> {
-    /// Calls `visit` with each row and its class.
+    /// Calls `visit` with each row and its number.
     #[inline]
     pub fn for_each(
         &self,
@@ -35,12 +36,30 @@ impl TrainingSet<'_> {
         let mut x = vec![0.0; self.dim];
         for &row in self.order {
             (self.source)(row, &mut x);
-            visit(&x, self.classes[row])?;
+            visit(&x, row)?;
             monitor.tick()?;
         }
         Ok(())
     }
 }
+
+/// Someone who looks on while an online network is fitted.
+pub(crate) trait Witness {
+    /// Whether the network is to answer this row before it first learns it.
+    fn asks(&self, _row: usize) -> bool {
+        false
+    }
+
+    /// Takes that answer.
+    fn hear(&mut self, _row: usize, _x: &[f64], _network: &dyn Answers) {}
+
+    fn start_epoch(&mut self) {}
+
+    fn note(&mut self, _row: usize, _place: Place) {}
+}
+
+/// Nobody.
+impl Witness for () {}
 
 /// A row to be judged for familiarity: as it is, and clipped as for choosing a class.
 #[derive(Clone, Copy)]
@@ -91,6 +110,11 @@ pub(crate) trait Answers: Sync {
     /// The winning category among those that are admitted.
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize>;
 
+    /// The categories that take part in the answer, with shares that sum to 1.
+    fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
+        self.strongest(x, query, &|_, _| true).map(|winner| (winner, 1.0)).into_iter().collect()
+    }
+
     fn predict_one(&self, x: &[f64], desk: &mut Desk) -> usize {
         let mut class = [0];
         self.predict(Rows::of(x, x.len()), desk, &mut class);
@@ -100,8 +124,7 @@ pub(crate) trait Answers: Sync {
 
 /// What a model needs to learn from a stream.
 pub(crate) trait Online {
-    /// Learns one row. Returns whether another epoch could differ.
-    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> bool;
+    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned;
 
     /// Keeps the categories in their place in the data's units.
     fn follow(&mut self, change: Change);
@@ -132,7 +155,12 @@ pub(crate) trait Network: Any + DynClone + Send + Sync {
     fn online(&mut self) -> Option<&mut dyn Online>;
 
     /// Trains an empty network. Returns the number of epochs.
-    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize>;
+    fn fit(
+        &mut self,
+        data: TrainingSet,
+        witness: &mut dyn Witness,
+        monitor: &mut Monitor,
+    ) -> Result<usize>;
 
     /// Takes in the categories of a network of the same kind and space that learned other rows.
     fn merge(&mut self, _other: &dyn Network) -> Result<()> {
@@ -155,16 +183,24 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
     network: &mut N,
     data: TrainingSet,
     max_epochs: usize,
+    witness: &mut dyn Witness,
     monitor: &mut Monitor,
     start_epoch: impl Fn(&mut N),
 ) -> Result<usize> {
     let (mut query, mut epochs, mut has_changed) = (Query::default(), 0, true);
     while has_changed && epochs < max_epochs {
         start_epoch(network);
+        witness.start_epoch();
         (epochs, has_changed) = (epochs + 1, false);
-        data.for_each(monitor, |x, class| {
+        data.for_each(monitor, |x, row| {
             check_size(network.numbers())?;
-            has_changed |= network.learn(x, class, &mut query);
+            if epochs == 1 && witness.asks(row) && network.n_categories() > 0 {
+                network.settle(&mut Monitor::silent())?;
+                witness.hear(row, x, network.answers());
+            }
+            let learned = network.learn(x, data.classes[row], &mut query);
+            witness.note(row, learned.place);
+            has_changed |= learned.has_changed;
             Ok(())
         })?;
     }

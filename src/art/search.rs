@@ -59,12 +59,13 @@ pub(crate) fn best<G: Geometry>(
 #[derive(Debug, PartialEq)]
 pub(crate) struct Leader {
     pub choice: f64,
+    pub matched: f64,
     /// By rising index.
     pub members: SmallVec<[usize; 2]>,
 }
 
 /// Far more than the choices of identical categories can differ by.
-const TIE: f64 = 1e-12;
+const TIE: f64 = 1e-11;
 
 /// The first `count` categories, and then all that tie with the last.
 #[inline]
@@ -107,7 +108,7 @@ fn gather<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> 
     if members.len() > 1 {
         members.sort_unstable();
     }
-    Leader { choice: first.choice, members }
+    Leader { choice: first.choice, matched: first.matched, members }
 }
 
 /// [`best`], with the categories that are identical to it.

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::data::schema::CodedTargets;
+use crate::data::{rows::CodedColumn, schema::CodedTargets};
 use crate::{Config, Error, Rows, Tensor, Values};
 
 pub type Matrix<'py> = PyReadonlyArray2<'py, f64>;
@@ -49,11 +49,59 @@ pub fn config(kind: &str, params: &str) -> PyResult<Config> {
     Ok(Config::from_fields(kind, from_json(params)?)?)
 }
 
-pub fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
+fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
     if !matrix.is_c_contiguous() {
         return Err(PyValueError::new_err("the array must be in C order"));
     }
     Ok(Rows::new(matrix.as_slice()?, matrix.shape()[1])?)
+}
+
+/// A level as Python has it.
+#[derive(FromPyObject)]
+enum Level {
+    Text(String),
+    Whole(i64),
+    Number(f64),
+}
+
+/// The values, and for each column of levels its place, its levels and whether it is declared.
+#[derive(FromPyObject)]
+struct RawTable<'py>(Matrix<'py>, Vec<(usize, Vec<Level>, bool)>);
+
+/// Python's `Table`.
+pub struct Table<'py> {
+    values: Matrix<'py>,
+    coded: Vec<CodedColumn>,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Table<'py> {
+    type Error = PyErr;
+
+    fn extract(table: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let label = |level: Level| match level {
+            Level::Text(text) => text.into(),
+            Level::Whole(whole) => whole.into(),
+            Level::Number(number) => number.into(),
+        };
+        let RawTable(values, coded) = table.extract()?;
+        let coded = coded.into_iter().map(|(column, levels, is_declared)| CodedColumn {
+            column,
+            levels: levels.into_iter().map(label).collect(),
+            is_declared,
+        });
+        Ok(Self { values, coded: coded.collect() })
+    }
+}
+
+impl<'py> Table<'py> {
+    pub fn py(&self) -> Python<'py> {
+        self.values.py()
+    }
+
+    pub fn rows(&self) -> PyResult<Rows<'_>> {
+        let rows = rows(&self.values)?;
+        Ok(if self.coded.is_empty() { rows } else { rows.with_levels(&self.coded)? })
+    }
 }
 
 pub fn targets<'a>(

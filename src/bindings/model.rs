@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 
 use super::calls::{monitored, report};
-use super::convert::{self, Indices, Matrix, arrays, at_path, from_json, index_array};
+use super::convert::{self, Indices, Matrix, Table, arrays, at_path, from_json, index_array};
 use crate::data::schema::CodedTargets;
 use crate::learner::Question;
 use crate::support::monitor::Monitor;
@@ -59,11 +59,11 @@ impl PyModel {
 
     fn ask<T: Send>(
         &self,
-        x: &Matrix,
+        x: &Table,
         threads: usize,
         answer: impl FnOnce(Question) -> Result<T> + Send,
     ) -> PyResult<T> {
-        let (model, rows) = (self.snapshot(x.py()), convert::rows(x)?);
+        let (model, rows) = (self.snapshot(x.py()), x.rows()?);
         monitored(x.py(), model.is_small_work(rows), None, |monitor| {
             answer(Question::new(&model, rows, threads, monitor))
         })
@@ -76,7 +76,7 @@ impl PyModel {
     #[new]
     fn new(kind: &str, params: &str, features: &str, outcome: &str, seed: u64) -> PyResult<Self> {
         let config = convert::config(kind, params)?;
-        Ok(Model::assemble(config, from_json(features)?, from_json(outcome)?, seed, None)?.into())
+        Ok(Model::assemble(config, from_json(features)?, from_json(outcome)?, seed)?.into())
     }
 
     #[staticmethod]
@@ -104,19 +104,11 @@ impl PyModel {
         Ok(self.snapshot(py).check_mergeable()?)
     }
 
-    /// A model of the kind of this one, with the categories of all `parts`.
-    fn merge(
-        &self,
-        py: Python,
-        params: &str,
-        seed: u64,
-        parts: Vec<PyRef<Self>>,
-    ) -> PyResult<Self> {
-        let (first, parts): (_, Vec<_>) =
-            (self.snapshot(py), parts.iter().map(|p| p.snapshot(py)).collect());
-        let config = convert::config(first.config().kind(), params)?;
-        let parts: Vec<&Model> = parts.iter().map(|part| &**part).collect();
-        Ok(py.detach(|| Model::merge_seeded(seed, config, &first, &parts))?.into())
+    fn merged(&self, py: Python, others: Vec<PyRef<Self>>) -> PyResult<Self> {
+        let (first, others): (_, Vec<_>) =
+            (self.snapshot(py), others.iter().map(|other| other.snapshot(py)).collect());
+        let others: Vec<&Model> = others.iter().map(|other| &**other).collect();
+        Ok(py.detach(|| first.merged(&others))?.into())
     }
 
     /// A parameter that differs in `params`, and that may not change any more.
@@ -168,6 +160,17 @@ impl PyModel {
         self.snapshot(py).features().names().map(<[_]>::to_vec)
     }
 
+    /// The known levels of each column that has them, by its place.
+    #[getter]
+    fn levels(&self, py: Python) -> String {
+        json!(self.snapshot(py).describe().vocabulary).to_string()
+    }
+
+    #[getter]
+    fn feature_importances<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        self.snapshot(py).feature_importances().into_pyarray(py)
+    }
+
     #[getter]
     fn n_categories(&self, py: Python) -> usize {
         self.snapshot(py).n_categories()
@@ -202,17 +205,17 @@ impl PyModel {
         arrays(py, self.snapshot(py).scaling())
     }
 
-    /// A copy of this empty model, trained on the rows in `order`.
+    /// A copy of this model, trained afresh on the rows in `order`.
     fn fitted(
         &self,
-        x: Matrix,
+        x: Table,
         classes: Option<Indices>,
         values: Option<Matrix>,
         order: Indices,
         threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let (rows, targets) = (convert::rows(&x)?, convert::targets(&classes, &values)?);
+        let (rows, targets) = (x.rows()?, convert::targets(&classes, &values)?);
         let (order, model) = (order.as_slice()?, Arc::unwrap_or_clone(self.snapshot(x.py())));
         let fit = |monitor: &mut Monitor| model.fitted(rows, targets, order, threads, monitor);
         Ok(monitored(x.py(), false, progress.as_ref(), fit)?.into())
@@ -221,14 +224,13 @@ impl PyModel {
     /// Learns in spells of about 50 ms. Between them the lock is free and signals are handled.
     fn partial_fit(
         &self,
-        x: Matrix,
+        x: Table,
         classes: Option<Indices>,
         values: Option<Matrix>,
         threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<()> {
-        let (py, rows, targets) =
-            (x.py(), convert::rows(&x)?, convert::targets(&classes, &values)?);
+        let (py, rows, targets) = (x.py(), x.rows()?, convert::targets(&classes, &values)?);
         let model = self.snapshot(py);
         let is_small = rows.count() == 1 && model.is_small_work(rows);
         let mut plan =
@@ -259,35 +261,35 @@ impl PyModel {
         Ok(())
     }
 
-    fn predict<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
+    fn predict<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.classes())?.into_iter().map(Some)))
     }
 
-    fn predict_clusters<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
+    fn predict_clusters<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.clusters())?.into_iter().map(Some)))
     }
 
-    fn predict_or_abstain<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
+    fn predict_or_abstain<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.recognised())?))
     }
 
-    fn apply<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
+    fn apply<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.winners())?))
     }
 
-    fn rivals<'py>(&self, x: Matrix<'py>, threads: usize) -> Positions<'py> {
+    fn rivals<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.rivals())?.into_flattened()))
     }
 
-    fn predict_proba<'py>(&self, x: Matrix<'py>, threads: usize) -> Floats<'py> {
+    fn predict_proba<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
         Ok(self.ask(&x, threads, |q| q.probabilities())?.into_pyarray(x.py()))
     }
 
-    fn predict_values<'py>(&self, x: Matrix<'py>, threads: usize) -> Floats<'py> {
+    fn predict_values<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
         Ok(self.ask(&x, threads, |q| q.values())?.into_pyarray(x.py()))
     }
 
-    fn score_samples<'py>(&self, x: Matrix<'py>, threads: usize) -> Floats<'py> {
+    fn score_samples<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
         Ok(self.ask(&x, threads, |q| q.familiarity())?.into_pyarray(x.py()))
     }
 }

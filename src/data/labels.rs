@@ -1,11 +1,11 @@
-//! The names of classes.
+//! The names of classes and of levels.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::cmp::Ordering;
 use std::fmt;
 
-/// The name of a class. Make one with `From`, as in `Label::from("cat")` or `3.into()`.
+/// The name of a class, or a level of a column. Make one with `From`, as in `Label::from("cat")` or `3.into()`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Value", into = "Value")]
 pub enum Label {
@@ -27,6 +27,22 @@ impl Label {
             Self::Integer(_) | Self::Real(_) => "numbers",
             Self::Text(_) => "strings",
         }
+    }
+
+    /// Its value, unless it is text.
+    pub(crate) fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(truth) => Some(truth.into()),
+            Self::Integer(whole) => Some(whole as f64),
+            Self::Real(real) => Some(real),
+            Self::Text(_) => None,
+        }
+    }
+
+    /// Its value, or that of the number that it spells.
+    pub(crate) fn spelled_number(&self) -> Option<f64> {
+        let Self::Text(text) = self else { return self.number() };
+        text.trim().parse().ok().filter(|number: &f64| number.is_finite())
     }
 
     /// Whether a file can hold it.

@@ -1,12 +1,26 @@
 //! Borrowed tables of input.
 
+use super::labels::Label;
 use crate::error::{Result, require};
 
-/// Rows of equal width, one after another in memory.
+/// Rows of equal width, one after another in memory. NaN is a missing value.
+///
+/// For rows with text, see [`Table`](crate::Table).
 #[derive(Clone, Copy, Debug)]
 pub struct Rows<'a> {
     values: &'a [f64],
     width: usize,
+    /// The columns whose values are places in a list of levels, by rising column.
+    coded: &'a [CodedColumn],
+}
+
+/// A column of text or categories within one batch of rows.
+#[derive(Clone, Debug)]
+pub(crate) struct CodedColumn {
+    pub column: usize,
+    pub levels: Vec<Label>,
+    /// Whether its type says that it holds categories, even if they look like numbers.
+    pub is_declared: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -17,13 +31,43 @@ impl<'a> Rows<'a> {
             "{} values do not make one or more rows of {width}",
             values.len()
         );
-        Ok(Self { values, width })
+        Ok(Self::of(values, width))
     }
 
     /// The same for values that are known to fit.
     #[inline]
     pub(crate) fn of(values: &'a [f64], width: usize) -> Self {
-        Self { values, width }
+        Self { values, width, coded: &[] }
+    }
+
+    /// The same rows, with levels for some columns.
+    pub(crate) fn with_levels(self, coded: &'a [CodedColumn]) -> Result<Self> {
+        let is_code = |value: f64, coded: &CodedColumn| {
+            value.is_nan() || (value >= 0.0 && (value as usize) < coded.levels.len())
+        };
+        require!(
+            coded.is_sorted_by(|a, b| a.column < b.column)
+                && coded.iter().all(|coded| coded.column < self.width)
+                && self
+                    .iter()
+                    .all(|row| coded.iter().all(|coded| is_code(row[coded.column], coded))),
+            "the levels do not fit the rows"
+        );
+        Ok(Self { coded, ..self })
+    }
+
+    pub(crate) fn coded(&self) -> &'a [CodedColumn] {
+        self.coded
+    }
+
+    pub(crate) fn levels_of(&self, column: usize) -> Option<&'a CodedColumn> {
+        let place = self.coded.binary_search_by_key(&column, |coded| coded.column).ok()?;
+        Some(&self.coded[place])
+    }
+
+    /// The values of a column that are not missing.
+    pub(crate) fn present(&self, column: usize) -> impl Iterator<Item = f64> + use<'a> {
+        self.iter().map(move |row| row[column]).filter(|value| !value.is_nan())
     }
 
     /// How many rows there are.
@@ -40,7 +84,7 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn slice(&self, first: usize, count: usize) -> Self {
-        Self::of(&self.values[first * self.width..][..count * self.width], self.width)
+        Self { values: &self.values[first * self.width..][..count * self.width], ..*self }
     }
 
     #[inline]
@@ -53,7 +97,7 @@ impl<'a> Rows<'a> {
         let width = self.width;
         self.values
             .chunks((1usize << 18).next_multiple_of(width))
-            .map(move |values| Self { values, width })
+            .map(move |values| Self::of(values, width))
     }
 
     pub(crate) fn iter(&self) -> std::slice::ChunksExact<'a, f64> {

@@ -51,22 +51,31 @@ impl Columns {
         }
     }
 
-    /// Refuses rows of another width, or with a value that is not finite.
-    pub(crate) fn check_rows(&self, rows: Rows, table: &str) -> Result<()> {
+    /// The place of the column with this name.
+    pub(crate) fn find(&self, name: &str, parameter: &str) -> Result<usize> {
+        let place = self.names().and_then(|names| names.iter().position(|other| other == name));
+        place.ok_or_else(|| {
+            Error::Invalid(format!("{parameter} must name columns of X, and {name:?} is none"))
+        })
+    }
+
+    /// Refuses rows of another width, with an infinity, or with a gap unless `may_miss`.
+    pub(crate) fn check_rows(&self, rows: Rows, table: &str, may_miss: bool) -> Result<()> {
         let (values, width) = (rows.values(), rows.width());
         require!(
             width == self.count,
             "{table} has {width} columns, but the model expects {}",
             self.count
         );
+        let is_bad = |value: &f64| value.is_infinite() | (value.is_nan() & !may_miss);
         // Without an early exit the test is vectorised.
-        if values.iter().fold(true, |finite, value| finite & (value.abs() < f64::INFINITY)) {
+        if !values.iter().fold(false, |any, value| any | is_bad(value)) {
             return Ok(());
         }
-        let at = values.iter().position(|value| !value.is_finite()).unwrap_or(0);
-        let kind = if values[at].is_nan() { "NaN" } else { "infinity" };
+        let at = values.iter().position(is_bad).unwrap_or(0);
+        let kind = if values[at].is_nan() { "a missing value (NaN)" } else { "infinity" };
         Err(Error::Invalid(format!(
-            "{} has {kind} in row {}; every value must be finite, so impute or drop it first",
+            "{} has {kind} in row {}; replace it or drop the row first",
             self.describe(at % width, table),
             at / width
         )))
@@ -160,4 +169,11 @@ pub(crate) enum CodedTargets<'a> {
     None,
     Classes(&'a [usize]),
     Values(Rows<'a>),
+}
+
+impl<'a> CodedTargets<'a> {
+    /// A row's real outputs. Only a regressor's rows have any.
+    pub fn values(self, row: usize) -> &'a [f64] {
+        if let Self::Values(values) = self { values.get(row) } else { &[] }
+    }
 }

@@ -1,164 +1,225 @@
 //! From the user's columns to a geometry's axes, and back. Nothing else knows the data's units.
+//!
+//! A row is first *translated*, so that each level is its place in a list, and then *encoded*.
 
+mod axes;
+mod curve;
+mod decoding;
+mod learning;
+mod levels;
 mod linear;
+mod motion;
 mod seen;
 mod spread;
+mod storage;
+pub(crate) mod view;
+pub(crate) mod weights;
 
-use crate::data::rows::Rows;
-use crate::error::Result;
-use crate::geometry::layer::{Layer, Quantity};
-use crate::geometry::space::{Change, Motion, Space};
-use crate::params::options::Bounds;
-use crate::support::monitor::Monitor;
-use crate::tensors::{Reader, Values, Writer};
-use linear::{Scaler, Widening};
+pub(crate) use levels::Vocabulary;
+pub(crate) use motion::Revision;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::data::{rows::Rows, schema::Columns};
+use crate::error::{Result, require};
+use crate::numeric::{greater, lesser};
+use crate::params::options::{Bounds, FeatureWeights, Options};
+use axes::{Axes, Role};
+use curve::Curve;
+use linear::Linear;
+use seen::Seen;
 use spread::Spread;
+use weights::Weights;
 
+/// The parts that seldom change are shared, since a stream copies its encoder for every batch.
 #[derive(Clone)]
 pub(crate) struct Encoder {
-    scaler: Scaler,
+    seen: Seen,
+    scales: Scales,
+    vocabulary: Arc<Vocabulary>,
+    /// What stands in for each column's missing numbers; if NaN, the middle of its range.
+    medians: Arc<Vec<f64>>,
+    axes: Arc<Axes>,
     /// Kept only for a model that has a size to set by it.
     spread: Option<Spread>,
+    /// `None` is equal weights.
+    weights: Option<Weights>,
+    learns_weights: bool,
+    /// Whether even columns without skew follow their ranks.
+    bends_all: bool,
 }
 
-/// How an encoder differs from the one before it.
-#[derive(Default)]
-pub(crate) struct Revision {
-    widening: Option<Widening>,
-    spread: Option<f64>,
-}
-
-impl Revision {
-    /// What categories have to follow, if anything.
-    pub fn change(&self) -> Option<Change<'_>> {
-        let motion = self.widening.as_ref().map(|widening| widening as &dyn Motion);
-        (motion.is_some() || self.spread.is_some())
-            .then_some(Change { motion, spread: self.spread })
-    }
+#[derive(Clone)]
+enum Scales {
+    Linear(Linear),
+    Robust(Arc<Vec<Curve>>),
 }
 
 impl Encoder {
-    pub fn new(bounds: &Bounds, n_columns: usize, tracks_spread: bool) -> Result<Self> {
-        let spread = tracks_spread.then(|| Spread::new(n_columns));
-        Ok(Self { scaler: Scaler::new(bounds, n_columns)?, spread })
+    pub fn new(options: &Options, features: &Columns, has_targets: bool) -> Result<Self> {
+        let width = features.count();
+        let scales = match &options.bounds {
+            Bounds::Auto => Scales::Robust(Arc::new(vec![Curve::straight(0.0, 0.0); width])),
+            Bounds::MinMax => Scales::Linear(Linear::min_max(width)),
+            Bounds::Given(low, high) => Scales::Linear(Linear::given(low, high, width)?),
+        };
+        let learns_weights = match options.feature_weights {
+            FeatureWeights::Auto => has_targets && options.bounds == Bounds::Auto,
+            FeatureWeights::Learned => true,
+            _ => false,
+        };
+        require!(
+            has_targets || !learns_weights,
+            "feature_weights cannot be learned without targets"
+        );
+        let weights = given_weights(&options.feature_weights, features)?;
+        Ok(Self {
+            scales,
+            vocabulary: Arc::new(Vocabulary::declared(&options.categorical_features, features)?),
+            weights: weights.or_else(|| learns_weights.then(|| vec![1.0; width])).map(Weights::of),
+            learns_weights,
+            ..Self::min_max(width)
+        })
     }
 
-    pub fn space(&self) -> Space {
-        let space = Space::new(self.scaler.width());
-        Space { spread: self.spread.as_ref().map_or(space.spread, Spread::adopted), ..space }
+    /// An encoder of plain numbers, over their range.
+    pub fn min_max(width: usize) -> Self {
+        Self {
+            seen: Seen::nothing(width),
+            scales: Scales::Linear(Linear::min_max(width)),
+            vocabulary: Arc::default(),
+            medians: Arc::new(vec![f64::NAN; width]),
+            axes: Arc::new(Axes::plain(width)),
+            spread: None,
+            weights: None,
+            learns_weights: false,
+            bends_all: false,
+        }
+    }
+
+    /// Has robust scales follow the ranks of every column. That is a little more accurate, and
+    /// makes shapes other than boxes harder to read.
+    pub fn bend_all(&mut self) {
+        self.bends_all = matches!(self.scales, Scales::Robust(_));
+    }
+
+    /// Says whether any network needs the spread.
+    pub fn track_spread(&mut self, is_needed: bool) {
+        let spread = self.spread.take();
+        self.spread = is_needed.then(|| spread.unwrap_or_else(|| Spread::new(self.dim())));
+    }
+
+    /// The number of the user's columns.
+    pub fn width(&self) -> usize {
+        self.medians.len()
+    }
+
+    /// The number of axes.
+    pub fn dim(&self) -> usize {
+        self.axes.len()
     }
 
     /// Whether the user has given the scale, so that no row can change it.
     pub fn is_fixed(&self) -> bool {
-        self.scaler.is_fixed
+        matches!(&self.scales, Scales::Linear(linear) if linear.is_fixed)
     }
 
-    /// The same, for a model that may not need the spread.
-    pub fn copy(&self, tracks_spread: bool) -> Self {
-        Self { scaler: self.scaler.clone(), spread: self.spread.clone().filter(|_| tracks_spread) }
+    /// Whether it needs a sample of a stream's rows, to go on learning its scales or its weights.
+    pub fn is_adaptive(&self) -> bool {
+        self.learns_weights || matches!(self.scales, Scales::Robust(_))
     }
 
-    /// The encoder after these training rows. `describe` names a column for an error.
-    pub fn including(
-        &self,
-        rows: Rows,
-        describe: impl Fn(usize) -> String,
-        monitor: &mut Monitor,
-    ) -> Result<(Self, Revision)> {
-        let (scaler, widening) = self.scaler.including(rows, describe, monitor)?;
-        let mut next = Self { scaler, spread: self.spread.clone() };
-        if let Some(spread) = &mut next.spread {
-            widening.iter().for_each(|widening| spread.follow(widening));
-            let mut x = vec![0.0; rows.width()];
-            for block in rows.blocks() {
-                for row in block.iter() {
-                    next.scaler.scale(row, &mut x);
-                    spread.add(&x);
-                }
-                monitor.advance(0)?;
-            }
-        }
-        let spread = next.adopt_spread(false);
-        Ok((next, Revision { widening, spread }))
+    pub fn learns_weights(&self) -> bool {
+        self.learns_weights
     }
 
-    /// Brings the spread up to date, however little it has drifted.
-    pub fn renew(&mut self) -> Revision {
-        Revision { widening: None, spread: self.adopt_spread(true) }
+    /// Whether a row is as quickly encoded as copied.
+    pub fn is_quick(&self) -> bool {
+        matches!(self.scales, Scales::Linear(_)) && self.axes.is_plain()
     }
 
-    fn adopt_spread(&mut self, is_forced: bool) -> Option<f64> {
-        self.spread.as_mut()?.adopt(|axis| self.scaler.seen.varies(axis), is_forced)
+    /// The rows' values, with each level as its place among those that the model knows.
+    pub fn translate<'a>(&self, rows: Rows<'a>, features: &Columns) -> Result<Cow<'a, [f64]>> {
+        self.vocabulary.translate(rows, &self.seen, features)
     }
 
-    /// Takes in what an encoder with the same bounds has seen of other rows.
-    pub fn merge(&mut self, other: &Self) -> Result<()> {
-        if let Some((spread, other)) = self.spread.as_mut().zip(other.spread.as_ref()) {
-            spread.merge(other);
-        }
-        self.scaler.merge(&other.scaler)
-    }
-
-    /// Encodes a row for learning or for choosing its class.
+    /// Encodes a translated row for learning or for choosing its class.
     #[inline]
     pub fn encode(&self, row: &[f64], out: &mut [f64]) {
-        self.scaler.scale(row, out);
-    }
-
-    /// Encodes a row for judging how familiar it is.
-    #[inline]
-    pub fn encode_unclipped(&self, row: &[f64], out: &mut [f64]) {
-        self.scaler.scale_unclipped(row, out);
-    }
-
-    /// A coordinate in the data's units.
-    pub fn decode(&self, axis: usize, coordinate: f64) -> f64 {
-        self.scaler.low[axis] + self.scaler.length(axis, coordinate)
-    }
-
-    /// Puts a layer into the data's units.
-    pub fn decode_layer(&self, mut layer: Layer) -> Layer {
-        let (dim, unit) = (self.scaler.width(), &self.scaler.unit);
-        for (_, quantity, tensor) in &mut layer.fields {
-            let Values::Floats(values) = &mut tensor.values else { continue };
-            let is_matrix = tensor.shape.len() == 3;
-            for (at, value) in values.iter_mut().enumerate() {
-                let axis = at % dim;
-                *value = match quantity {
-                    Quantity::Plain => break,
-                    Quantity::Position => self.decode(axis, *value),
-                    Quantity::Length => self.scaler.length(axis, *value),
-                    Quantity::Covariance if is_matrix => {
-                        *value * (unit[at / dim % dim] * unit[axis])
-                    }
-                    Quantity::Covariance => *value * unit[axis] * unit[axis],
-                };
+        match &self.scales {
+            Scales::Linear(linear) if self.axes.is_plain() && !has_gap(row) => {
+                linear.scale(row, out)
             }
+            _ => self.encode_axes(row, true, out),
         }
-        layer
     }
 
-    /// Each column's bounds, and what training has shown of it.
-    pub fn export(&self) -> Layer {
-        let Scaler { low, high, seen, .. } = &self.scaler;
-        let lists =
-            [("low", low), ("high", high), ("seen_low", &seen.least), ("seen_high", &seen.most)];
-        let add = |layer: Layer, (name, values): (_, &Vec<f64>)| {
-            layer.floats(name, Quantity::Plain, &[values.len()], values.clone())
+    /// Encodes it for judging how familiar it is. Returns how far it lies off the axes, along the
+    /// columns that have none because they never varied.
+    pub fn encode_unclipped(&self, row: &[f64], out: &mut [f64]) -> f64 {
+        self.encode_axes(row, false, out);
+        let is_constant = |&column: &usize| {
+            self.is_numeric(column)
+                && !self.seen.is_empty(column)
+                && !self.axes.has(column, Role::Number)
         };
-        lists.into_iter().fold(Layer::new("columns"), add).counts("decimals", seen.decimals.clone())
+        let constant = (0..self.width()).filter(is_constant);
+        constant.map(|column| self.coordinate(column, row[column], false).abs()).sum()
     }
 
-    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
-        out.section("scaler", |out| self.scaler.write(out));
-        if let Some(spread) = &self.spread {
-            out.section("spread", |out| spread.write(out));
+    fn encode_axes(&self, row: &[f64], is_clipped: bool, out: &mut [f64]) {
+        for (out, (column, role)) in out.iter_mut().zip(self.axes.iter()) {
+            *out = match role {
+                Role::Number => self.coordinate(column, row[column], is_clipped),
+                _ => role.mark(row[column]),
+            };
         }
     }
 
-    pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
-        saved.section("scaler", |saved| self.scaler.read(saved))?;
-        let Some(spread) = &mut self.spread else { return Ok(()) };
-        saved.section("spread", |saved| spread.read(saved))
+    #[inline]
+    fn coordinate(&self, column: usize, value: f64, is_clipped: bool) -> f64 {
+        let value = if value.is_nan() { self.stand_in(column) } else { value };
+        match &self.scales {
+            Scales::Linear(linear) => linear.at(column, value, is_clipped),
+            Scales::Robust(curves) if is_clipped => curves[column]
+                .at(lesser(greater(value, self.seen.least[column]), self.seen.most[column])),
+            Scales::Robust(curves) => curves[column].at(value),
+        }
     }
+
+    fn stand_in(&self, column: usize) -> f64 {
+        let (median, Seen { least, most, .. }) = (self.medians[column], &self.seen);
+        if median.is_nan() { least[column] / 2.0 + most[column] / 2.0 } else { median }
+    }
+
+    fn is_numeric(&self, column: usize) -> bool {
+        !self.vocabulary.0.contains_key(&column)
+    }
+}
+
+#[inline]
+fn has_gap(row: &[f64]) -> bool {
+    // Without an early exit the test is vectorised.
+    row.iter().fold(false, |any, value| any | value.is_nan())
+}
+
+fn given_weights(weights: &FeatureWeights, features: &Columns) -> Result<Option<Vec<f64>>> {
+    let width = features.count();
+    let weights = match weights {
+        FeatureWeights::Each(weights) => weights.clone(),
+        FeatureWeights::Named { items } => {
+            let mut weights = vec![1.0; width];
+            for (name, weight) in items {
+                weights[features.find(name, "feature_weights")?] = *weight;
+            }
+            weights
+        }
+        _ => return Ok(None),
+    };
+    require!(
+        weights.len() == width && weights.iter().any(|&weight| weight > 0.0),
+        "feature_weights must have a number for each of the {width} features, and not all 0"
+    );
+    Ok(Some(weights))
 }

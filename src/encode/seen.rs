@@ -10,7 +10,7 @@ use crate::tensors::{FINITE, Reader, Writer, consistent};
 const DECIMAL_STEPS: [f64; 7] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
 
 #[derive(Clone)]
-pub(crate) struct Seen {
+pub(super) struct Seen {
     pub least: Vec<f64>,
     pub most: Vec<f64>,
     /// The fewest decimal places that write every value, or 7 for more than 6. Rules use them.
@@ -22,8 +22,9 @@ impl Seen {
         Self { least: vec![f64::MAX; width], most: vec![f64::MIN; width], decimals: vec![0; width] }
     }
 
-    pub fn is_nothing(&self) -> bool {
-        self.least[0] > self.most[0]
+    /// Whether every value so far has been missing.
+    pub fn is_empty(&self, column: usize) -> bool {
+        self.least[column] > self.most[column]
     }
 
     pub fn varies(&self, column: usize) -> bool {
@@ -38,7 +39,7 @@ impl Seen {
             for (places, &value) in self.decimals.iter_mut().zip(row) {
                 while DECIMAL_STEPS
                     .get(*places as usize)
-                    .is_some_and(|&step| !is_decimal(value, step))
+                    .is_some_and(|&step| !is_decimal(value, step) && !value.is_nan())
                 {
                     *places += 1;
                 }
@@ -65,12 +66,9 @@ impl Seen {
         self.least = saved.floats("seen_low", &shape, FINITE)?;
         self.most = saved.floats("seen_high", &shape, FINITE)?;
         self.decimals = saved.counts("decimals", &shape, DECIMAL_STEPS.len() as u64 + 1)?;
-        consistent(are_ranges(&self.least, &self.most), "seen_high")
+        let is_range = |i: usize| self.is_empty(i) || (self.most[i] - self.least[i]).is_finite();
+        consistent((0..shape[0]).all(is_range), "seen_high")
     }
-}
-
-pub(super) fn are_ranges(low: &[f64], high: &[f64]) -> bool {
-    low.iter().zip(high).all(|(low, high)| (0.0..=f64::MAX).contains(&(high - low)))
 }
 
 /// Whether `value` is the float nearest to a whole number of `1 / step`.

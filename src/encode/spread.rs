@@ -44,10 +44,25 @@ impl Spread {
     }
 
     pub fn follow(&mut self, motion: &dyn Motion) {
-        motion.move_point(&mut self.means);
-        for (axis, squares) in self.squares.iter_mut().enumerate() {
-            *squares *= motion.stretch(axis) * motion.stretch(axis);
+        for (axis, (squares, &mean)) in self.squares.iter_mut().zip(&self.means).enumerate() {
+            *squares *= motion.stretch(axis, mean) * motion.stretch(axis, mean);
         }
+        motion.move_point(&mut self.means);
+    }
+
+    /// Adds an axis on which all rows so far have had one coordinate.
+    pub fn push(&mut self, coordinate: f64) {
+        self.means.push(coordinate);
+        self.squares.push(0.0);
+    }
+
+    /// The spread for a mean variance.
+    pub fn root(variance: f64) -> f64 {
+        if variance > 0.0 { variance.sqrt().clamp(1e-20, 1.0) } else { UNIFORM_SPREAD }
+    }
+
+    pub fn variance(&self, axis: usize) -> f64 {
+        self.squares[axis] / self.count as f64
     }
 
     /// The spread that sizes are set by.
@@ -60,8 +75,7 @@ impl Spread {
         let varying: Vec<usize> = (0..self.squares.len()).filter(|&axis| varies(axis)).collect();
         let total: f64 = varying.iter().map(|&axis| self.squares[axis]).sum();
         let variance = total / (varying.len() as f64 * self.count as f64);
-        let spread =
-            if variance > 0.0 { variance.sqrt().clamp(1e-20, 1.0) } else { UNIFORM_SPREAD };
+        let spread = Self::root(variance);
         let has_drifted = !(self.adopted / DRIFT..=self.adopted * DRIFT).contains(&spread);
         (is_forced || has_drifted).then(|| {
             self.adopted = spread;

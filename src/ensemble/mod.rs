@@ -1,18 +1,21 @@
 //! The networks of a model: one alone, or several that vote.
 
+mod exam;
+mod pool;
 mod recipe;
 mod unit;
 mod voting;
 
 pub(crate) use recipe::Seat;
-pub use recipe::VotingArtmap;
-pub(crate) use unit::Unit;
-pub(crate) use voting::Voting;
+pub use recipe::{Pooling, VotingArtmap};
+pub(crate) use unit::{Site, Unit};
+pub(crate) use voting::{Crew, Voting};
 
-use crate::art::network::{Answers, TrainingSet};
+use crate::art::categories::Place;
+use crate::art::network::{Answers, TrainingSet, Witness};
+use crate::encode::Revision;
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
-use crate::geometry::space::{Change, Space};
 use crate::models::Needs;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
@@ -40,7 +43,7 @@ impl Body {
 
     pub fn answers(&self) -> &dyn Answers {
         match self {
-            Self::Single(unit) => unit.network.answers(),
+            Self::Single(unit) => unit,
             Self::Voting(voting) => voting,
         }
     }
@@ -54,27 +57,31 @@ impl Body {
         needs.fold(Needs::default(), |all, one| Needs {
             spread: all.spread || one.spread,
             true_scale: all.true_scale || one.true_scale,
+            ..all
         })
     }
 
-    /// A body of the same kind that has learned nothing.
-    pub fn emptied(&self, space: Space, max_categories: usize) -> Result<Self> {
+    /// A body with the same views and pooling whose networks have learned nothing.
+    pub fn emptied(&self, site: Site) -> Result<Self> {
         match self {
-            Self::Single(unit) => {
-                Unit::new(unit.algorithm.clone(), space, max_categories).map(Self::Single)
-            }
-            Self::Voting(voting) => {
-                Voting::new(voting.seats(), voting.seed, space, max_categories).map(Self::Voting)
-            }
+            Self::Single(unit) => unit.emptied(site).map(Self::Single),
+            Self::Voting(voting) => voting.emptied(site).map(Self::Voting),
         }
     }
 
-    /// Trains an empty body. Returns the number of epochs.
-    pub fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
+    /// Trains an empty body, and returns the number of epochs. `witness` watches a single
+    /// network, and an ensemble learns its pooling if it is given `n_classes`.
+    pub fn fit(
+        &mut self,
+        data: TrainingSet,
+        witness: &mut dyn Witness,
+        n_classes: Option<usize>,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
         check_size(self.numbers())?;
         let epochs = match self {
-            Self::Single(unit) => unit.network.fit(data, monitor)?,
-            Self::Voting(voting) => voting.fit(data, monitor).map(|()| 1)?,
+            Self::Single(unit) => unit.fit(data, witness, monitor)?,
+            Self::Voting(voting) => voting.fit(data, n_classes, monitor).map(|()| 1)?,
         };
         check_size(self.numbers()).map(|()| epochs)
     }
@@ -84,20 +91,37 @@ impl Body {
         self.units_mut().iter_mut().try_for_each(|unit| unit.online().map(drop))
     }
 
-    pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Result<()> {
+    pub fn learn(
+        &mut self,
+        x: &[f64],
+        class: usize,
+        n_classes: usize,
+        query: &mut Query,
+    ) -> Result<Place> {
         match self {
-            Self::Single(unit) => drop(unit.online()?.learn(x, class, query)),
-            Self::Voting(voting) => voting.learn(x, class, query)?,
+            Self::Single(unit) => Ok(unit.learn(x, class, query)?.place),
+            Self::Voting(voting) => {
+                voting.learn(x, class, n_classes, query).map(|()| Place::Elsewhere)
+            }
         }
-        Ok(())
     }
 
     pub fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
         self.units_mut().iter_mut().try_for_each(|unit| unit.online()?.settle(monitor))
     }
 
-    pub fn follow(&mut self, change: Change) -> Result<()> {
-        self.units_mut().iter_mut().try_for_each(|unit| unit.online().map(|it| it.follow(change)))
+    /// A copy whose categories have kept their place under the revised encoder of `site`.
+    pub fn following(
+        &self,
+        revision: &Revision,
+        site: Site,
+        monitor: &mut Monitor,
+    ) -> Result<Self> {
+        let growth = site.encoder.dim().div_ceil(site.encoder.dim() - revision.added.len());
+        check_size(self.numbers() * growth)?;
+        let mut body = self.clone();
+        body.units_mut().iter_mut().try_for_each(|unit| unit.follow(revision, site))?;
+        body.settle(monitor).map(|()| body)
     }
 
     pub fn relabel(&mut self, new_classes: &[usize]) -> Result<()> {
@@ -116,7 +140,10 @@ impl Body {
         check_size(self.numbers() + other.numbers())?;
         for (unit, other) in self.units_mut().iter_mut().zip(other.units()) {
             let kind = unit.algorithm.kind();
-            require!(unit.algorithm == other.algorithm, "models to merge must be alike");
+            require!(
+                unit.algorithm == other.algorithm && unit.view == other.view,
+                "models to merge must be alike"
+            );
             let outcome = unit.network.merge(&*other.network);
             outcome.map_err(|cause| Error::Invalid(format!("{kind}: {cause}")))?;
         }
@@ -128,15 +155,15 @@ impl Body {
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
         match self {
-            Self::Single(unit) => unit.network.write(out),
+            Self::Single(unit) => unit.write(out),
             Self::Voting(voting) => voting.write(out),
         }
     }
 
-    pub fn read(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()> {
+    pub fn read(&mut self, saved: &mut Reader, site: Site) -> Result<()> {
         match self {
-            Self::Single(unit) => unit.network.read(saved, n_classes),
-            Self::Voting(voting) => voting.read(saved, n_classes),
+            Self::Single(unit) => unit.read(saved, site),
+            Self::Voting(voting) => voting.read(saved, site),
         }
     }
 }

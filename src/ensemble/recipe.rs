@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::encode::view::Lens;
 use crate::error::{Result, require};
 use crate::geometry::gaussian::Form;
 use crate::limits::MAX_VOTERS;
-use crate::models::{Algorithm, BayesianArtmap, FuzzyArtmap, Task};
+use crate::models::{Algorithm, BayesianArtmap, BoxReadout, FuzzyArtmap, Probart, Task};
+use crate::numeric::random::scramble;
 use crate::params::{parameters, rules::Rule};
 
 /// Beyond this many axes a full covariance costs more than it gains.
@@ -19,50 +21,100 @@ const KINDS: Rule<Option<Vec<Algorithm>>> =
     });
 
 parameters! {
-    /// Voters that learn the rows in different orders and average their probabilities.
+    /// Voters that each see the features in their own way, and whose answers are pooled.
     pub struct VotingArtmap {
-        /// The kinds of voter. They take turns to fill the places, and each kind has the same
-        /// weight. `None` mixes Fuzzy and Bayesian ARTMAP.
+        /// The kinds of voter, which take turns to fill the places. `None` mixes Fuzzy
+        /// ARTMAP, Bayesian ARTMAP and PROBART.
         fixed estimators: Option<Vec<Algorithm>> = None, KINDS;
-        fixed n_voters: usize = 20, VOTERS;
+        fixed n_voters: usize = 54, VOTERS;
+        fixed pooling: Pooling = Pooling::Auto, Rule::any(r#"one of ["auto", "learned", "mean"]"#);
     }
+}
+
+/// How the voters' probabilities become the ensemble's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pooling {
+    /// Learned for the default voters, and the mean for any others.
+    Auto,
+    /// Each kind of voter gets the say that its answers in training have earned.
+    Learned,
+    /// Each kind has the same weight, and the default voters all see the same features.
+    Mean,
 }
 
 /// One place in an ensemble. A file keeps these, so that a later default cannot change them.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Seat {
     pub algorithm: Algorithm,
+    pub lens: Lens,
+    /// The number of its kind of voter.
+    pub kind: usize,
+    /// Its share of that kind's say.
     pub weight: f64,
 }
 
+/// The turns of boxes on the early weights, boxes on the late ones, Gaussians and counting boxes.
+const VIEWED_TURNS: [usize; 27] =
+    [0, 1, 2, 3, 0, 1, 3, 0, 1, 3, 0, 1, 2, 3, 0, 1, 3, 0, 1, 3, 0, 1, 2, 3, 0, 1, 3];
+/// The turns of Gaussians, coarse boxes and fine ones. Boxes depend most on order.
+const PLAIN_TURNS: [usize; 5] = [0, 1, 2, 1, 2];
+
 impl VotingArtmap {
-    pub(crate) fn seats(&self, dim: usize) -> Result<Vec<Seat>> {
-        let (kinds, turns) = match &self.estimators {
-            Some(kinds) => (kinds.clone(), (0..kinds.len()).collect()),
-            // Boxes depend most on order, so they get more places.
-            None => (default_kinds(dim), vec![0, 1, 2, 1, 2]),
+    pub(crate) fn learns_pooling(&self) -> bool {
+        self.pooling == Pooling::Learned
+            || (self.pooling == Pooling::Auto && self.estimators.is_none())
+    }
+
+    pub(crate) fn seats(&self, dim: usize, seed: u64) -> Result<Vec<Seat>> {
+        let turns = match &self.estimators {
+            Some(kinds) => {
+                require!(
+                    (1..=self.n_voters).contains(&kinds.len()),
+                    "estimators must be None or a list of 1 to n_voters classifiers, got {}",
+                    kinds.len()
+                );
+                (0..kinds.len()).collect()
+            }
+            None if self.learns_pooling() => VIEWED_TURNS.to_vec(),
+            None => PLAIN_TURNS.to_vec(),
         };
-        require!(
-            self.estimators.is_none() || (1..=self.n_voters).contains(&kinds.len()),
-            "estimators must be None or a list of 1 to n_voters classifiers, got {}",
-            kinds.len()
-        );
         let places: Vec<usize> = turns.into_iter().cycle().take(self.n_voters).collect();
-        let seat = |&kind: &usize| Seat {
-            algorithm: kinds[kind].clone(),
-            weight: 1.0 / places.iter().filter(|&&other| other == kind).count() as f64,
+        let seat = |(place, &kind): (usize, &usize)| {
+            let count = |places: &[usize]| places.iter().filter(|&&other| other == kind).count();
+            let (algorithm, lens) = match &self.estimators {
+                Some(kinds) => (kinds[kind].clone(), Lens::default()),
+                None if self.learns_pooling() => viewed_voter(kind, count(&places[..place]), dim),
+                None => (
+                    [gaussians(dim), boxes(0.85).into(), boxes(0.95).into()][kind].clone(),
+                    Lens::default(),
+                ),
+            };
+            let lens = Lens { seed: scramble(!seed, place as u64), ..lens };
+            Seat { algorithm, lens, kind, weight: 1.0 / count(&places) as f64 }
         };
-        Ok(places.iter().map(seat).collect())
+        Ok(places.iter().enumerate().map(seat).collect())
     }
 }
 
-/// Chosen by `benches/defaults.py`.
-fn default_kinds(dim: usize) -> Vec<Algorithm> {
+fn viewed_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, Lens) {
+    let lens = |powers, jitter, cutoff| Lens { powers, jitter, cutoff, seed: 0 };
+    let vigilance = [0.7, 0.85, 0.92][turn % 3];
+    let neighbours = FuzzyArtmap { readout: BoxReadout::Neighbors, ..boxes(vigilance) }.into();
+    match kind {
+        0 => (neighbours, lens([1.0, 0.0], 3, 0.03)),
+        1 => (neighbours, lens([0.0, 1.0], 3, 0.03)),
+        2 => (gaussians(dim), lens([1.0, 0.0], 12, 0.0)),
+        // Coarse boxes on a few features count many rows each, which steadies noisy labels.
+        _ => (Probart { vigilance: 0.7, ..Probart::default() }.into(), lens([0.5, 0.5], 1, 0.2)),
+    }
+}
+
+fn boxes(vigilance: f64) -> FuzzyArtmap {
+    FuzzyArtmap { vigilance, ..FuzzyArtmap::default() }
+}
+
+fn gaussians(dim: usize) -> Algorithm {
     let covariance = if dim <= WIDEST_FULL_COVARIANCE { Form::Full } else { Form::Diagonal };
-    let fuzzy = |vigilance| FuzzyArtmap { vigilance, ..FuzzyArtmap::default() }.into();
-    vec![
-        BayesianArtmap { covariance, ..BayesianArtmap::default() }.into(),
-        fuzzy(0.85),
-        fuzzy(0.95),
-    ]
+    BayesianArtmap { covariance, ..BayesianArtmap::default() }.into()
 }

@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 use super::container::damaged;
 use crate::data::labels::Label;
 use crate::data::schema::{Classes, Columns, Outcome};
-use crate::ensemble::Seat;
+use crate::ensemble::{Crew, Seat};
 use crate::error::{Result, require};
-use crate::learner::{Config, Crew, Description};
+use crate::learner::{Config, Description};
 use crate::limits::MAX_CLASSES;
 use crate::models::{Algorithm, Task};
 use crate::params::Fields;
-use crate::tensors::Tensor;
+use crate::tensors::{Tensor, Values};
 
 #[derive(Deserialize)]
 struct Spec {
@@ -69,15 +69,20 @@ pub(super) fn migrate(
     }
     fields.extend(notes.params.iter().map(|(name, value)| (name.clone(), value.clone())));
     update_fields(&mut fields)?;
+    keep_the_old_ways(&mut fields);
     let config = Config::take(&spec.kind, &mut fields)?;
-    rename_tensors(tensors);
+    let n_classes =
+        if config.task() == Task::Classification { spec.n_targets.min(MAX_CLASSES) } else { 0 };
+    update_tensors(tensors, n_classes);
     let is_shuffled = spec.params.get("shuffle") == Some(&Value::Bool(true));
     Ok(Description {
         outcome: outcome(config.task(), notes, spec.n_targets)?,
         config,
         features: columns(spec.n_features, spec.feature_names)?,
         seed: spec.params.get("seed").and_then(Value::as_u64).unwrap_or_default(),
-        crew: seats.map(|seats| Crew { seats, is_shuffled }),
+        crew: seats.map(|seats| Crew { seats, is_shuffled, learns_pooling: false }),
+        lens: None,
+        vocabulary: Default::default(),
         earlier_params: Vec::new(),
     })
 }
@@ -85,10 +90,9 @@ pub(super) fn migrate(
 fn seats(voters: Value) -> Result<Vec<Seat>> {
     let voters: Vec<Voter> = serde_json::from_value(voters).map_err(damaged)?;
     let seat = |mut voter: Voter| {
-        Ok(Seat {
-            algorithm: Algorithm::take(&voter.kind, &mut voter.params)?,
-            weight: voter.weight,
-        })
+        keep_the_old_ways(&mut voter.params);
+        let algorithm = Algorithm::take(&voter.kind, &mut voter.params)?;
+        Ok(Seat { algorithm, lens: Default::default(), kind: 0, weight: voter.weight })
     };
     voters.into_iter().map(seat).collect()
 }
@@ -104,6 +108,21 @@ fn update_fields(fields: &mut Fields) -> Result<()> {
         *seed = json!({ "numpy_state": generator_state(&seed["random_state"]) });
     }
     Ok(())
+}
+
+/// The values of later parameters under which a model answers and learns as it did. A model
+/// takes only those that it has.
+fn keep_the_old_ways(fields: &mut Fields) {
+    if let Some(bounds) = fields.get_mut("bounds").filter(|bounds| *bounds == "auto") {
+        *bounds = json!("minmax");
+    }
+    let ways = [
+        ("feature_weights", "equal"),
+        ("pooling", "mean"),
+        ("volume_test", "raw"),
+        ("box_output", "center"),
+    ];
+    fields.extend(ways.map(|(name, value)| (name.to_owned(), json!(value))));
 }
 
 /// numpy's default generator was saved as a list, and any other as the `repr` of a dict.
@@ -141,7 +160,15 @@ fn outcome(task: Task, notes: Notes, n_targets: usize) -> Result<Outcome> {
     })
 }
 
-fn rename_tensors(tensors: &mut BTreeMap<String, Tensor>) {
+fn update_tensors(tensors: &mut BTreeMap<String, Tensor>, n_classes: usize) {
+    tensors
+        .insert("class_rows".into(), Tensor::counts(&[n_classes], class_rows(tensors, n_classes)));
+    for name in ["rows", "classes"] {
+        let kept = tensors.remove(&format!("warmup.{name}"));
+        tensors.extend(kept.map(|tensor| (format!("sample.{name}"), tensor)));
+    }
+    tensors.insert("sample.targets".into(), Tensor::floats(&[0], []));
+    tensors.insert("sample.next_refit".into(), Tensor::counts(&[], [0]));
     let labels = tensors.remove("attachments.labels");
     tensors.insert("clusters.labels".into(), labels.unwrap_or(Tensor::counts(&[0], [])));
     tensors.insert("clusters.numbers".into(), Tensor::counts(&[0], []));
@@ -150,4 +177,27 @@ fn rename_tensors(tensors: &mut BTreeMap<String, Tensor>) {
             tensors.insert(format!("targets.scaler.{name}"), tensor);
         }
     }
+}
+
+/// The rows of each class, as the ensemble, the map field or the simplexes' points counted them.
+fn class_rows(tensors: &BTreeMap<String, Tensor>, n_classes: usize) -> Vec<u64> {
+    let list =
+        |name: &str| match tensors.get(&format!("network.{name}")).map(|tensor| &tensor.values) {
+            Some(Values::Counts(values)) => &values[..],
+            _ => &[],
+        };
+    let pairs = |classes, counts| {
+        list(classes).iter().zip(list(counts)).map(|(&class, &count)| [class, count])
+    };
+    let ensemble = list("class_rows").as_chunks().0.iter().copied();
+    let mut rows = vec![0u64; n_classes];
+    for [class, count] in ensemble
+        .chain(pairs("entry_classes", "entry_counts"))
+        .chain(pairs("point_classes", "point.hits"))
+    {
+        rows.get_mut(class as usize)
+            .into_iter()
+            .for_each(|rows| *rows = rows.saturating_add(count));
+    }
+    rows
 }

@@ -9,8 +9,10 @@ use serde_json::Value;
 use std::path::Path;
 
 use crate::data::schema::{Columns, Outcome};
+use crate::encode::{Vocabulary, view::Lens};
+use crate::ensemble::Crew;
 use crate::error::{Error, Result};
-use crate::learner::{Config, Crew, Description, Model};
+use crate::learner::{Config, Description, Model};
 use crate::models::Algorithm;
 use crate::params::Fields;
 use crate::support::memory::{check_free, reserved};
@@ -31,7 +33,10 @@ struct Header {
     params: Fields,
     seed: u64,
     features: Columns,
+    levels: Vocabulary,
     outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lens: Option<Lens>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ensemble: Option<Crew>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -74,9 +79,12 @@ impl Model {
     }
 
     fn container(&self, config: &Config) -> Result<Container<'_>> {
-        let Description { features, outcome, seed, crew, earlier_params, .. } = self.describe();
+        let Description { features, vocabulary, outcome, seed, lens, crew, earlier_params, .. } =
+            self.describe();
         let (format, kind, params) = (FORMAT_VERSION, config.kind().to_owned(), config.to_fields());
         let header = Header {
+            levels: vocabulary,
+            lens,
             format,
             kind,
             params,
@@ -103,10 +111,29 @@ fn open(bytes: &[u8]) -> Result<Model> {
     let description = if format == 1 {
         format_1::migrate(header, &mut tensors)?
     } else {
-        let Header { kind, params, seed, features, outcome, ensemble, earlier_params, .. } =
-            serde_json::from_value(header).map_err(damaged)?;
+        let Header {
+            levels,
+            lens,
+            kind,
+            params,
+            seed,
+            features,
+            outcome,
+            ensemble,
+            earlier_params,
+            ..
+        } = serde_json::from_value(header).map_err(damaged)?;
         let config = Config::from_fields(&kind, params)?;
-        Description { config, features, outcome, seed, crew: ensemble, earlier_params }
+        Description {
+            config,
+            features,
+            vocabulary: levels,
+            lens,
+            outcome,
+            seed,
+            crew: ensemble,
+            earlier_params,
+        }
     };
     Model::restore(description, &mut Reader::new(tensors))
 }

@@ -3,7 +3,7 @@
 use super::layer::{Layer, Quantity};
 use super::space::Motion;
 use crate::error::Result;
-use crate::numeric::{ROUNDING, are_close, put, put_row, rows_equal_to, swap_remove_row};
+use crate::numeric::{ROUNDING, are_close, put, put_row, rows_equal_to, swap_remove_row, widened};
 use crate::tensors::{Reader, SCALED, Writer};
 
 #[derive(Clone, Copy)]
@@ -76,11 +76,17 @@ impl Balls {
     }
 
     /// A ball cannot stretch along one axis, so its radius follows their root mean square.
-    pub fn follow(&mut self, motion: &dyn Motion) {
-        self.centres.chunks_exact_mut(self.dim).for_each(|centre| motion.move_point(centre));
-        let squares = (0..self.dim).map(|axis| motion.stretch(axis) * motion.stretch(axis));
-        let stretch = (squares.sum::<f64>() / self.dim as f64).sqrt();
-        self.radii.iter_mut().for_each(|radius| *radius *= stretch);
+    pub fn follow(&mut self, motion: &dyn Motion, added: &[f64]) {
+        let total: f64 = (0..self.dim).map(|axis| motion.weight(axis)).sum();
+        for (centre, radius) in self.centres.chunks_exact_mut(self.dim).zip(&mut self.radii) {
+            let stretches =
+                centre.iter().enumerate().map(|(axis, &at)| (axis, motion.stretch(axis, at)));
+            let squares = stretches.map(|(axis, stretch)| motion.weight(axis) * stretch * stretch);
+            *radius = (*radius * (squares.sum::<f64>() / total).sqrt()).min(self.max_radius);
+            motion.move_point(centre);
+        }
+        self.centres = widened(&self.centres, self.dim, added);
+        self.dim += added.len();
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
@@ -91,7 +97,9 @@ impl Balls {
     pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
         let len = saved.rows("radii")?;
         self.centres = saved.floats("centers", &[len, self.dim], SCALED)?;
-        self.radii = saved.floats("radii", &[len], 0.0..=self.max_radius)?;
+        self.radii = saved.floats("radii", &[len], 0.0..=f64::MAX)?;
+        // An automatic limit shrinks with the space.
+        self.radii.iter_mut().for_each(|radius| *radius = radius.min(self.max_radius));
         Ok(())
     }
 

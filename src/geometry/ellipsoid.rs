@@ -144,13 +144,17 @@ impl Geometry for Ellipsoids {
 
     fn follow(&mut self, change: Change) {
         let Some(motion) = change.motion else { return };
-        self.balls.follow(motion);
-        for category in 0..self.len() {
-            let direction = self.direction(category).iter().enumerate();
-            self.point_along(
-                category,
-                direction.map(|(axis, u)| u * motion.stretch(axis)).collect(),
-            );
+        let stretched = |category: usize| -> Vec<f64> {
+            let parts =
+                self.direction(category).iter().zip(self.balls.centre(category)).enumerate();
+            let parts = parts.map(|(axis, (u, &at))| u * motion.stretch(axis, at));
+            parts.chain(change.added.iter().map(|_| 0.0)).collect()
+        };
+        let directions: Vec<_> = (0..self.len()).map(stretched).collect();
+        self.balls.follow(motion, change.added);
+        self.tiles = Tiles::new(2 * self.balls.dim + 2);
+        for (category, direction) in directions.into_iter().enumerate() {
+            self.point_along(category, direction);
             self.refresh(category);
         }
     }

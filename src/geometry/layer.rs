@@ -9,6 +9,10 @@ pub(crate) enum Quantity {
     Plain,
     /// Points, with the axes last.
     Position,
+    /// The lower corners of boxes.
+    Lower,
+    /// Their upper corners.
+    Upper,
     /// A length along each axis.
     Length,
     /// A variance along each axis, or a matrix of covariances.

@@ -104,7 +104,8 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// Appends the categories of a geometry with the same space and parameters.
     fn append(&mut self, other: &Self);
 
-    /// Keeps the categories in their place in the data's units.
+    /// Keeps the categories in their place in the data's units. If the space's size changes, the
+    /// caller then writes them into a geometry that was built for the new one.
     fn follow(&mut self, change: Change);
 
     /// Brings up to date whatever only answering needs, which learning may put off.

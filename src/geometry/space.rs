@@ -6,20 +6,24 @@ pub(crate) const UNIFORM_SPREAD: f64 = 0.288_675_134_594_812_9;
 /// All that a geometry knows of the data.
 #[derive(Clone, Copy)]
 pub(crate) struct Space {
-    /// The number of axes, each from 0 to 1. It need not be the number of the user's columns.
+    /// The number of axes. It need not be the number of the user's columns.
     pub dim: usize,
-    /// The root of the mean variance of the axes that vary.
+    /// The sum of the features' weights, of which the largest is 1. It takes the place of the
+    /// papers' d, and equals it when each feature is one axis of the same weight.
+    pub total_weight: f64,
+    /// The root of the mean variance of the features that vary.
     pub spread: f64,
 }
 
 impl Space {
-    pub fn new(dim: usize) -> Self {
-        Self { dim, spread: UNIFORM_SPREAD }
+    /// The papers' unit cube.
+    pub fn cube(dim: usize) -> Self {
+        Self { dim, total_weight: dim as f64, spread: UNIFORM_SPREAD }
     }
 
-    /// The greatest distance between two points.
+    /// The distance between opposite corners.
     pub fn diagonal(&self) -> f64 {
-        (self.dim as f64).sqrt()
+        self.total_weight.sqrt()
     }
 }
 
@@ -28,8 +32,14 @@ pub(crate) trait Motion {
     /// Rises with `old`, so that a box stays a box.
     fn position(&self, axis: usize, old: f64) -> f64;
 
-    /// What a length along the axis is multiplied by.
-    fn stretch(&self, axis: usize) -> f64;
+    /// What a short length along the axis, at the old coordinate `at`, is multiplied by.
+    fn stretch(&self, axis: usize, at: f64) -> f64;
+
+    /// How much the axis counted in a squared distance.
+    fn weight(&self, axis: usize) -> f64;
+
+    /// Whether straight lines stay straight.
+    fn is_affine(&self) -> bool;
 
     fn move_point(&self, point: &mut [f64]) {
         point.iter_mut().enumerate().for_each(|(axis, value)| *value = self.position(axis, *value));
@@ -40,5 +50,7 @@ pub(crate) trait Motion {
 #[derive(Clone, Copy)]
 pub(crate) struct Change<'a> {
     pub motion: Option<&'a dyn Motion>,
+    /// For each axis that is appended, the coordinate that all earlier rows have on it.
+    pub added: &'a [f64],
     pub spread: Option<f64>,
 }

@@ -101,7 +101,8 @@ impl Geometry for Spheres {
 
     fn follow(&mut self, change: Change) {
         let Some(motion) = change.motion else { return };
-        self.balls.follow(motion);
+        self.balls.follow(motion, change.added);
+        self.tiles = Tiles::new(self.balls.dim + 1);
         self.refresh(0..self.len());
     }
 

@@ -14,6 +14,8 @@ const TASKS_PER_THREAD: usize = 32;
 /// The most rows that are encoded and answered together. A large model takes fewer, so that
 /// Ctrl-C does not wait.
 const BLOCK_ROWS: usize = 64;
+/// How far a row may lie from the value of columns that never varied, and still be recognised.
+const FAMILIAR_OFFSET: f64 = 0.25;
 
 impl Model {
     /// A classifier's label for each row. Vigilance is ignored, so there always is one.
@@ -88,7 +90,7 @@ pub(crate) struct Question<'a, 'm> {
     monitor: &'a mut Monitor<'m>,
 }
 
-/// Some of the rows, as the user gave them and as the networks take them.
+/// Some of the rows, translated, and as the networks take them.
 #[derive(Clone, Copy)]
 struct Block<'a> {
     raw: Rows<'a>,
@@ -127,6 +129,9 @@ impl<'a, 'm> Question<'a, 'm> {
         let refusal = || Error::Invalid(format!("{} is not a regressor", model.config.kind()));
         let module = model.target_module.as_ref().ok_or_else(refusal)?;
         self.by_row(module.n_outputs(), |network, x, desk, out| {
+            if let Some(means) = &module.means {
+                return means.average(&network.contributors(x, desk.query()), out);
+            }
             network.probabilities(x, &mut desk.queries[0], &mut desk.evidence);
             module.average(
                 desk.evidence.iter().copied().enumerate().filter(|entry| entry.1 > 0.0),
@@ -146,11 +151,15 @@ impl<'a, 'm> Question<'a, 'm> {
     }
 
     pub fn recognised(self) -> Result<Vec<Option<usize>>> {
-        self.by_probe(|network, probe, desk| network.recognise(probe, desk))
+        self.by_probe(|network, probe, offset, desk| {
+            network.recognise(probe, desk).filter(|_| offset <= FAMILIAR_OFFSET)
+        })
     }
 
     pub fn familiarity(self) -> Result<Vec<f64>> {
-        self.by_probe(|network, probe, desk| network.familiarity(probe.unclipped, desk.query()))
+        self.by_probe(|network, probe, offset, desk| {
+            network.familiarity(probe.unclipped, desk.query()) - offset
+        })
     }
 
     pub fn winners(self) -> Result<Vec<Option<usize>>> {
@@ -171,16 +180,17 @@ impl<'a, 'm> Question<'a, 'm> {
         })
     }
 
+    /// `answer` also gets how far the row lies off the axes.
     fn by_probe<T: Send + Default + Clone>(
         self,
-        answer: impl Fn(&dyn Answers, Probe, &mut Desk) -> T + Sync,
+        answer: impl Fn(&dyn Answers, Probe, f64, &mut Desk) -> T + Sync,
     ) -> Result<Vec<T>> {
         let encoder = &self.model.encoder;
         self.by_block(1, |network, block, desk, out| {
             let mut unclipped = vec![0.0; block.encoded.width()];
             for ((row, clipped), out) in block.raw.iter().zip(block.encoded.iter()).zip(out) {
-                encoder.encode_unclipped(row, &mut unclipped);
-                *out = answer(network, Probe { unclipped: &unclipped, clipped }, desk);
+                let offset = encoder.encode_unclipped(row, &mut unclipped);
+                *out = answer(network, Probe { unclipped: &unclipped, clipped }, offset, desk);
             }
         })
     }
@@ -205,7 +215,10 @@ impl<'a, 'm> Question<'a, 'm> {
     ) -> Result<Vec<T>> {
         let Self { model, rows, threads, monitor } = self;
         require!(model.rows_seen > 0, "the model has learned nothing yet");
-        model.features.check_rows(rows, "X")?;
+        model.features.check_rows(rows, "X", true)?;
+        let values = model.encoder.translate(rows, &model.features)?;
+        let (rows, weighted) = (Rows::of(&values, rows.width()), model.weighted());
+        let network = weighted.as_ref().map_or(model.body.answers(), |weighted| weighted);
         let len = rows.count().saturating_mul(width);
         let mut results = reserved(len)?;
         results.resize(len, T::default());
@@ -214,7 +227,7 @@ impl<'a, 'm> Question<'a, 'm> {
             rows.count().div_ceil(if threads == 1 { 1 } else { threads * TASKS_PER_THREAD });
         let block_rows =
             (4 * SMALL_WORK / model.body.numbers().max(1)).clamp(4, BLOCK_ROWS).min(task_rows);
-        let dim = model.encoder.space().dim;
+        let dim = model.encoder.dim();
         let work = |(task, results): (usize, &mut [T]), monitor: &mut Monitor| {
             let (mut encoded, mut desk) =
                 (vec![0.0; block_rows * dim], Desk::new(model.n_classes()));
@@ -224,12 +237,7 @@ impl<'a, 'm> Question<'a, 'm> {
                 for (row, x) in raw.iter().zip(encoded.chunks_exact_mut(dim)) {
                     model.encoder.encode(row, x);
                 }
-                answer(
-                    model.body.answers(),
-                    Block { raw, encoded: Rows::of(encoded, dim) },
-                    &mut desk,
-                    out,
-                );
+                answer(network, Block { raw, encoded: Rows::of(encoded, dim) }, &mut desk, out);
                 monitor.advance(raw.count() as u64)?;
             }
             Ok(())

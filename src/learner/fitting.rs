@@ -2,14 +2,22 @@
 
 use std::borrow::Cow;
 
-use super::{Clusters, Model, Question};
-use crate::art::network::TrainingSet;
+use super::{Clusters, Model, Question, Sample};
+use crate::art::network::{TrainingSet, Witness};
 use crate::data::rows::Rows;
 use crate::data::schema::{CodedTargets, Outcome, Targets};
 use crate::error::{Result, require};
 use crate::geometry::Query;
-use crate::numeric::random::shuffle;
+use crate::numeric::random::{draw, shuffle};
+use crate::support::memory::{check_free, reserved};
 use crate::support::monitor::Monitor;
+
+/// The most rows that the scales and the weights are learned from.
+const SURVEY_ROWS: usize = 4000;
+/// Wide rows are fewer, so that they have at most about this many numbers.
+const SURVEY_NUMBERS: usize = 1 << 24;
+/// Up to this many numbers, rows that are read again and again are encoded only once.
+const CACHED_NUMBERS: usize = 1 << 26;
 
 impl Model {
     /// Starts afresh and learns the rows, shuffled unless the options say otherwise.
@@ -30,10 +38,13 @@ impl Model {
     pub(super) fn restarted(&self, targets: Targets) -> Result<Self> {
         let (config, features) = (self.config.clone(), self.features.clone());
         let seed = config.options.random_state.number();
-        Self::assemble(config, features, Outcome::of(targets), seed, None)
+        Self::assemble(config, features, Outcome::of(targets), seed)
     }
 
-    /// Has an empty model learn the rows in `order`. Voters and folds are spread over `threads`.
+    /// Has the model learn the rows in `order`. Voters and folds are spread over `threads`.
+    ///
+    /// One that has learned before starts its categories afresh but keeps its scales, weights and
+    /// pooling, so that it can be merged with others that began as it did.
     pub(crate) fn fitted(
         mut self,
         rows: Rows,
@@ -44,21 +55,29 @@ impl Model {
     ) -> Result<Self> {
         self.check_batch(rows, targets)?;
         require!(
-            self.rows_seen == 0
-                && order.len() == rows.count()
-                && order.iter().all(|&row| row < rows.count()),
-            "an empty model and an order of the {} rows are needed",
+            order.len() == rows.count() && order.iter().all(|&row| row < rows.count()),
+            "the order must name each of the {} rows",
             rows.count()
         );
-        self.encoder = self.encoder.including(rows, |i| self.features.describe(i, "X"), monitor)?.0;
-        let space = self.encoder.space();
-        self.body = self.body.emptied(space, self.config.options.category_limit())?;
+        let is_new = self.rows_seen == 0;
+        if is_new {
+            self.check_class_weight()?;
+            self.encoder.find_levels(rows, &self.features)?;
+            self.encoder.choose_levels(rows);
+        }
+        let values = self.encoder.translate(rows, &self.features)?;
+        let translated = Rows::of(&values, rows.width());
+        self.encoder.include(translated, |i| self.features.describe(i, "X"), monitor)?;
         let classes = self.learn_classes(targets, order, monitor)?;
-        let source = |row: usize, x: &mut [f64]| self.encoder.encode(rows.get(row), x);
-        let data =
-            TrainingSet { source: &source, dim: space.dim, classes: &classes, order, threads };
-        self.epochs = self.body.fit(data, monitor)? as u64;
-        self.rows_seen = rows.count() as u64;
+        self.body = if is_new {
+            self.survey(translated, &classes, targets, monitor)?;
+            self.new_body(&self.encoder, true)?
+        } else {
+            self.body.emptied(self.site(&self.encoder))?
+        };
+        self.fit_body(translated, &classes, targets, order, threads, is_new, monitor)?;
+        (self.rows_seen, self.class_rows) = (0, Vec::new());
+        classes.iter().for_each(|&class| self.count_row(class));
         if self.outcome == Outcome::Clusters {
             let winners =
                 monitor.unseen(|monitor| Question::new(&self, rows, threads, monitor).winners())?;
@@ -66,6 +85,66 @@ impl Model {
                 Clusters::of(winners.into_iter().flatten().collect(), self.n_categories());
         }
         Ok(self)
+    }
+
+    /// Has the encoder learn from rows that are drawn at random, and keeps a few of them.
+    fn survey(
+        &mut self,
+        rows: Rows,
+        classes: &[usize],
+        targets: CodedTargets,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        let (mut encoder, mut sample) = (self.encoder.clone(), Sample::default());
+        let count = (SURVEY_NUMBERS / rows.width()).clamp(Sample::capacity(&encoder), SURVEY_ROWS);
+        let drawn =
+            if encoder.needs_sample(rows) { draw(rows.count(), count, self.seed) } else { vec![0] };
+        check_free(2 * drawn.len() * rows.width() * size_of::<f64>())?;
+        for (slot, row) in drawn.into_iter().enumerate() {
+            sample.put(slot, rows.get(row), classes[row], targets.values(row));
+        }
+        encoder.lay_out(sample.rows());
+        self.calibrate(&mut encoder, &sample, rows, monitor)?;
+        sample.truncate(Sample::capacity(&encoder));
+        sample.next_refit = 2 * rows.count() as u64;
+        (self.sample, self.encoder) = (sample.grown_up(&encoder), encoder);
+        Ok(())
+    }
+
+    #[allow(clippy::too_many_arguments)]
+    fn fit_body(
+        &mut self,
+        rows: Rows,
+        classes: &[usize],
+        targets: CodedTargets,
+        order: &[usize],
+        threads: usize,
+        learns_pooling: bool,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        let (encoder, dim, n_classes) = (&self.encoder, self.encoder.dim(), self.n_classes());
+        let is_reread = self.body.units().len() > 1 || self.body.check_online().is_err();
+        let mut cache = Vec::new();
+        if is_reread && !encoder.is_quick() && rows.count() * dim <= CACHED_NUMBERS {
+            cache = reserved(rows.count() * dim)?;
+            cache.resize(rows.count() * dim, 0.0);
+            for (row, x) in rows.iter().zip(cache.chunks_exact_mut(dim)) {
+                encoder.encode(row, x);
+            }
+        }
+        let source = |row: usize, x: &mut [f64]| match cache.get(row * dim..(row + 1) * dim) {
+            Some(cached) => x.copy_from_slice(cached),
+            None => encoder.encode(rows.get(row), x),
+        };
+        let means = self.target_module.as_mut().and_then(|module| module.means.as_mut());
+        let witness: &mut dyn Witness = match (means, targets) {
+            (Some(means), CodedTargets::Values(values)) => &mut (means, values),
+            _ => &mut (),
+        };
+        let data = TrainingSet { source: &source, dim, classes, order, threads };
+        self.epochs =
+            self.body.fit(data, witness, learns_pooling.then_some(n_classes), monitor)? as u64;
+        Ok(())
     }
 
     fn learn_classes<'a>(

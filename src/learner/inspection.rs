@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Model, TargetModule};
-use crate::data::schema::Outcome;
+use crate::data::{labels::Label, schema::Outcome};
 use crate::ensemble::Body;
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
+use crate::numeric::normalise;
 use crate::tensors::Tensor;
 
 impl Model {
@@ -17,26 +18,41 @@ impl Model {
     pub fn shapes(&self) -> Result<BTreeMap<String, Tensor>> {
         self.check_room()?;
         let Body::Single(unit) = &self.body else { return Ok(BTreeMap::new()) };
-        let layers = unit.network.export().into_iter().map(|layer| {
-            let layer = self.encoder.decode_layer(layer);
-            match &self.target_module {
+        let mut layers = Vec::new();
+        for layer in unit.network.export() {
+            let layer = self.encoder.decode_layer(layer, &unit.view)?;
+            layers.push(match &self.target_module {
                 Some(module) => with_outputs(layer, module),
-                None if self.outcome == Outcome::Clusters => {
-                    let numbers = (0..self.n_categories()).map(|j| self.clusters.number(j) as u64);
-                    layer.counts("labels", numbers)
-                }
+                None if self.outcome == Outcome::Clusters => layer.counts(
+                    "labels",
+                    (0..self.n_categories()).map(|j| self.clusters.number(j) as u64),
+                ),
                 None => layer,
-            }
-        });
-        Ok(layers
-            .chain(self.target_module.iter().map(TargetModule::export))
-            .flat_map(named)
-            .collect())
+            });
+        }
+        layers.extend(self.target_module.as_ref().map(TargetModule::export).transpose()?);
+        Ok(layers.into_iter().flat_map(named).collect())
     }
 
     /// Each feature's bounds and what training has shown of it, under names such as `columns.low`.
     pub fn scaling(&self) -> BTreeMap<String, Tensor> {
         named(self.encoder.export()).collect()
+    }
+
+    /// The levels that it knows in a column, unless that holds numbers.
+    pub fn levels(&self, column: usize) -> Option<&[Label]> {
+        self.encoder.vocabulary().0.get(&column).map(|levels| &levels.labels[..])
+    }
+
+    /// How much each feature counts in a distance. They sum to 1.
+    pub fn feature_importances(&self) -> Vec<f64> {
+        let lens = if let Body::Single(unit) = &self.body { unit.lens } else { Default::default() };
+        let mut weights = lens.weights(&self.encoder);
+        if weights.iter().all(|&weight| weight == 0.0) {
+            weights.fill(1.0);
+        }
+        normalise(&mut weights);
+        weights
     }
 }
 
@@ -46,6 +62,10 @@ fn named(Layer { name, fields }: Layer) -> impl Iterator<Item = (String, Tensor)
 
 /// Adds what each of a regressor's boxes predicts by itself.
 fn with_outputs(layer: Layer, module: &TargetModule) -> Layer {
+    if let Some(means) = &module.means {
+        let shape = [means.means.len() / module.n_outputs(), module.n_outputs()];
+        return layer.floats("outputs", Quantity::Plain, &shape, means.means.clone());
+    }
     let [sizes, classes, counts] =
         ["class_entries", "entry_classes", "entry_counts"].map(|name| layer.list(name));
     let (width, mut start) = (module.n_outputs(), 0);

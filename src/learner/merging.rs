@@ -1,46 +1,46 @@
 //! Joining models that learned different parts of one data set.
 
-use super::{Config, Description, Model};
+use super::Model;
 use crate::data::schema::Outcome;
-use crate::error::{Error, Result, require};
+use crate::encode::Revision;
+use crate::error::{Result, require};
 use crate::support::monitor::Monitor;
 
 impl Model {
-    /// A model of `config` with the categories of all `parts`; for ensembles, voter by voter.
+    /// A model with its own categories and those of `others`; for ensembles, voter by voter.
     ///
-    /// The parts must be classifiers with the same bounds, classes and parameters.
-    pub fn merge(config: impl Into<Config>, parts: &[&Self]) -> Result<Self> {
-        let first =
-            parts.first().ok_or_else(|| Error::Invalid("there are no models to merge".into()))?;
-        let config = config.into();
-        Self::merge_seeded(config.options.random_state.number(), config, first, parts)
-    }
-
-    pub(crate) fn merge_seeded(
-        seed: u64,
-        config: Config,
-        first: &Self,
-        parts: &[&Self],
-    ) -> Result<Self> {
-        let Description { features, outcome, crew, .. } = first.describe();
-        let mut merged = Self::assemble(config, features, outcome, seed, crew)?;
-        merged.check_mergeable()?;
-        for part in parts {
+    /// All must be classifiers with the same classes and parameters that see the features alike,
+    /// as they do under given bounds.
+    pub fn merged(&self, others: &[&Self]) -> Result<Self> {
+        self.check_mergeable()?;
+        self.check_room()?;
+        let mut merged = self.clone();
+        for other in others {
             require!(
-                part.features == merged.features
-                    && part.classes() == merged.classes()
-                    && part.rows_seen > 0,
+                other.features == self.features
+                    && other.classes() == self.classes()
+                    && other.rows_seen.min(self.rows_seen) > 0,
                 "models to merge must be trained, on the same features and classes"
             );
-            merged.body.merge(&part.body)?;
-            merged.encoder.merge(&part.encoder)?;
-            merged.rows_seen += part.rows_seen;
-            merged.epochs = merged.epochs.max(part.epochs);
+            merged.encoder.merge(&other.encoder)?;
+            merged.body.merge(&other.body)?;
+            merged
+                .class_rows
+                .iter_mut()
+                .zip(&other.class_rows)
+                .for_each(|(rows, more)| *rows += more);
+            merged.rows_seen += other.rows_seen;
+            merged.epochs = merged.epochs.max(other.epochs);
         }
-        if let Some(change) = merged.encoder.renew().change() {
-            merged.body.follow(change)?;
-        }
-        merged.body.settle(&mut Monitor::silent())?;
+        merged.sample.next_refit = 2 * merged.rows_seen;
+        merged.sample = merged.sample.grown_up(&merged.encoder);
+        let mut revision = Revision::default();
+        revision.has_new_spread = merged.encoder.adopt_spread(true);
+        merged.body = merged.body.following(
+            &revision,
+            merged.site(&merged.encoder),
+            &mut Monitor::silent(),
+        )?;
         Ok(merged)
     }
 
@@ -51,7 +51,7 @@ impl Model {
             self.config.options.max_categories.is_none(),
             "max_categories cannot hold across parts; leave it at None"
         );
-        let empty = self.body.emptied(self.encoder.space(), usize::MAX)?;
+        let empty = self.body.emptied(self.site(&self.encoder))?;
         empty.clone().merge(&empty)
     }
 }

@@ -1,34 +1,38 @@
 //! A whole model: an encoder, the networks behind it, and what they answer with.
 
+mod adapting;
 mod answering;
+mod box_means;
 mod clusters;
 mod config;
 mod fitting;
 mod inspection;
 mod merging;
+mod sample;
 mod storage;
 mod streaming;
 mod target_module;
 mod targets;
-mod warmup;
+mod weighting;
 
 pub(crate) use answering::Question;
 pub use config::{Config, Params};
-pub(crate) use storage::{Crew, Description};
+pub(crate) use storage::Description;
 
 use std::fmt;
 
 use crate::data::labels::Label;
 use crate::data::schema::{Classes, Columns, Outcome};
 use crate::encode::Encoder;
-use crate::ensemble::{Body, Unit, Voting};
+use crate::encode::view::Lens;
+use crate::ensemble::{Body, Crew, Site, Unit, Voting};
 use crate::error::{Error, Result, require};
-use crate::geometry::space::Space;
 use crate::models::Task;
+use crate::params::options::Options;
 use crate::support::{memory::check_size, monitor::Monitor};
 use clusters::Clusters;
+use sample::Sample;
 use target_module::TargetModule;
-use warmup::Warmup;
 
 /// Any ARTMAP model, on rows in the data's own units.
 #[derive(Clone)]
@@ -42,7 +46,9 @@ pub struct Model {
     body: Body,
     target_module: Option<TargetModule>,
     clusters: Clusters,
-    warmup: Warmup,
+    sample: Sample,
+    /// How many rows of each class it has learned.
+    class_rows: Vec<u64>,
     rows_seen: u64,
     epochs: u64,
 }
@@ -72,33 +78,31 @@ impl Model {
             Task::Regression(_) => Outcome::Outputs { columns: 1.into(), is_flat: true },
         };
         let seed = config.options.random_state.number();
-        Self::assemble(config, features.into(), outcome, seed, None)
+        Self::assemble(config, features.into(), outcome, seed)
     }
 
-    /// An empty model. An ensemble gets the voters that `config` calls for, unless `crew` has them.
+    /// An empty model.
     pub(crate) fn assemble(
         config: Config,
         features: Columns,
         outcome: Outcome,
         seed: u64,
-        crew: Option<Crew>,
     ) -> Result<Self> {
         config.check()?;
         features.check("features")?;
-        let (space, limit) = (Space::new(features.count()), config.options.category_limit());
-        let body = match &config.params {
-            Params::Single(algorithm) => Body::Single(Unit::new(algorithm.clone(), space, limit)?),
-            Params::Voting(voting) => {
-                let Crew { seats, is_shuffled } = match crew {
-                    Some(crew) => crew,
-                    None => Crew {
-                        seats: voting.seats(space.dim)?,
-                        is_shuffled: config.options.shuffle,
-                    },
-                };
-                Body::Voting(Voting::new(seats, is_shuffled.then_some(seed), space, limit)?)
-            }
-        };
+        let (options, limit) = (&config.options, config.options.category_limit());
+        let is_classifier = config.task() == Task::Classification;
+        require!(
+            is_classifier || options.class_weight.is_none(),
+            "class_weight must be None without classes"
+        );
+        let mut encoder = Encoder::new(options, &features, config.task() != Task::Clustering)?;
+        let site = Site { encoder: &encoder, max_categories: limit, n_classes: 0 };
+        let body = new_body(&config.params, seed, options.shuffle, site, false)?;
+        encoder.track_spread(body.needs().spread);
+        if matches!(body, Body::Voting(_)) {
+            encoder.bend_all();
+        }
         let target_module = match (config.task(), &outcome) {
             (Task::Clustering, Outcome::Clusters) => None,
             (Task::Classification, Outcome::Classes(classes)) => {
@@ -106,12 +110,13 @@ impl Model {
             }
             (Task::Regression(settings), Outcome::Outputs { columns, .. }) => {
                 columns.check("outputs")?;
-                Some(TargetModule::new(settings, columns.count(), limit)?)
+                Some(TargetModule::new(settings, columns.count(), &config.options))
             }
             _ => return Err(wrong_targets(&config)),
         };
         Ok(Self {
-            encoder: Encoder::new(&config.options.bounds, features.count(), body.needs().spread)?,
+            encoder,
+            class_rows: Vec::new(),
             config,
             features,
             outcome,
@@ -119,7 +124,7 @@ impl Model {
             body,
             target_module,
             clusters: Clusters::default(),
-            warmup: Warmup::default(),
+            sample: Sample::default(),
             rows_seen: 0,
             epochs: 0,
         })
@@ -176,7 +181,7 @@ impl Model {
         if let Params::Single(old) = &self.config.params
             && description.config.params != self.config.params
         {
-            self.warmup.note_change(old, &mut description.earlier_params);
+            self.sample.note_change(old, &mut description.earlier_params);
         }
         Self::restore(description, &mut self.tensors().into_reader())
     }
@@ -185,14 +190,22 @@ impl Model {
     pub fn voters(&self) -> Result<Vec<Self>> {
         self.check_room()?;
         let as_model = |voter: &Unit| Self {
-            config: Config::new(voter.algorithm.clone(), self.config.options.clone()),
+            config: Config::new(
+                voter.algorithm.clone(),
+                Options { class_weight: None, ..self.config.options.clone() },
+            ),
             features: self.features.clone(),
             outcome: self.outcome.clone(),
-            encoder: self.encoder.copy(voter.algorithm.design().needs().spread),
+            encoder: {
+                let mut encoder = self.encoder.clone();
+                encoder.track_spread(voter.algorithm.design().needs().spread);
+                encoder
+            },
+            class_rows: self.class_rows.clone(),
             body: Body::Single(voter.clone()),
             target_module: None,
             clusters: Clusters::default(),
-            warmup: Warmup::default(),
+            sample: self.sample.grown_up(&self.encoder),
             ..*self
         };
         let voters = if let Body::Voting(voting) = &self.body { &voting.voters[..] } else { &[] };
@@ -212,13 +225,16 @@ impl Model {
         let mut unit = unit.clone();
         let network = unit.online()?;
         require!(
-            falling.into_iter().all(|category| network.remove(category)),
+            falling.iter().all(|&category| network.remove(category)),
             "a model must keep a category that can answer any row"
         );
         network.settle(&mut Monitor::silent())?;
+        if let Some(means) = self.target_module.as_mut().and_then(|module| module.means.as_mut()) {
+            falling.iter().for_each(|&category| means.remove(category));
+        }
         // Learning the first rows again would bring the categories back.
-        (self.body, self.warmup, self.clusters) =
-            (Body::Single(unit), Warmup::default(), Clusters::default());
+        self.sample = self.sample.grown_up(&self.encoder);
+        (self.body, self.clusters) = (Body::Single(unit), Clusters::default());
         Ok(())
     }
 
@@ -228,12 +244,47 @@ impl Model {
         check_size(self.body.numbers().max(targets))
     }
 
+    fn site<'a>(&self, encoder: &'a Encoder) -> Site<'a> {
+        Site {
+            encoder,
+            max_categories: self.config.options.category_limit(),
+            n_classes: self.n_classes(),
+        }
+    }
+
+    /// The empty body that the parameters call for on this encoder. See [`Unit::new`] for `is_final`.
+    fn new_body(&self, encoder: &Encoder, is_final: bool) -> Result<Body> {
+        let is_shuffled =
+            if let Body::Voting(voting) = &self.body { voting.crew.is_shuffled } else { false };
+        new_body(&self.config.params, self.seed, is_shuffled, self.site(encoder), is_final)
+    }
+
     /// The classes of the map field. A regressor's are the categories of its targets.
     fn n_classes(&self) -> usize {
         match &self.outcome {
             Outcome::Clusters => 1,
             Outcome::Classes(classes) => classes.labels.len(),
             Outcome::Outputs { .. } => self.target_module.as_ref().map_or(0, TargetModule::len),
+        }
+    }
+}
+
+fn new_body(
+    params: &Params,
+    seed: u64,
+    is_shuffled: bool,
+    site: Site,
+    is_final: bool,
+) -> Result<Body> {
+    match params {
+        Params::Single(algorithm) => {
+            Unit::new(algorithm.clone(), Lens::default(), site, is_final).map(Body::Single)
+        }
+        Params::Voting(voting) => {
+            // A stream may start with few of its axes.
+            let seats = voting.seats(site.encoder.dim().max(site.encoder.width()), seed)?;
+            let crew = Crew { seats, is_shuffled, learns_pooling: voting.learns_pooling() };
+            Voting::new(crew, seed, site, is_final).map(Body::Voting)
         }
     }
 }

@@ -2,44 +2,42 @@
 
 use super::{Config, Model};
 use crate::data::schema::{Columns, Outcome};
-use crate::ensemble::{Body, Seat};
+use crate::encode::{Encoder, Vocabulary, view::Lens};
+use crate::ensemble::{Body, Crew, Voting};
 use crate::error::Result;
 use crate::models::Algorithm;
-use crate::tensors::{Reader, Writer};
+use crate::tensors::{ANY_COUNT, Reader, Writer, consistent};
 
 /// All of a model that is not a tensor.
 pub(crate) struct Description {
     pub config: Config,
     pub features: Columns,
+    pub vocabulary: Vocabulary,
     pub outcome: Outcome,
     pub seed: u64,
+    /// A single model's.
+    pub lens: Option<Lens>,
+    /// An ensemble's.
     pub crew: Option<Crew>,
-    /// See [`Warmup::earlier`](super::warmup::Warmup::earlier).
+    /// See [`Sample::earlier`](super::sample::Sample::earlier).
     pub earlier_params: Vec<(usize, Algorithm)>,
-}
-
-/// The voters that an ensemble was built with.
-#[derive(serde::Serialize, serde::Deserialize)]
-pub(crate) struct Crew {
-    pub seats: Vec<Seat>,
-    pub is_shuffled: bool,
 }
 
 impl Model {
     pub(crate) fn describe(&self) -> Description {
-        let crew = match &self.body {
-            Body::Single(_) => None,
-            Body::Voting(voting) => {
-                Some(Crew { seats: voting.seats(), is_shuffled: voting.seed.is_some() })
-            }
+        let (lens, crew) = match &self.body {
+            Body::Single(unit) => (Some(unit.lens), None),
+            Body::Voting(voting) => (None, Some(voting.crew.clone())),
         };
         Description {
             config: self.config.clone(),
             features: self.features.clone(),
+            vocabulary: self.encoder.vocabulary().clone(),
             outcome: self.outcome.clone(),
             seed: self.seed,
+            lens,
             crew,
-            earlier_params: self.warmup.earlier.clone(),
+            earlier_params: self.sample.earlier.clone(),
         }
     }
 
@@ -47,8 +45,9 @@ impl Model {
         let mut out = Writer::default();
         out.count("rows_seen", self.rows_seen);
         out.count("epochs", self.epochs);
+        out.counts("class_rows", &[self.class_rows.len()], self.class_rows.iter().copied());
         self.encoder.write(&mut out);
-        out.section("warmup", |out| self.warmup.write(self.features.count(), out));
+        out.section("sample", |out| self.sample.write(self.features.count(), out));
         out.section("network", |out| self.body.write(out));
         if let Some(module) = &self.target_module {
             out.section("targets", |out| module.write(out));
@@ -60,25 +59,60 @@ impl Model {
     }
 
     pub(crate) fn restore(description: Description, saved: &mut Reader) -> Result<Self> {
-        let Description { config, features, outcome, seed, crew, earlier_params } = description;
-        let mut model = Self::assemble(config, features, outcome, seed, crew)?;
+        let Description { config, features, vocabulary, outcome, seed, lens, crew, earlier_params } =
+            description;
+        let mut model = Self::assemble(config, features, outcome, seed)?;
         model.rows_seen = saved.count("rows_seen")?;
         if model.rows_seen == 0 {
             return Ok(model);
         }
         model.epochs = saved.count("epochs")?;
-        model.encoder.read(saved)?;
+        model.class_rows = saved.counts("class_rows", &[model.classes().len()], ANY_COUNT)?;
+        model.encoder.read(saved, vocabulary)?;
         if let Some(module) = &mut model.target_module {
             saved.section("targets", |saved| module.read(saved))?;
         }
-        let (width, n_classes) = (model.features.count(), model.n_classes());
-        saved.section("warmup", |saved| model.warmup.read(saved, width, n_classes))?;
-        model.warmup.earlier = earlier_params;
-        saved.section("network", |saved| model.body.read(saved, n_classes))?;
+        model.restore_body(lens, crew, saved)?;
+        let (n_classes, n_categories) = (model.n_classes(), model.n_categories());
+        let n_outputs = model.target_module.as_ref().map_or(0, |module| module.n_outputs());
+        saved.section("sample", |saved| {
+            model.sample.read(saved, &model.encoder, n_classes, n_outputs)
+        })?;
+        let is_like = |earlier: &(usize, Algorithm)| {
+            earlier.1.fixed_change(&model.body.units()[0].algorithm).is_none()
+        };
+        consistent(earlier_params.iter().all(is_like), "earlier_params")?;
+        model.sample.earlier = earlier_params;
+        if let Some(means) = model.target_module.as_mut().and_then(|module| module.means.as_mut()) {
+            saved.section("targets", |saved| means.read(saved, n_categories))?;
+        }
         if model.outcome == Outcome::Clusters {
-            let count = model.n_categories();
-            saved.section("clusters", |saved| model.clusters.read(saved, count))?;
+            saved.section("clusters", |saved| model.clusters.read(saved, n_categories))?;
         }
         Ok(model)
+    }
+
+    fn restore_body(
+        &mut self,
+        lens: Option<Lens>,
+        crew: Option<Crew>,
+        saved: &mut Reader,
+    ) -> Result<()> {
+        // The views are read below, so until then the networks need only be buildable.
+        let blank = Encoder::min_max(1);
+        let site = self.site(&blank);
+        match (&mut self.body, lens, crew) {
+            (Body::Single(unit), lens, None) => {
+                unit.lens = lens.filter(Lens::is_valid).unwrap_or_default()
+            }
+            (Body::Voting(voting), None, Some(crew)) => {
+                *voting = Voting::new(crew, self.seed, site, false)?
+            }
+            _ => consistent(false, "ensemble")?,
+        }
+        self.encoder.track_spread(self.body.needs().spread);
+        self.encoder.read_spread(saved)?;
+        let site = self.site(&self.encoder);
+        saved.section("network", |saved| self.body.read(saved, site))
     }
 }

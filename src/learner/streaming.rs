@@ -1,6 +1,7 @@
 //! Learning from a stream. All that can fail on the input happens in a plan, before any change.
 
-use super::{Model, Question};
+use super::adapting::Example;
+use super::{Model, Question, Sample};
 use crate::data::rows::Rows;
 use crate::data::schema::{CodedTargets, Outcome, Targets};
 use crate::encode::{Encoder, Revision};
@@ -50,22 +51,42 @@ impl Model {
         monitor: &mut Monitor,
     ) -> Result<Plan> {
         self.check_batch(rows, targets)?;
-        let (mut encoder, revision) =
-            self.encoder.including(rows, |i| self.features.describe(i, "X"), monitor)?;
         let target_scale = match (targets, &self.target_module) {
             (CodedTargets::Values(values), Some(module)) => Some(module.plan(values, monitor)?),
             _ => None,
         };
-        let mut body = None;
-        if self.warmup.is_due(rows.count()) {
-            encoder.renew();
-            let limit = self.config.options.category_limit();
-            body = Some(self.warmup.replay(&self.body, &encoder, limit, monitor)?);
-        } else if let Some(change) = revision.change() {
-            self.check_room()?;
-            body.insert(self.body.clone()).follow(change)?;
+        let mut encoder = self.encoder.clone();
+        encoder.find_levels(rows, &self.features)?;
+        let values = encoder.translate(rows, &self.features)?;
+        let (rows, describe) =
+            (Rows::of(&values, rows.width()), |i| self.features.describe(i, "X"));
+        if !encoder.includes_batches() {
+            encoder.clone().include(rows, describe, monitor)?;
+            return Ok(Plan { encoder, body: None, target_scale });
         }
-        body.iter_mut().try_for_each(|body| body.settle(monitor))?;
+        let mut revision = encoder.include(rows, describe, monitor)?;
+        let is_first = self.rows_seen == 0;
+        if !encoder.is_adaptive() {
+            if is_first {
+                encoder.lay_out(
+                    rows.slice(0, if encoder.needs_sample(rows) { rows.count() } else { 1 }),
+                );
+            }
+            encoder.measure(rows, monitor)?;
+            revision.has_new_spread = encoder.adopt_spread(false);
+        }
+        let kept = self.sample.len();
+        let is_doubled = kept > 0 && (kept + rows.count()).ilog2() > kept.ilog2();
+        let body = if is_first {
+            Some(self.new_body(&encoder, false)?)
+        } else if is_doubled && !encoder.is_adaptive() {
+            encoder.adopt_spread(true);
+            Some(self.replay(&self.sample, &encoder, monitor)?.0)
+        } else if revision.is_empty() {
+            None
+        } else {
+            Some(self.body.following(&revision, self.site(&encoder), monitor)?)
+        };
         Ok(Plan { encoder, body, target_scale })
     }
 
@@ -74,7 +95,7 @@ impl Model {
         self.check_room()?;
         self.encoder = plan.encoder;
         if let Some(body) = plan.body {
-            self.body = body;
+            (self.body, self.sample.peers) = (body, None);
         }
         if let Some((module, scale)) = self.target_module.as_mut().zip(plan.target_scale) {
             module.adopt(scale);
@@ -90,23 +111,78 @@ impl Model {
         targets: CodedTargets,
         monitor: &mut Monitor,
     ) -> Result<()> {
-        let (mut x, mut query) = (vec![0.0; self.encoder.space().dim], Query::default());
-        let (needs, unstoppable) = (self.body.needs(), &mut Monitor::silent());
-        let is_estimated = needs.spread || (needs.true_scale && !self.encoder.is_fixed());
+        let (mut x, mut query) = (Vec::new(), Query::default());
         for row in first..rows.count() {
             self.check_room()?;
             let class = self.learn_class(targets, row, &mut query)?;
-            self.encoder.encode(rows.get(row), &mut x);
-            self.body.learn(&x, class, &mut query)?;
-            self.body.settle(unstoppable)?;
-            if is_estimated {
-                self.warmup.offer(rows.get(row), class, self.rows_seen);
-            }
-            self.rows_seen += 1;
+            self.learn_row(rows.slice(row, 1), class, targets.values(row), &mut x, &mut query)?;
+            self.count_row(class);
             self.epochs = self.epochs.max(1);
             monitor.tick()?;
         }
         Ok(())
+    }
+
+    /// `x` and `query` are working space.
+    fn learn_row(
+        &mut self,
+        row: Rows,
+        class: usize,
+        targets: &[f64],
+        x: &mut Vec<f64>,
+        query: &mut Query,
+    ) -> Result<()> {
+        let (is_young, is_adaptive) =
+            (self.sample.is_young(self.rows_seen), self.encoder.is_adaptive());
+        let mut values = self.encoder.translate(row, &self.features)?;
+        let starts_again = is_adaptive && is_young && (self.rows_seen + 1).is_power_of_two();
+        if starts_again || self.encoder.is_surprised(row, &values) {
+            let mut encoder = self.encoder.clone();
+            encoder.admit_levels(row);
+            values = encoder.translate(row, &self.features)?;
+            if starts_again {
+                return self.start_again(
+                    encoder,
+                    Example { values: &values, class, targets },
+                    &mut Monitor::silent(),
+                );
+            }
+            let revision = encoder.admit(&values);
+            if self.rows_seen == 0 {
+                (self.body, self.encoder) = (self.new_body(&encoder, false)?, encoder);
+            } else {
+                self.revise(encoder, &revision)?;
+            }
+        } else if !self.encoder.includes_batches() {
+            self.encoder.observe(&values);
+        }
+        let example = Example { values: &values, class, targets };
+        if is_adaptive && !is_young {
+            self.keep_up()?;
+        }
+        x.resize(self.encoder.dim(), 0.0);
+        self.encoder.encode(&values, x);
+        if self.encoder.learns_weights() && !is_young {
+            self.weigh(example, x)?;
+        }
+        let place = self.body.learn(x, class, self.n_classes(), query)?;
+        self.body.settle(&mut Monitor::silent())?;
+        if let Some(means) = self.target_module.as_mut().and_then(|module| module.means.as_mut()) {
+            means.add(place, targets);
+        }
+        if is_adaptive || (is_young && self.needs_true_scale()) {
+            self.offer(example, x);
+        }
+        if !is_adaptive && self.sample.len() == Sample::capacity(&self.encoder) {
+            self.sample = Sample::default();
+        }
+        Ok(())
+    }
+
+    /// Whether the first rows of a stream would be learned at a scale that does lasting harm.
+    fn needs_true_scale(&self) -> bool {
+        let needs = self.body.needs();
+        needs.spread || (needs.true_scale && !self.encoder.is_fixed())
     }
 
     /// A clusterer's [`Model::labels`] for rows that it has just learned. Other models have none.

@@ -1,12 +1,15 @@
 //! A regressor's second Fuzzy ART module, whose categories are the classes of the first.
 
+use super::box_means::BoxMeans;
 use crate::art::categories::{Categories, Rules, WhenFull};
 use crate::data::rows::Rows;
+use crate::encode::view::{Lens, Optics, View};
 use crate::encode::{Encoder, Revision};
 use crate::error::Result;
+use crate::geometry::space::{Change, Space};
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, layer::Layer};
-use crate::models::TargetSettings;
-use crate::params::options::Bounds;
+use crate::models::{BoxOutput, TargetSettings};
+use crate::params::options::{Bounds, Options};
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
@@ -14,18 +17,23 @@ use crate::tensors::{Reader, Writer};
 pub(super) struct TargetModule {
     encoder: Encoder,
     clusters: Categories<Hyperboxes>,
+    /// `None` has the first module's boxes answer with the centres of their clusters.
+    pub means: Option<BoxMeans>,
 }
 
 impl TargetModule {
-    pub fn new(settings: TargetSettings, n_outputs: usize, max_categories: usize) -> Result<Self> {
-        let rules = Rules {
-            when_full: WhenFull::Stretch,
-            ..Rules::unsupervised(settings.vigilance, max_categories)
+    pub fn new(settings: TargetSettings, n_outputs: usize, options: &Options) -> Self {
+        let rules = Rules::unsupervised(settings.vigilance, options.category_limit());
+        let boxes = Hyperboxes::new(Space::cube(n_outputs), settings.alpha, 1.0);
+        let takes_means = match settings.box_output {
+            BoxOutput::Auto => !matches!(options.bounds, Bounds::Given(..)),
+            chosen => chosen == BoxOutput::Mean,
         };
-        Ok(Self {
-            encoder: Encoder::new(&Bounds::Auto, n_outputs, false)?,
-            clusters: Categories::new(Hyperboxes::new(n_outputs, settings.alpha, 1.0), rules),
-        })
+        Self {
+            encoder: Encoder::min_max(n_outputs),
+            clusters: Categories::new(boxes, Rules { when_full: WhenFull::Stretch, ..rules }),
+            means: takes_means.then(|| BoxMeans::new(n_outputs)),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -33,7 +41,7 @@ impl TargetModule {
     }
 
     pub fn n_outputs(&self) -> usize {
-        self.encoder.space().dim
+        self.encoder.width()
     }
 
     pub fn numbers(&self) -> usize {
@@ -42,12 +50,19 @@ impl TargetModule {
 
     /// The scale that these targets need.
     pub fn plan(&self, targets: Rows, monitor: &mut Monitor) -> Result<(Encoder, Revision)> {
-        self.encoder.including(targets, |column| format!("column {column} of y"), monitor)
+        let mut encoder = self.encoder.clone();
+        let revision =
+            encoder.include(targets, |column| format!("column {column} of y"), monitor)?;
+        Ok((encoder, revision))
     }
 
     pub fn adopt(&mut self, (encoder, revision): (Encoder, Revision)) {
         self.encoder = encoder;
-        revision.change().into_iter().for_each(|change| self.clusters.geometry.follow(change));
+        self.clusters.geometry.follow(Change {
+            motion: revision.motion(),
+            added: &[],
+            spread: None,
+        });
     }
 
     /// Learns one row of targets, and returns its category.
@@ -55,7 +70,7 @@ impl TargetModule {
         check_size(self.numbers())?;
         let mut y = vec![0.0; targets.len()];
         self.encoder.encode(targets, &mut y);
-        Ok(self.clusters.learn(&y, 0, query).category)
+        Ok(self.clusters.learn(&y, 0, query).place.category().unwrap_or(0))
     }
 
     /// The mean of some categories' centres, each with its weight, in the targets' units.
@@ -72,17 +87,24 @@ impl TargetModule {
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
         self.encoder.write(out);
         self.clusters.geometry.write(out);
+        self.means.iter().for_each(|means| means.write(out));
     }
 
     pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
-        self.encoder.read(saved)?;
+        self.encoder.read(saved, Default::default())?;
+        crate::tensors::consistent(self.encoder.is_quick(), "axes")?;
         self.clusters.geometry.read(saved)?;
         // Its map field has one class, and no counts that matter.
         (0..self.len()).for_each(|category| self.clusters.map.commit(category, 0));
         Ok(())
     }
 
-    pub fn export(&self) -> Layer {
-        Layer { name: "target_boxes", ..self.encoder.decode_layer(self.clusters.geometry.export()) }
+    pub fn export(&self) -> Result<Layer> {
+        let view =
+            View::new(&self.encoder, Optics { lens: Lens::default(), squares: false }, false);
+        Ok(Layer {
+            name: "target_boxes",
+            ..self.encoder.decode_layer(self.clusters.geometry.export(), &view)?
+        })
     }
 }

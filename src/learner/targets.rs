@@ -52,13 +52,13 @@ impl Model {
                 classes.len()
             }
             (CodedTargets::Values(values), Outcome::Outputs { columns, .. }) => {
-                columns.check_rows(values, "y")?;
+                columns.check_rows(values, "y", false)?;
                 values.count()
             }
             _ => return Err(wrong_targets(&self.config)),
         };
         require!(count == rows.count(), "X has {} rows, but y has {count}", rows.count());
-        self.features.check_rows(rows, "X")
+        self.features.check_rows(rows, "X", true)
     }
 
     /// A row's class. A regressor's second module learns the row's targets to find it.
@@ -75,6 +75,15 @@ impl Model {
         }
     }
 
+    /// Notes that a row has been learned.
+    pub(super) fn count_row(&mut self, class: usize) {
+        self.rows_seen += 1;
+        if let Outcome::Classes(classes) = &self.outcome {
+            self.class_rows.resize(classes.labels.len(), 0);
+            self.class_rows[class] += 1;
+        }
+    }
+
     /// Makes room for new classes. `classes` must include the present ones.
     pub(crate) fn set_classes(&mut self, classes: Classes) -> Result<()> {
         classes.check(self.config.options.category_limit())?;
@@ -85,7 +94,10 @@ impl Model {
             "only a classifier can take new classes, and it keeps its old ones"
         );
         self.body.relabel(&new_codes)?;
-        self.warmup.relabel(&new_codes);
+        self.sample.relabel(&new_codes);
+        let mut class_rows = vec![0; classes.labels.len()];
+        self.class_rows.iter().zip(new_codes).for_each(|(&rows, code)| class_rows[code] = rows);
+        self.class_rows = class_rows;
         self.outcome = Outcome::Classes(classes);
         Ok(())
     }

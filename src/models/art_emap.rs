@@ -37,7 +37,7 @@ impl Design for ArtEmap {
             ..Vote::plain(self.n_active, self.contrast)
         };
         Ok(Box::new(Artmap::new(
-            Hyperboxes::new(space.dim, self.alpha, self.learning_rate),
+            Hyperboxes::new(space, self.alpha, self.learning_rate),
             rules,
             vote,
         )))

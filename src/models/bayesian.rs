@@ -15,6 +15,18 @@ pub(super) const VOLUME: Rule<Option<f64>> =
         volume.is_none_or(|volume| (1e-300..=1e300).contains(&volume))
     });
 
+pub(super) const VOLUME_TEST: Rule<VolumeTest> = Rule::any(r#"one of ["smoothed", "raw"]"#);
+
+/// Which covariance a category is searched and tested by. With no smoothing they are the same.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum VolumeTest {
+    /// The one that prediction uses.
+    Smoothed,
+    /// The one without smoothing. It lets a category that is thin on one axis spread along others.
+    Raw,
+}
+
 parameters! {
     /// Bayesian ARTMAP: Gaussians of limited volume, read by Bayes' rule.
     pub struct BayesianArtmap {
@@ -29,6 +41,7 @@ parameters! {
         /// Prediction adds this times σ² to every variance. `Auto` is 1, or 0.5 for full covariance.
         adjustable smoothing: Setting = Setting::Auto, AUTO_OR_NON_NEGATIVE;
         fixed covariance: Form = Form::Diagonal, FORM;
+        fixed volume_test: VolumeTest = VolumeTest::Smoothed, VOLUME_TEST;
     }
 }
 
@@ -41,7 +54,8 @@ impl Design for BayesianArtmap {
 
     fn needs(&self) -> Needs {
         let spread = self.category_width == Setting::Auto && self.max_hypervolume.is_none();
-        Needs { spread, true_scale: true }
+        let max_axes = (self.covariance == Form::Full).then_some(MAX_FULL_COVARIANCE_FEATURES);
+        Needs { spread, true_scale: true, squares: true, max_axes }
     }
 }
 
@@ -53,12 +67,26 @@ impl BayesianArtmap {
             "covariance=\"full\" is limited to {MAX_FULL_COVARIANCE_FEATURES} features, got {dim}; use \"diag\""
         );
         let (auto_ratio, auto_smoothing) = if form == Form::Full { (1.0, 0.5) } else { (0.5, 1.0) };
+        // Light axes barely vary. Counted in full, they would leave the others room without end.
+        let fill = if form == Form::Diagonal
+            && self.needs().spread
+            && self.volume_test == VolumeTest::Smoothed
+        {
+            space.total_weight / dim as f64
+        } else {
+            1.0
+        };
         let settings = Settings {
+            fill,
             form,
             test: MatchTest::Volume,
-            width: self.width(dim)?,
-            initial_variance_ratio: self.initial_variance_ratio.given().unwrap_or(auto_ratio),
+            width: self.width(space)?,
+            initial_variance_ratio: self
+                .initial_variance_ratio
+                .given()
+                .unwrap_or(auto_ratio * fill),
             smoothing: self.smoothing.given().unwrap_or(auto_smoothing),
+            learns_smoothed: self.volume_test == VolumeTest::Smoothed,
         };
         let rules = Rules {
             tracking_offset: Some(LOG_STEP),
@@ -68,11 +96,11 @@ impl BayesianArtmap {
         Ok(Artmap::new(Gaussians::new(space, settings), rules, Mixture::new(dim)))
     }
 
-    fn width(&self, dim: usize) -> Result<Width> {
+    fn width(&self, space: Space) -> Result<Width> {
         let Some(volume) = self.max_hypervolume else {
             // In many dimensions one mature category would outbid all narrow young ones.
             let share = match self.covariance {
-                Form::Diagonal => (dim as f64 / 200.0).clamp(0.25, 1.0),
+                Form::Diagonal => (space.total_weight / 200.0).clamp(0.25, 1.0),
                 Form::Full => 0.25,
             };
             return Ok(self.category_width.given().map_or(Width::OfSpread(share), Width::Given));
@@ -81,7 +109,7 @@ impl BayesianArtmap {
             self.category_width == Setting::Auto,
             "max_hypervolume takes the place of category_width; give only one of them"
         );
-        let width = libm::pow(volume, 0.5 / dim as f64);
+        let width = libm::pow(volume, 0.5 / space.dim as f64);
         require!(
             (1e-30..=1e30).contains(&width),
             "max_hypervolume={volume:e} means a category_width of {width:e}, outside 1e-30 to 1e30"

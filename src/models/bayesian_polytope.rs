@@ -1,11 +1,12 @@
 //! Bayesian Polytope ARTMAP (Liao and Wu): both layers learn every row. A simplex answers for
 //! the rows inside it, and the Gaussians for the rest (eq. 7).
 
-use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME};
+use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME, VOLUME_TEST, VolumeTest};
 use super::design::{Built, Design, Needs};
 use super::polytope::SIMPLEX_DIM;
+use crate::art::categories::Learned;
 use crate::art::network::{
-    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, fit_by_epochs,
+    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
 use crate::data::rows::Rows;
 use crate::error::Result;
@@ -29,6 +30,7 @@ parameters! {
         adjustable min_class_probability: f64 = 1.0, UNIT;
         adjustable smoothing: Setting = Setting::Auto, AUTO_OR_NON_NEGATIVE;
         fixed covariance: Form = Form::Diagonal, FORM;
+        fixed volume_test: VolumeTest = VolumeTest::Smoothed, VOLUME_TEST;
     }
 }
 
@@ -41,6 +43,7 @@ impl BayesianPolytopeArtmap {
             min_class_probability: self.min_class_probability,
             smoothing: self.smoothing,
             covariance: self.covariance,
+            volume_test: self.volume_test,
         }
     }
 }
@@ -67,6 +70,12 @@ struct BayesianPolytope {
 }
 
 impl BayesianPolytope {
+    /// The Gaussians have first call on `max_categories`, since they can answer everywhere.
+    fn trim(&mut self) {
+        let limit = self.gaussians.categories.rules.max_categories;
+        self.mesh.trim(limit, limit.saturating_sub(self.gaussians.n_categories()));
+    }
+
     fn simplex_class(&self, x: &[f64]) -> Option<usize> {
         self.mesh.containing(x, self.min_support).next().map(|(_, class)| class)
     }
@@ -114,18 +123,17 @@ impl Answers for BayesianPolytope {
 }
 
 impl Online for BayesianPolytope {
-    /// The Gaussians have first call on `max_categories`, since they can answer everywhere.
-    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> bool {
-        self.gaussians.learn(x, class, query);
+    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
+        let learned = self.gaussians.learn(x, class, query);
         self.mesh.learn(x, class);
-        let limit = self.gaussians.categories.rules.max_categories;
-        self.mesh.trim(limit, limit.saturating_sub(self.gaussians.n_categories()));
-        true
+        self.trim();
+        learned
     }
 
     fn follow(&mut self, change: Change) {
         self.gaussians.follow(change);
         self.mesh.follow(change);
+        self.trim();
     }
 
     fn relabel(&mut self, new_classes: &[usize]) {
@@ -163,8 +171,13 @@ impl Network for BayesianPolytope {
         Some(self)
     }
 
-    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
-        fit_by_epochs(self, data, 1, monitor, |_| {})
+    fn fit(
+        &mut self,
+        data: TrainingSet,
+        witness: &mut dyn Witness,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
+        fit_by_epochs(self, data, 1, witness, monitor, |_| {})
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

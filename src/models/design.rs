@@ -22,6 +22,19 @@ pub(crate) enum Task {
 pub(crate) struct TargetSettings {
     pub alpha: f64,
     pub vigilance: f64,
+    pub box_output: BoxOutput,
+}
+
+/// What a regressor's box answers with.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BoxOutput {
+    /// The centre under given bounds, and otherwise the mean.
+    Auto,
+    /// The mean target of its own rows.
+    Mean,
+    /// The centre of its cluster of targets, as published.
+    Center,
 }
 
 /// What a model wants of the encoder.
@@ -32,6 +45,10 @@ pub(crate) struct Needs {
     /// A stream's first rows would do lasting harm if they were seen at the wrong scale. Boxes
     /// are then merely small, and go on growing.
     pub true_scale: bool,
+    /// It sums squares along the axes, so an axis is multiplied by the root of its weight.
+    pub squares: bool,
+    /// The most axes that it can take, if there is a limit.
+    pub max_axes: Option<usize>,
 }
 
 pub(crate) trait Design: Parameters {

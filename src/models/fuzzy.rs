@@ -2,10 +2,12 @@
 //! as Verzi et al. (1998) describe them.
 
 use super::design::{Built, Design, TRACKING, Task};
-use crate::art::{artmap::Artmap, categories::Rules, readout::Winner, search::MatchTracking};
+use crate::art::{
+    artmap::Artmap, categories::Rules, readout::Neighbours, readout::Winner, search::MatchTracking,
+};
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
 use crate::params::parameters;
-use crate::params::rules::{COUNT, FRACTION, POSITIVE, UNIT};
+use crate::params::rules::{COUNT, FRACTION, POSITIVE, Rule, UNIT};
 
 parameters! {
     /// Fuzzy ART: clusters rows into boxes whose size the vigilance limits.
@@ -20,7 +22,7 @@ parameters! {
 impl Design for FuzzyArt {
     fn network(&self, space: Space, max_categories: usize) -> Built {
         let rules = Rules::unsupervised(self.vigilance, max_categories);
-        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(boxes, Rules { max_epochs: self.max_iter, ..rules }, Winner)))
     }
 
@@ -44,15 +46,29 @@ parameters! {
         adjustable epsilon: f64 = 1e-10, UNIT;
         /// The most epochs of `fit`, which ends after one that changes nothing.
         adjustable max_iter: usize = 1, COUNT;
+        adjustable readout: BoxReadout = BoxReadout::Winner, Rule::any(r#"one of ["winner", "neighbors"]"#);
     }
+}
+
+/// How Fuzzy ARTMAP's boxes answer.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BoxReadout {
+    /// The best box decides, as published.
+    Winner,
+    /// The eight best vote, the nearer and smaller with more weight.
+    Neighbors,
 }
 
 impl Design for FuzzyArtmap {
     fn network(&self, space: Space, max_categories: usize) -> Built {
         let rules = Rules::unsupervised(self.vigilance, max_categories)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
-        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, rules, Winner)))
+        let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
+        Ok(match self.readout {
+            BoxReadout::Winner => Box::new(Artmap::new(boxes, rules, Winner)),
+            BoxReadout::Neighbors => Box::new(Artmap::new(boxes, rules, Neighbours)),
+        })
     }
 }
 
@@ -67,7 +83,7 @@ parameters! {
 
 impl Design for Probart {
     fn network(&self, space: Space, max_categories: usize) -> Built {
-        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(
             boxes,
             Rules::unsupervised(self.vigilance, max_categories),

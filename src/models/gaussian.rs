@@ -33,13 +33,15 @@ impl Design for GaussianArtmap {
         };
         // There too, a narrow young category matches no second row as well as a mature one of
         // another class does.
-        let share = (space.dim as f64 / 40.0).clamp(0.5, 4.0);
+        let share = (space.total_weight / 40.0).clamp(0.5, 4.0);
         let settings = Settings {
             form: Form::Diagonal,
             test,
             width: self.initial_std.given().map_or(Width::OfSpread(share), Width::Given),
             initial_variance_ratio: 1.0,
+            fill: 1.0,
             smoothing: 0.0,
+            learns_smoothed: false,
         };
         let rules = Rules::unsupervised(self.vigilance, max_categories)
             .supervised(self.match_tracking.offset(step), self.max_iter);
@@ -47,6 +49,11 @@ impl Design for GaussianArtmap {
     }
 
     fn needs(&self) -> Needs {
-        Needs { spread: self.initial_std == Setting::Auto, true_scale: true }
+        Needs {
+            spread: self.initial_std == Setting::Auto,
+            true_scale: true,
+            squares: true,
+            max_axes: None,
+        }
     }
 }

@@ -11,7 +11,10 @@ mod polytope;
 mod regressors;
 mod rounded;
 
+pub use bayesian::VolumeTest;
+pub use design::BoxOutput;
 pub(crate) use design::{Design, Needs, TargetSettings, Task};
+pub use fuzzy::BoxReadout;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,10 @@
 //! Polytope ARTMAP (Amorim, Fernández Delgado and Barro, 2007), reconstructed from the account
 //! of Liao and Wu.
 
-use super::design::{Built, Design};
+use super::design::{Built, Design, Needs};
+use crate::art::categories::{Learned, Place};
 use crate::art::network::{
-    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, fit_by_epochs,
+    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
 use crate::art::readout::{RIVALS, grade};
 use crate::data::rows::Rows;
@@ -30,14 +31,21 @@ parameters! {
 impl Design for PolytopeArtmap {
     fn network(&self, space: Space, max_categories: usize) -> Built {
         Ok(Box::new(Polytope {
+            diagonal: space.diagonal(),
             mesh: Mesh::new(space.dim, self.max_simplex_dim, true),
             max_categories,
         }))
+    }
+
+    fn needs(&self) -> Needs {
+        Needs { squares: true, ..Needs::default() }
     }
 }
 
 #[derive(Clone)]
 struct Polytope {
+    /// Over this, a distance is on the scale of the other shapes' costs.
+    diagonal: f64,
     mesh: Mesh,
     max_categories: usize,
 }
@@ -63,12 +71,10 @@ impl Polytope {
 impl Answers for Polytope {
     fn probabilities(&self, x: &[f64], _query: &mut Query, evidence: &mut [f64]) -> usize {
         let rivals = self.mesh.nearest(x, RIVALS, &|_, _| true);
-        // Over the cube's diagonal, a distance is on the scale of the other shapes' costs.
-        let diagonal = (x.len() as f64).sqrt();
         let graded = rivals.iter().map(|&rival| {
             let identical = self.mesh.with_identical(rival, &|_, _| true).into_iter();
             let shares = identical.map(|(point, rows)| (point.class, rows as f64));
-            (rival.distance / diagonal, shares.collect())
+            (rival.distance / self.diagonal, shares.collect())
         });
         grade(graded, evidence);
         let winner = rivals.first().and_then(|&first| self.best_supported(first, &|_, _| true));
@@ -96,14 +102,15 @@ impl Answers for Polytope {
 }
 
 impl Online for Polytope {
-    fn learn(&mut self, x: &[f64], class: usize, _query: &mut Query) -> bool {
+    fn learn(&mut self, x: &[f64], class: usize, _query: &mut Query) -> Learned {
         self.mesh.learn(x, class);
         self.mesh.trim(self.max_categories, self.max_categories);
-        true
+        Learned { place: Place::Elsewhere, has_changed: true }
     }
 
     fn follow(&mut self, change: Change) {
         self.mesh.follow(change);
+        self.mesh.trim(self.max_categories, self.max_categories);
     }
 
     fn relabel(&mut self, new_classes: &[usize]) {
@@ -136,8 +143,13 @@ impl Network for Polytope {
         Some(self)
     }
 
-    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
-        fit_by_epochs(self, data, 1, monitor, |_| {})
+    fn fit(
+        &mut self,
+        data: TrainingSet,
+        witness: &mut dyn Witness,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
+        fit_by_epochs(self, data, 1, witness, monitor, |_| {})
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

@@ -1,10 +1,12 @@
 //! The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets.
 
-use super::design::{Built, Design, TRACKING, TargetSettings, Task};
+use super::design::{BoxOutput, Built, Design, TRACKING, TargetSettings, Task};
 use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
 use crate::params::parameters;
-use crate::params::rules::{COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, UNIT};
+use crate::params::rules::{COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, Rule, UNIT};
+
+const OUTPUT: Rule<BoxOutput> = Rule::any(r#"one of ["auto", "mean", "center"]"#);
 
 parameters! {
     /// [`FuzzyArtmap`](super::FuzzyArtmap) for real outputs: each box maps to one cluster of
@@ -12,6 +14,7 @@ parameters! {
     pub struct FuzzyArtmapRegressor {
         /// The vigilance of the module that clusters the targets. Higher gives finer outputs.
         adjustable target_vigilance: f64 = 0.95, UNIT;
+        fixed box_output: BoxOutput = BoxOutput::Auto, OUTPUT;
         adjustable n_active: Option<usize> = Some(10), LIMIT;
         adjustable contrast: f64 = 30.0, NON_NEGATIVE;
         adjustable vigilance: f64 = 0.9, UNIT;
@@ -27,12 +30,16 @@ impl Design for FuzzyArtmapRegressor {
     fn network(&self, space: Space, max_categories: usize) -> Built {
         let rules = Rules::unsupervised(self.vigilance, max_categories)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
-        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
     }
 
     fn task(&self) -> Task {
-        Task::Regression(TargetSettings { alpha: self.alpha, vigilance: self.target_vigilance })
+        Task::Regression(TargetSettings {
+            alpha: self.alpha,
+            vigilance: self.target_vigilance,
+            box_output: self.box_output,
+        })
     }
 }
 
@@ -40,6 +47,7 @@ parameters! {
     /// [`Probart`](super::Probart) for real outputs: each box averages the targets that it has won.
     pub struct ProbartRegressor {
         adjustable target_vigilance: f64 = 0.95, UNIT;
+        fixed box_output: BoxOutput = BoxOutput::Auto, OUTPUT;
         adjustable n_active: Option<usize> = Some(10), LIMIT;
         adjustable contrast: f64 = 30.0, NON_NEGATIVE;
         adjustable vigilance: f64 = 0.95, UNIT;
@@ -51,11 +59,15 @@ parameters! {
 impl Design for ProbartRegressor {
     fn network(&self, space: Space, max_categories: usize) -> Built {
         let rules = Rules::unsupervised(self.vigilance, max_categories);
-        let boxes = Hyperboxes::new(space.dim, self.alpha, self.learning_rate);
+        let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
     }
 
     fn task(&self) -> Task {
-        Task::Regression(TargetSettings { alpha: self.alpha, vigilance: self.target_vigilance })
+        Task::Regression(TargetSettings {
+            alpha: self.alpha,
+            vigilance: self.target_vigilance,
+            box_output: self.box_output,
+        })
     }
 }

@@ -32,7 +32,7 @@ impl Design for HypersphereArtmap {
     }
 
     fn needs(&self) -> Needs {
-        Needs { spread: false, true_scale: true }
+        Needs { true_scale: true, squares: true, ..Needs::default() }
     }
 }
 
@@ -63,6 +63,6 @@ impl Design for EllipsoidArtmap {
     }
 
     fn needs(&self) -> Needs {
-        Needs { spread: false, true_scale: true }
+        Needs { true_scale: true, squares: true, ..Needs::default() }
     }
 }

@@ -52,6 +52,25 @@ pub(crate) fn argmax(values: &[f64]) -> usize {
     (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })
 }
 
+/// Turns logarithms into probabilities.
+pub(crate) fn softmax(values: &mut [f64]) {
+    let largest = values[argmax(values)];
+    values.iter_mut().for_each(|value| *value = libm::exp(*value - largest));
+    normalise(values);
+}
+
+/// The value below which `share` of the `sorted` values lie, by linear interpolation.
+pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let place = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[place as usize], sorted[place.ceil() as usize]);
+    (below + place.fract() * (above - below)).min(above)
+}
+
+/// Appends the same values to every row of a flat matrix.
+pub(crate) fn widened(matrix: &[f64], width: usize, added: &[f64]) -> Vec<f64> {
+    matrix.chunks_exact(width).flat_map(|row| row.iter().chain(added)).copied().collect()
+}
+
 /// Divides by the total.
 pub(crate) fn normalise(values: &mut [f64]) {
     let total: f64 = values.iter().sum();
@@ -78,7 +97,7 @@ pub(crate) fn swap_remove_row(matrix: &mut Vec<f64>, slot: usize, width: usize) 
 }
 
 /// Scaled coordinates this close are the same: moving the bounds rounds them by less.
-pub(crate) const ROUNDING: f64 = 1e-14;
+pub(crate) const ROUNDING: f64 = 1e-13;
 
 /// Whether two scaled vectors are equal up to rounding.
 #[inline]

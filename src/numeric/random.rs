@@ -15,3 +15,25 @@ pub(crate) fn shuffle<T>(items: &mut [T], seed: u64) {
         items.swap(i, (scramble(seed, i as u64) % (i as u64 + 1)) as usize);
     }
 }
+
+/// `count` of the numbers below `len`, or all of them, in a random order.
+pub(crate) fn draw(len: usize, count: usize, seed: u64) -> Vec<usize> {
+    let mut all: Vec<usize> = (0..len).collect();
+    shuffle(&mut all, seed);
+    all.truncate(count);
+    all
+}
+
+/// A number in (0, 1].
+pub(crate) fn uniform(seed: u64, index: u64) -> f64 {
+    ((scramble(seed, index) >> 11) + 1) as f64 / (1u64 << 53) as f64
+}
+
+/// A draw from the gamma distribution whose shape is half of `halves`.
+pub(crate) fn gamma(halves: u8, seed: u64) -> f64 {
+    let exponential = |index: u8| -libm::log(uniform(seed, index.into()));
+    // Half the square of a normal draw, by Box and Muller.
+    let cosine = libm::cos(std::f64::consts::TAU * uniform(!seed, 0));
+    let half = f64::from(halves % 2) * exponential(halves / 2) * cosine * cosine;
+    (0..halves / 2).map(exponential).sum::<f64>() + half
+}

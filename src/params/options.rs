@@ -4,12 +4,19 @@ use serde::{Deserialize, Serialize};
 
 use super::parameters;
 use super::rules::{FLAG, LIMIT, Rule};
+use crate::data::labels::Label;
 
 parameters! {
     /// The parameters that every model has. An ensemble has them once, for all its voters.
     pub struct Options {
         /// How each feature is scaled.
         fixed bounds: Bounds = Bounds::Auto, Rule::any(BOUNDS);
+        /// How much each feature counts in a distance.
+        fixed feature_weights: FeatureWeights = FeatureWeights::Auto, WEIGHTS;
+        /// Which columns hold levels.
+        fixed categorical_features: Categorical = Categorical::Auto, CATEGORICAL;
+        /// What a classifier multiplies each class's evidence by when it answers.
+        adjustable class_weight: Option<ClassWeight> = None, CLASS_WEIGHT;
         /// A full model gives up a little used category of the class that has the most.
         fixed max_categories: Option<usize> = None, LIMIT;
         /// Whether `fit` shuffles the rows, since ART depends on their order.
@@ -23,10 +30,32 @@ parameters! {
     }
 }
 
-pub(crate) const BOUNDS: &str =
-    "\"auto\" or (low, high) with low <= high, each a finite number or one for each feature";
+pub(crate) const BOUNDS: &str = "\"auto\", \"minmax\" or (low, high) with low <= high, each a finite number or one for each feature";
 const JOBS: Rule<Option<i32>> = Rule::new("None or an integer other than 0", |&n| n != Some(0));
 const SEED: Rule<Seed> = Rule::any("None, an integer from 0 to 2**32 - 1 or a RandomState");
+const CATEGORICAL: Rule<Categorical> =
+    Rule::any("\"auto\" or a list of names or places of columns");
+const WEIGHTS: Rule<FeatureWeights> = Rule::new(
+    "\"auto\", \"learned\", \"equal\", or numbers from 0 to 1e30 in a list or by name",
+    |weights| match weights {
+        FeatureWeights::Each(weights) => weights.iter().all(is_weight),
+        FeatureWeights::Named { items } => items.iter().all(|item| is_weight(&item.1)),
+        _ => true,
+    },
+);
+const CLASS_WEIGHT: Rule<Option<ClassWeight>> =
+    Rule::new("None, \"balanced\" or a mapping from labels to numbers from 0 to 1e30", |weights| {
+        match weights {
+            Some(ClassWeight::Given { items }) => {
+                items.iter().all(|item| item.0.is_valid() && is_weight(&item.1))
+            }
+            _ => true,
+        }
+    });
+
+fn is_weight(weight: &f64) -> bool {
+    (0.0..=1e30).contains(weight)
+}
 
 impl Options {
     pub(crate) fn category_limit(&self) -> usize {
@@ -48,12 +77,71 @@ impl Options {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Bounds {
-    /// By the range of the data, which widens along a stream.
+    /// By a scale that neither skew nor a few wild values can squeeze.
     #[serde(rename = "auto")]
     Auto,
+    /// Linearly over the range of the data, which widens along a stream.
+    #[serde(rename = "minmax")]
+    MinMax,
     /// Linearly from the first to the second. A training value outside them is an error.
     #[serde(untagged)]
     Given(PerFeature, PerFeature),
+}
+
+/// How much each feature counts in a distance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FeatureWeights {
+    /// Learned if the model has targets and [`Bounds::Auto`], and otherwise equal.
+    Auto,
+    /// Learned from which features tell neighbouring rows of different classes apart.
+    Learned,
+    /// As in the papers.
+    Equal,
+    /// One after another.
+    #[serde(untagged)]
+    Each(Vec<f64>),
+    /// By name.
+    #[serde(untagged)]
+    Named {
+        /// A feature that is not listed has 1.
+        items: Vec<(String, f64)>,
+    },
+}
+
+/// Which columns hold levels, and not quantities.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Categorical {
+    /// Those with text.
+    #[serde(rename = "auto")]
+    Auto,
+    /// These too, whose numbers are codes.
+    #[serde(untagged)]
+    Also(Vec<Feature>),
+}
+
+/// One of the user's columns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Feature {
+    /// By its place.
+    Place(usize),
+    /// By its name.
+    Name(String),
+}
+
+/// What each class's evidence is multiplied by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ClassWeight {
+    /// The inverse of its share of the training rows.
+    #[serde(rename = "balanced")]
+    Balanced,
+    /// By label.
+    #[serde(untagged)]
+    Given {
+        /// A class that is not listed has 1.
+        items: Vec<(Label, f64)>,
+    },
 }
 
 /// A number for each feature.

@@ -9,8 +9,8 @@ use crate::limits::MAX_COUNT;
 
 pub(crate) const ANY_COUNT: u64 = MAX_COUNT as u64;
 pub(crate) const FINITE: RangeInclusive<f64> = f64::MIN..=f64::MAX;
-/// Scaled coordinates, with room for rounding and for centres that overshoot.
-pub(crate) const SCALED: RangeInclusive<f64> = -2.0..=2.0;
+/// Coordinates, with room for the logarithmic tails beyond 0 and 1.
+pub(crate) const SCALED: RangeInclusive<f64> = -1e3..=1e3;
 
 pub(crate) fn inconsistent(name: &str) -> Error {
     Error::Damaged(format!("{name:?} is missing or does not fit the rest of the model"))
@@ -39,6 +39,18 @@ impl Reader {
         let result = read(self);
         self.prefix.truncate(outer);
         result
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.rows(name).is_ok()
+    }
+
+    /// Values that are finite or missing.
+    pub fn cells(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f64>> {
+        match self.take(name, shape) {
+            Some(Values::Floats(values)) if !values.iter().any(|v| v.is_infinite()) => Ok(values),
+            _ => Err(inconsistent(name)),
+        }
     }
 
     /// The length of a tensor's first dimension.

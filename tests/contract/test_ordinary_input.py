@@ -148,7 +148,7 @@ TABLES = {
     "memmap": memmap,
     "nothing masked": lambda X, _: np.ma.MaskedArray(X),
     "pandas": lambda X, _: pd.DataFrame(X, columns=list("abc")),
-    "pandas, mixed": lambda X, _: pd.DataFrame(X).astype({0: "Int64", 1: "category", 2: "float32"}),
+    "pandas, mixed": lambda X, _: pd.DataFrame(X).astype({0: "Int64", 1: "object", 2: "float32"}),
     "polars": lambda X, _: pl.DataFrame(X, schema=list("abc")).cast({"a": pl.Int16}),
     "arrow": lambda X, _: pa.table(dict(zip("abc", X.T, strict=True))),
     "rows with nothing masked": lambda X, _: list(np.ma.MaskedArray(X)),
@@ -301,7 +301,9 @@ def test_editing_arrays_leaves_the_model_alone(make):
     for layer in model._layers:
         shapes = getattr(model, f"{layer.section}_")
         public = [name for name in dir(shapes) if not name.startswith("_")]
-        for array in (getattr(shapes, name) for name in set(public) - {"section", "from_export"}):
+        for array in (
+            getattr(shapes, name) for name in set(public) - {"section", "from_export", "levels"}
+        ):
             with pytest.raises(ValueError, match="read-only"):
                 array[...] = 0
     assert (answers(model, queries), model.describe()) == before

@@ -163,7 +163,7 @@ def spoil_tensor(tensors, random):
 
 def spoil_header(entry, random):
     key = random.choice(sorted(entry))
-    if isinstance(entry[key], dict) and random.integers(8):
+    if isinstance(entry[key], dict) and entry[key] and random.integers(8):
         spoil_header(entry[key], random)
     else:
         entry[key] = [None, 0, 1, 2**40, "FuzzyART", [], {}][random.integers(7)]
@@ -208,7 +208,7 @@ def test_files_of_another_kind_or_version(path):
 def test_an_ensemble_keeps_its_bounds_once(path):
     X, y = noise(4, 150_000)
     bounds = (X.min(axis=0) - 1 / 3, X.max(axis=0) + 1 / 3)
-    model = artmap_rs.VotingARTMAP(bounds=bounds).fit(X, y)
+    model = artmap_rs.VotingARTMAP(bounds=bounds, n_voters=20, pooling="mean").fit(X, y)
     model.save(path)
     with path.open("rb") as file:
         assert struct.unpack("<Q", file.read(8))[0] < 25 * 2 * 150_000

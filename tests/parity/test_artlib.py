@@ -58,6 +58,7 @@ def test_bayesian_artmap_without_classes():
         initial_variance_ratio=0.1,
         min_class_probability=0,
         covariance="full",
+        volume_test="raw",
         **RAW,
     )
     gaussians = model.fit(X, y).gaussians_

@@ -25,6 +25,7 @@ bayesian_params = st.fixed_dictionaries(
         "min_class_probability": st.sampled_from([0, 0.5, 1]),
         "smoothing": st.sampled_from([0, 0.5]),
         "covariance": st.sampled_from(["diag", "full"]),
+        "volume_test": st.sampled_from(["smoothed", "raw"]),
     }
 )
 
@@ -106,7 +107,7 @@ def test_densities_agree_with_scipy(problem, params):
 
 @given(problems(max_rows=60), bayesian_params, st.booleans())
 def test_covariances_stay_positive_definite_after_every_row(problem, params, is_collinear):
-    model = artmap_rs.BayesianARTMAP(**params)
+    model = artmap_rs.BayesianARTMAP(bounds="minmax", **params)
     X = (
         np.outer(problem.X[:, 0], np.arange(1, problem.X.shape[1] + 1))
         if is_collinear

@@ -122,7 +122,7 @@ def test_distances_agree_with_a_quadratic_programme(dim, grid):
 
 
 @pytest.mark.parametrize("kind", [artmap_rs.PolytopeARTMAP, artmap_rs.BayesianPolytopeARTMAP])
-@given(problems(max_rows=36), st.booleans(), st.sampled_from(["auto", (0, 1)]))
+@given(problems(max_rows=36), st.booleans(), st.sampled_from(["minmax", (0, 1)]))
 def test_no_simplex_overlaps_another_or_holds_another_class(kind, problem, has_line, bounds):
     X, y, model, checked = problem.X.copy(), problem.y, kind(bounds=bounds), set()
     if has_line:

@@ -43,7 +43,7 @@ def test_boxes_under_widening_bounds(seed, dim, vigilance, growth):
     X, y = noise(80, dim, seed)
     X = (X - 0.3) * np.exp(growth * np.arange(80))[:, np.newaxis] + 50
     reference = WideningBoxes(fuzzy(vigilance))
-    model = artmap_rs.FuzzyARTMAP(vigilance=vigilance)
+    model = artmap_rs.FuzzyARTMAP(vigilance=vigilance, bounds="minmax")
     for x, label in zip(X.tolist(), y, strict=True):
         reference.learn(x, label)
         model.learn_one(x, label)
@@ -55,7 +55,7 @@ def test_boxes_under_widening_bounds(seed, dim, vigilance, growth):
 @over(is_single, lambda model: having("_width")(model) or having("max_radius")(model))
 @pytest.mark.parametrize("n_rows", [2, 16, 256])
 def test_at_each_doubling_a_young_stream_is_as_if_it_had_known_its_bounds(make, n_rows):
-    (X, y), streamed = noise(n_rows, 3), make()
+    (X, y), streamed = noise(n_rows, 3), make(bounds="minmax")
     X *= np.arange(1, n_rows + 1)[:, np.newaxis]
     for x, label in zip(X, y, strict=True):
         streamed.learn_one(x, label)
@@ -63,4 +63,4 @@ def test_at_each_doubling_a_young_stream_is_as_if_it_had_known_its_bounds(make, 
     expected = tensors(make(bounds=streamed.bounds_, shuffle=False).fit(X, y))
     for name in (name for name in expected if name.startswith("network.")):
         np.testing.assert_allclose(learned[name], expected[name], atol=1e-9)
-    assert len(learned["warmup.classes"]) == n_rows % 256
+    assert len(learned["sample.classes"]) == n_rows % 256

@@ -64,16 +64,31 @@ def posterior(model, x, ridge=0.0):
 
 class Bayesian:
     def __init__(
-        self, category_width, initial_variance_ratio, min_class_probability, smoothing, covariance
+        self,
+        category_width,
+        initial_variance_ratio,
+        min_class_probability,
+        smoothing,
+        covariance,
+        volume_test="smoothed",
     ):
+        self.ridge = smoothing * category_width**2 if volume_test == "smoothed" else 0
         self.width, self.ratio = category_width, initial_variance_ratio
         self.least_share, self.smoothing = min_class_probability, smoothing
         self.full, self.categories, self.counts = covariance == "full", [], []
 
     def resonating(self, x, y):
-        limit = 2 * len(x) * math.log(self.width)
-        for j in sorted(range(len(self.categories)), key=lambda j: -self.categories[j].choice(x)):
-            volume = np.linalg.slogdet(self.categories[j].updated(x)[1])[1]
+        limit = len(x) * math.log(self.width**2 + self.ridge)
+
+        def choice(j):
+            # The ridge that eq. 6 would shrink to the smoothing.
+            category = self.categories[j]
+            ridge = self.ridge * (category.count + 1) / category.count
+            return math.log(category.count) + category.log_density(x, ridge)
+
+        for j in sorted(range(len(self.categories)), key=lambda j: -choice(j)):
+            tested = self.categories[j].updated(x)[1] + self.ridge * np.eye(len(x))
+            volume = np.linalg.slogdet(tested)[1]
             if volume <= limit:
                 if (self.counts[j][y] + 1) / (self.categories[j].count + 1) >= self.least_share:
                     return j

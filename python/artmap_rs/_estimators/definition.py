@@ -48,13 +48,28 @@ covariance : "diag" or "full"
     Full covariances follow correlated features, at d times the cost.
 max_simplex_dim : int from 0 to 12
     No simplexes are built when more features than this vary.
-bounds : "auto" or (low, high)
-    "auto" takes each feature's range from the data, and widens it along a stream.
+volume_test : "smoothed" or "raw"
+    Which covariance the size limit applies to: the one that prediction uses, which is ours,
+    or the category's own, as in the paper. With `smoothing=0` they are the same.
+box_output : "auto", "mean" or "center"
+    A box answers with the mean target of its rows, which is ours, or with the center of its
+    target cluster, as in the papers. "auto" is "mean" if `bounds` is "auto".
+bounds : "auto", "minmax" or (low, high)
+    "auto" scales each feature so that skew and wild values do not squeeze the rest.
+    "minmax" is linear over the range seen, and widens along a stream.
     A pair of scalars or arrays is fixed, and a training value outside it is an error.
+feature_weights : "auto", "learned", "equal", array or mapping
+    How much each feature counts. "auto" is "learned" if there are targets and `bounds` is
+    "auto", and else "equal". Features that a mapping by name leaves out count 1.
+categorical_features : "auto" or list of names or places
+    Text and categorical dtypes always hold levels. A list adds columns of codes.
+class_weight : "balanced", mapping or None
+    Multiplies each class's evidence when answering, so it can be changed after `fit`.
+    "balanced" is the inverse of the class's count of rows, up to a ratio of 200.
 shuffle : bool
     Whether `fit` shuffles the rows. ART depends on order, and files are often sorted.
 random_state : int, RandomState or None
-    The seed of the shuffle.
+    The seed of the shuffle, and of the samples that scales and weights are learned from.
 max_categories : int or None
     A full model gives up a little used category of the class that has the most.
 n_jobs : int or None

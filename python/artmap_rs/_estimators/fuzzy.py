@@ -1,5 +1,7 @@
 """Fuzzy ARTMAP, PROBART and ART-EMAP."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,9 @@ class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
 
     Parameters
     ----------
+    readout : "winner" or "neighbors", default="winner"
+        "winner" is the paper's rule. "neighbors" is ours: the eight best boxes vote, each with
+        a weight that falls with its distance and its size.
     {shared}
 
     Attributes
@@ -33,6 +38,8 @@ class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     >>> model.predict_one([4.5, 70])
     'large'
     """
+
+    readout: Literal["winner", "neighbors"] = "winner"
 
 
 @estimator
@@ -104,9 +111,9 @@ class ARTEMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
         """
         fitted, table = self._question(X)
         names, members = np.unique(as_labels(groups, "groups"), return_inverse=True)
-        if len(members) != len(table):
-            raise ValueError(f"X has {len(table)} rows, but groups has {len(members)}")
-        evidence = fitted.core.predict_proba(table, self._threads()).reshape(len(table), -1)
+        if len(members) != table.n_rows:
+            raise ValueError(f"X has {table.n_rows} rows, but groups has {len(members)}")
+        evidence = fitted.core.predict_proba(table, self._threads()).reshape(table.n_rows, -1)
         totals = np.zeros((len(names), evidence.shape[1]))
         np.add.at(totals, members, evidence)
         labels: Labels = fitted.known_classes.labels[totals.argmax(axis=1)]

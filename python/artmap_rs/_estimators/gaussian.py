@@ -31,6 +31,7 @@ class BayesianLayer(HasGaussians):
     min_class_probability: float = 1.0
     smoothing: Auto = "auto"
     covariance: Literal["diag", "full"] = "diag"
+    volume_test: Literal["smoothed", "raw"] = "smoothed"
 
     @property
     def category_width_(self) -> float:

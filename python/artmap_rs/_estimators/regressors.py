@@ -1,6 +1,6 @@
 """The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,9 @@ from typing_extensions import Self
 
 from .._base import Targets
 from .._fitted import Fitted
-from .._inputs import as_floats, check_same_names, later_row, names_of, read_numbers
+from .._inputs import as_floats, check_same_names, names_of, read_targets, target_row
 from .._shapes import TargetBoxes
+from .._table import Table
 from .._types import Floats, Row
 from .definition import estimator
 from .mixins import HasBoxes, MatchTracking, Resonance
@@ -23,6 +24,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
     target_vigilance: float = 0.95
     n_active: int | None = 10
     contrast: float = 30
+    box_output: Literal["auto", "mean", "center"] = "auto"
 
     @property
     def target_boxes_(self) -> TargetBoxes:
@@ -38,7 +40,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
 
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
         self._require_y(y)
-        y, names = read_numbers(y, "y")
+        y, names = read_targets(y)
         if names and known and known.output_names:
             check_same_names(names, known.output_names, "y")
             places = {name: place for place, name in enumerate(names)}
@@ -53,13 +55,13 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         self._require_y(y)
         if not np.iterable(y):
-            return Targets(values=later_row([y], None, "y"))
+            return Targets(values=target_row([y], None))
         names = names_of(y) if known is None else known.output_names
-        return Targets(values=later_row(y, names, "y"), is_flat=False, names=names)
+        return Targets(values=target_row(y, names), is_flat=False, names=names)
 
-    def _predict(self, fitted: Fitted, table: Floats, threads: int) -> Floats:
+    def _predict(self, fitted: Fitted, table: Table, threads: int) -> Floats:
         values = fitted.core.predict_values(table, threads)
-        return values if fitted.is_flat else values.reshape(len(table), -1)
+        return values if fitted.is_flat else values.reshape(table.n_rows, -1)
 
 
 @estimator

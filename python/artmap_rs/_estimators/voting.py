@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,8 @@ from .._classifier import Classifier, OnlineClassifier
 from .._core import checked_params
 from .._fitted import Fitted
 from .._rules import Explanation, count
-from .._types import Floats, Row
+from .._table import Table
+from .._types import Row
 from .definition import estimator
 from .singles import SINGLES
 
@@ -27,19 +28,22 @@ def _is_online(model: "VotingARTMAP") -> bool:
 
 @estimator
 class VotingARTMAP(Classifier):
-    """Voters that learn the rows in different orders and average their probabilities.
+    """Voters that each see the features and the rows in their own way, and are pooled.
 
     Parameters
     ----------
     estimators : list of artmap_rs classifiers or None, default=None
-        The kinds of voter. They take turns to fill `n_voters` places, and each kind has the
-        same weight. None mixes Fuzzy ARTMAP at vigilance 0.85 and at 0.95 with Bayesian
-        ARTMAP, whose covariance is full on up to 100 features. The parameters below are the
-        ensemble's to set, and not the voters'.
-    n_voters : int from 1 to 1000, default=20
+        The kinds of voter, which take turns to fill `n_voters` places. None mixes Fuzzy
+        ARTMAP, Bayesian ARTMAP and PROBART, each voter with feature weights of its own. The
+        parameters below are the ensemble's to set, and not the voters'.
+    n_voters : int from 1 to 1000, default=54
+    pooling : "auto", "learned" or "mean", default="auto"
+        "learned" gives each kind the say that its answers in training have earned, which also
+        calibrates the probabilities. "mean" averages the kinds, and its default voters all see
+        the features alike. "auto" is "learned" for the default voters, and else "mean".
     shuffle : bool, default=True
         Whether the voters differ. In `fit` each has its own order. A stream has only one, so
-        there a quarter of the voters pass over each row.
+        there, if all see the features alike, a quarter of them pass over each row.
     max_categories : int or None, default=None
         The limit for each voter.
     n_jobs : int or None, default=None
@@ -62,7 +66,8 @@ class VotingARTMAP(Classifier):
     _layers = ()
 
     estimators: Sequence[Classifier] | None = None
-    n_voters: int = 20
+    n_voters: int = 54
+    pooling: Literal["auto", "learned", "mean"] = "auto"
 
     @property
     def estimators_(self) -> list[Any]:
@@ -98,20 +103,20 @@ class VotingARTMAP(Classifier):
         parts = [f"Voter {number}, {voter.describe(top)}" for number, voter in enumerate(voters)]
         return "\n\n".join([f"VotingARTMAP: {count(len(voters), 'voter', 'voters')}", *parts])
 
-    def _explain(self, table: Floats) -> list[Explanation]:
+    def _explain(self, table: Table) -> list[Explanation]:
         """Each row is explained by the voter that is surest of the ensemble's class."""
         ensemble = self._frozen()
         fitted, voters, threads = ensemble._state(), ensemble.estimators_, self._threads()
-        codes, rows = fitted.core.predict(table, threads), np.arange(len(table))
+        codes, rows = fitted.core.predict(table, threads), np.arange(table.n_rows)
         ballots = (voter._state().core.predict_proba(table, threads) for voter in voters)
         surest = np.argmax(
-            [ballot.reshape(len(table), -1)[rows, codes] for ballot in ballots], axis=0
+            [ballot.reshape(table.n_rows, -1)[rows, codes] for ballot in ballots], axis=0
         )
         explanations = {}
         for number in np.unique(surest).tolist():
             chosen = rows[surest == number]
             for row, explanation in zip(
-                chosen, voters[number]._explain(table[chosen]), strict=True
+                chosen, voters[number]._explain(table.take(chosen)), strict=True
             ):
                 prediction = fitted.known_classes.values[codes[row]]
                 explanations[row] = replace(explanation, prediction=prediction, voter=number)

@@ -28,7 +28,7 @@ _LEGEND_ROWS = 18
 #: More points than this would hide the shapes, so a sample is drawn.
 _MOST_POINTS = 1500
 
-Features = Sequence[int | str]
+Features = Sequence[int | str] | None
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
@@ -44,13 +44,19 @@ class Canvas:
         self.fitted = model._current().frozen()
         self.columns = self._find(features)
         self.table = None if X is None else model._question(X)[1]
+        #: Each row's place in the picture.
+        self.points = None
+        if self.table is not None:
+            # The core refuses text where it knows numbers.
+            self.fitted.core.score_samples(self.table, model._threads())
+            self.points = np.array([self.table.cells(c) for c in self.columns], dtype=float).T
         self._scale = None
         if is_regressor(model):
             targets = self.fitted.record(TargetBoxes)
             self._scale = ScalarMappable(
                 Normalize(targets.lower[:, 0].min(), targets.upper[:, 0].max()), "viridis"
             )
-        if y is not None and (self.table is None or len(y) != len(self.table)):
+        if y is not None and (self.table is None or len(y) != self.table.n_rows):
             raise ValueError("y needs an X with the same number of rows")
         self._y = y
         self.ax = axes_or_new(ax)
@@ -65,10 +71,10 @@ class Canvas:
         return to_rgba_array(COLOURS)[self._numbers(outcomes) % len(COLOURS)]
 
     def draw_data(self) -> None:
-        if self.table is None:
+        if self.points is None:
             return
-        rows = np.sort(np.random.default_rng(0).permutation(len(self.table))[:_MOST_POINTS])
-        points = self.table[rows][:, self.columns]
+        rows = np.sort(np.random.default_rng(0).permutation(len(self.points))[:_MOST_POINTS])
+        points = self.points[rows]
         style: dict[str, Any] = {"s": float(np.clip(3000 / len(rows), 3, 16)), "linewidths": 0}
         if self._y is None:
             self.ax.scatter(*points.T, color="0.35", zorder=3, **style)
@@ -86,6 +92,12 @@ class Canvas:
             self.ax.scatter(
                 *points[numbers == number].T, color=colour, marker=marker, zorder=3, **style
             )
+
+    def sees_both(self) -> bool:
+        """Whether the model has an axis for each of the two features that varies."""
+        core, scaling = self.fitted.core, self.fitted.core.scaling()
+        is_constant = scaling["columns.seen_low"] == scaling["columns.seen_high"]
+        return bool(((core.feature_importances > 0) | is_constant)[self.columns].all())
 
     @property
     def repeats_colours(self) -> bool:
@@ -126,7 +138,11 @@ class Canvas:
 
     def _find(self, features: Features) -> list[int]:
         names, width = self.fitted.feature_names or [], self.fitted.n_features
-        listed = list(features) if np.ndim(features) == 1 else []
+        numeric = np.flatnonzero(~np.isnan(self.fitted.core.scaling()["columns.low"])).tolist()
+        wanted = numeric[:2] if features is None else features
+        listed = list(wanted) if np.ndim(wanted) == 1 else []
+        if features is None and len(listed) < 2:
+            raise ValueError("a picture needs two features that are numbers")
         columns: list[Any] = [
             names.index(f) if isinstance(f, str) and f in names else f for f in listed
         ]
@@ -134,6 +150,10 @@ class Canvas:
             raise ValueError(
                 f"features must be two of the model's {width} features, by name or index; "
                 f"got {features!r}"
+            )
+        for column in (column for column in columns if column not in numeric):
+            raise ValueError(
+                f"features must be numbers, and {names[column] if names else column!r} is not"
             )
         return columns
 

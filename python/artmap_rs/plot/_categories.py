@@ -25,14 +25,15 @@ def plot_categories(
     model: ARTEstimator,
     X: ArrayLike | None = None,
     y: ArrayLike | None = None,
-    features: Features = (0, 1),
+    features: Features = None,
     ax: Axes | None = None,
     *,
     top: int | None = 150,
 ) -> Axes:
     """Draw the model's categories over the rows `X` with targets `y`.
 
-    `features` are two names or indices. Of each kind of shape, the `top` by support are drawn,
+    `features` are two columns of numbers, by name or index; by default the first two.
+    Of each kind of shape, the `top` by support are drawn,
     or all for `None`; the more support, the stronger the line. A category without extent is a
     cross, and a Gaussian is a dashed ellipse at two standard deviations. Of a large `X`, 1,500
     rows are drawn.
@@ -41,6 +42,8 @@ def plot_categories(
         raise ValueError("an ensemble has no categories of its own; plot one of its estimators_")
     check_top(top)
     canvas, shown = Canvas(model, X, y, features, ax), 0
+    if Boxes not in model._layers and not canvas.sees_both():
+        raise ValueError("the model gives one of these features no weight; choose others")
     keys: list[tuple[Artist, str]] = []
     for layer in model._layers:
         shapes = canvas.fitted.record(layer)

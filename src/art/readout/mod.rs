@@ -1,15 +1,17 @@
 //! How trained categories answer for a row.
 
 mod mixture;
+mod neighbours;
 mod vote;
 
 pub(crate) use mixture::Mixture;
+pub(crate) use neighbours::Neighbours;
 pub(crate) use vote::Vote;
 
 use super::categories::Categories;
 use super::map_field::Shares;
 use super::network::{Desk, Probe};
-use super::search::leaders;
+use super::search::{Leader, leaders};
 use crate::data::rows::Rows;
 use crate::geometry::{Geometry, Query};
 use crate::numeric::normalise;
@@ -20,6 +22,11 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     /// Presents a row for reading, as opposed to learning.
     fn present(geometry: &G, x: &[f64], query: &mut Query) {
         geometry.present(x, query);
+    }
+
+    /// The categories that vote on the presented row, each with its weight.
+    fn ballots(&self, categories: &Categories<G>, query: &Query) -> Vec<(Leader, f64)> {
+        vec![(categories.winner(query), 1.0)]
     }
 
     fn predict(
@@ -64,6 +71,34 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     fn familiarity(&self, categories: &Categories<G>, unclipped: &[f64], query: &mut Query) -> f64 {
         categories.geometry.present(unclipped, query);
         categories.winner(query).choice
+    }
+}
+
+/// Sums the presented row's ballots by class.
+fn tally<G: Geometry>(
+    readout: &impl Readout<G>,
+    categories: &Categories<G>,
+    query: &Query,
+    evidence: &mut [f64],
+) {
+    evidence.fill(0.0);
+    for (voter, weight) in readout.ballots(categories, query) {
+        for (class, share) in categories.map.pooled_shares(&voter.members) {
+            evidence[class] += weight * share;
+        }
+    }
+}
+
+/// [`Readout::predict`] for a read-out that has no quicker way than by its probabilities.
+fn predict_likeliest<G: Geometry>(
+    readout: &impl Readout<G>,
+    categories: &Categories<G>,
+    rows: Rows,
+    desk: &mut Desk,
+    classes: &mut [usize],
+) {
+    for (x, class) in rows.iter().zip(classes) {
+        *class = readout.probabilities(categories, x, &mut desk.queries[0], &mut desk.evidence);
     }
 }
 

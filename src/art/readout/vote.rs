@@ -1,9 +1,9 @@
 //! Reading boxes by a vote of the best, as ART-EMAP does.
 
-use super::Readout;
+use super::{Readout, predict_likeliest, tally};
 use crate::art::categories::Categories;
 use crate::art::network::{Desk, Probe};
-use crate::art::search::leaders;
+use crate::art::search::{Leader, leaders};
 use crate::data::rows::Rows;
 use crate::geometry::{Query, hyperbox::Hyperboxes};
 use crate::numeric::{argmax, normalise};
@@ -40,9 +40,22 @@ impl Readout<Hyperboxes> for Vote {
         desk: &mut Desk,
         classes: &mut [usize],
     ) {
-        for (x, class) in rows.iter().zip(classes) {
-            *class = self.probabilities(categories, x, &mut desk.queries[0], &mut desk.evidence);
-        }
+        predict_likeliest(self, categories, rows, desk, classes);
+    }
+
+    /// In a weighted space a far row's choice can be negative.
+    fn ballots(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Leader, f64)> {
+        let voters = leaders(&categories.geometry, query, self.n_active);
+        let best = voters.first().map_or(0.0, |first| first.choice);
+        let weigh = |voter: Leader| {
+            let weight = if best < 0.0 {
+                f64::from(voter.choice == best)
+            } else {
+                enhance(voter.choice.max(0.0), best, self.contrast)
+            };
+            (voter, weight)
+        };
+        voters.into_iter().map(weigh).collect()
     }
 
     fn probabilities(
@@ -53,14 +66,7 @@ impl Readout<Hyperboxes> for Vote {
         evidence: &mut [f64],
     ) -> usize {
         Self::present(&categories.geometry, x, query);
-        let voters = leaders(&categories.geometry, query, self.n_active);
-        evidence.fill(0.0);
-        for voter in &voters {
-            let weight = enhance(voter.choice, voters[0].choice, self.contrast);
-            for (class, share) in categories.map.pooled_shares(&voter.members) {
-                evidence[class] += weight * share;
-            }
-        }
+        tally(self, categories, query, evidence);
         let class = argmax(evidence);
         let largest = evidence[class];
         for total in evidence.iter_mut().filter(|total| **total > 0.0) {

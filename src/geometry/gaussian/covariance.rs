@@ -73,9 +73,20 @@ impl Form {
         }
     }
 
-    pub(super) fn follow(self, factor: &mut [f64], dim: usize, motion: &dyn Motion) {
-        for (i, at) in self.diagonal(dim).enumerate() {
-            let stretch = motion.stretch(i);
+    pub(super) fn follow(self, factor: &mut [f64], mean: &[f64], motion: &dyn Motion) {
+        for (i, at) in self.diagonal(mean.len()).enumerate() {
+            let stretch = if motion.is_affine() {
+                motion.stretch(i, mean[i])
+            } else {
+                // On a bent axis, a wide category must not go by the slope at its centre alone.
+                let variance = match self {
+                    Form::Diagonal => factor[i],
+                    Form::Full => factor[at - i..=at].iter().map(|entry| entry * entry).sum(),
+                };
+                let reach = variance.sqrt().max(1e-6);
+                let [low, high] = [-reach, reach].map(|step| motion.position(i, mean[i] + step));
+                ((high - low) / (2.0 * reach)).max(1e-3)
+            };
             match self {
                 Form::Diagonal => factor[i] = (factor[i] * stretch * stretch).max(LEAST_VARIANCE),
                 Form::Full => {

@@ -13,7 +13,7 @@ use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
 use super::{Candidate, Geometry, Query, Visitor};
 use crate::error::Result;
-use crate::numeric::{log_product, put, put_row, rows_equal_to, swap_remove_row};
+use crate::numeric::{log_product, put, put_row, rows_equal_to, swap_remove_row, widened};
 use crate::support::monitor::Monitor;
 use crate::tensors::{ANY_COUNT, Reader, SCALED, Writer, consistent};
 use densities::{Densities, Summary};
@@ -51,6 +51,10 @@ pub(crate) struct Settings {
     pub initial_variance_ratio: f64,
     /// What reading adds to every variance, as a share of σ².
     pub smoothing: f64,
+    /// Whether learning sees the covariances with that smoothing too.
+    pub learns_smoothed: bool,
+    /// The share of σ² that an axis is allowed on average. It is 1 in the papers.
+    pub fill: f64,
 }
 
 #[derive(Clone)]
@@ -71,7 +75,7 @@ pub(crate) struct Gaussians {
 }
 
 impl Gaussians {
-    pub fn new(Space { dim, spread }: Space, settings: Settings) -> Self {
+    pub fn new(Space { dim, spread, .. }: Space, settings: Settings) -> Self {
         let width = match settings.width {
             Width::Given(width) => width,
             Width::OfSpread(share) => share * spread,
@@ -130,18 +134,47 @@ impl Gaussians {
 
     /// Brings what is derived from a category up to date, or marks it for [`Geometry::settle`].
     fn refresh(&mut self, category: usize) {
-        let factor_len = self.factor_len();
-        let (mean, factor) = (
-            &self.means[category * self.dim..][..self.dim],
-            &self.factors[category * factor_len..][..factor_len],
+        let factor = self.settings.form.with_ridge(
+            self.factor(category),
+            self.dim,
+            self.learning_ridge(category),
         );
-        let summary = self.densities.put(category, self.counts[category] as f64, mean, factor);
+        let mean = &self.means[category * self.dim..][..self.dim];
+        let summary = self.densities.put(category, self.counts[category] as f64, mean, &factor);
         put(&mut self.summaries, category, summary);
         self.unsmoothed.insert(category);
         if self.groups.is_none() && Groups::pay_for(self.settings.form, self.dim, self.len()) {
             self.groups = Some(Groups::new(self.dim));
             self.unsmoothed.extend(0..self.len());
         }
+    }
+
+    fn learning_smoothing(&self) -> f64 {
+        if self.settings.learns_smoothed { self.settings.smoothing } else { 0.0 }
+    }
+
+    /// What to add to Σ so that eq. 6, which shrinks it, leaves the smoothing of the result.
+    fn learning_ridge(&self, category: usize) -> f64 {
+        let count = self.counts[category] as f64;
+        self.learning_smoothing() * self.width * self.width * (count + 1.0) / count
+    }
+
+    /// Each category gets the variance that it would have had on an axis that never varied.
+    fn add_axes(&mut self, coordinates: &[f64]) {
+        let (form, dim) = (self.settings.form, self.dim + coordinates.len());
+        let initial = self.settings.initial_variance_ratio * self.width * self.width;
+        let extended = |category: usize| {
+            let mut factor = form.spherical(dim, initial / self.counts[category] as f64);
+            factor[..self.factor_len()].copy_from_slice(self.factor(category));
+            factor
+        };
+        *self = Self {
+            width: self.width,
+            counts: self.counts.clone(),
+            means: widened(&self.means, self.dim, coordinates),
+            factors: (0..self.len()).flat_map(extended).collect(),
+            ..Self::new(Space::cube(dim), self.settings)
+        };
     }
 
     fn refresh_all(&mut self) {
@@ -151,17 +184,17 @@ impl Gaussians {
     /// log det Σ as it would be after eq. 5 and 6.
     fn volume_after(&self, candidate: Candidate, x: &[f64]) -> f64 {
         let Summary { peak, shrunk_volume, gain } = self.summaries[candidate.index];
-        let log_growth =
-            match self.settings.form {
-                Form::Full => libm::log(1.0 + gain * 2.0 * (peak - candidate.choice)),
-                Form::Diagonal => {
-                    let terms =
-                        x.iter().zip(self.mean(candidate.index)).zip(self.factor(candidate.index));
-                    log_product(terms.map(|((x, mean), variance)| {
-                        1.0 + gain * (x - mean) * (x - mean) / variance
-                    }))
-                }
-            };
+        let ridge = self.learning_ridge(candidate.index);
+        let log_growth = match self.settings.form {
+            Form::Full => libm::log(1.0 + gain * 2.0 * (peak - candidate.choice)),
+            Form::Diagonal => {
+                let terms =
+                    x.iter().zip(self.mean(candidate.index)).zip(self.factor(candidate.index));
+                log_product(terms.map(|((x, mean), variance)| {
+                    1.0 + gain * (x - mean) * (x - mean) / (variance + ridge)
+                }))
+            }
+        };
         shrunk_volume + log_growth
     }
 }
@@ -196,7 +229,8 @@ impl Geometry for Gaussians {
             }
             MatchTest::LogLikelihood => query.scores.sweep(floor, visit),
             MatchTest::Volume => {
-                let limit = 2.0 * self.dim as f64 * libm::log(self.width);
+                let limit = 2.0 * self.dim as f64 * libm::log(self.width)
+                    + self.dim as f64 * libm::log(self.settings.fill + self.learning_smoothing());
                 query.scores.sweep(floor - limit - SLACK, |candidate| {
                     visit(Candidate {
                         matched: limit - self.volume_after(candidate, &query.input),
@@ -273,15 +307,19 @@ impl Geometry for Gaussians {
     }
 
     fn follow(&mut self, change: Change) {
-        if let Some(motion) = change.motion {
-            let (form, factor_len) = (self.settings.form, self.factor_len());
-            self.means.chunks_exact_mut(self.dim).for_each(|mean| motion.move_point(mean));
-            for factor in self.factors.chunks_exact_mut(factor_len) {
-                form.follow(factor, self.dim, motion);
-            }
-        }
         if let (Width::OfSpread(share), Some(spread)) = (self.settings.width, change.spread) {
             self.width = share * spread;
+        }
+        if let Some(motion) = change.motion {
+            let (form, factor_len) = (self.settings.form, self.factor_len());
+            let factors = self.factors.chunks_exact_mut(factor_len);
+            for (mean, factor) in self.means.chunks_exact_mut(self.dim).zip(factors) {
+                form.follow(factor, mean, motion);
+                motion.move_point(mean);
+            }
+        }
+        if !change.added.is_empty() {
+            self.add_axes(change.added);
         }
         self.refresh_all();
     }

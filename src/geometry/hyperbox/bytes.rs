@@ -103,13 +103,13 @@ impl ByteBounds {
             edges.upper[lane] = u8::MAX - round_down(complement);
         }
         let norm = weights.norms[category];
-        let size = dim as f64 - norm;
+        let size = weights.total - norm;
         let sizes = &mut self.sizes[tile][lane / WORD_LANES];
         let vigilance = weights.vigilances.get(category).copied().unwrap_or(f64::NEG_INFINITY);
-        sizes.room[lane % WORD_LANES] = limit_in_steps(dim as f64 * (1.0 - vigilance), dim);
+        sizes.room[lane % WORD_LANES] = limit_in_steps(weights.total * (1.0 - vigilance), dim);
         sizes.size[lane % WORD_LANES] = ((size * STEPS) as u16).min(LONGEST);
-        sizes.gain[lane % WORD_LANES] =
-            ((size / (weights.alpha + norm)).min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
+        let gain = if norm < 0.0 { 0.0 } else { size / (weights.alpha + norm) };
+        sizes.gain[lane % WORD_LANES] = (gain.min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
     }
 
     pub fn drop_last(&mut self, category: usize, dim: usize) {
@@ -192,7 +192,7 @@ impl CoarseScores {
         floor: f64,
         visit: &mut impl Visitor,
     ) {
-        let dim = weights.dim as f64;
+        let dim = weights.total;
         let mut examine = |category: usize| {
             let cutoff = visit(weights.respond(category, input));
             limit_in_steps(dim - cutoff * (weights.alpha + dim), weights.dim)

@@ -32,7 +32,7 @@ pub(super) fn scan(
     floor: f64,
     visit: &mut impl Visitor,
 ) {
-    let (input, least_overlap) = (&query.input[..], floor * weights.dim as f64);
+    let (input, least_overlap) = (&query.input[..], floor * weights.total);
     let negated_choice = |minima: &[f64]| {
         let gaps = minima.as_chunks::<2>().0.iter().zip(input.as_chunks::<2>().0);
         let distance: f64 =
@@ -42,7 +42,7 @@ pub(super) fn scan(
     };
     let scores = &mut query.group_scores.borrow_mut();
     tree.search_leaves(f64::INFINITY, negated_choice, |leaf, cutoff| {
-        lanes::score(&leaf.tiles, input, scores);
+        lanes::score(&leaf.tiles, input, weights.surplus(), scores);
         -lanes::scan(scores, weights, floor, -cutoff, |lane| leaf.ids[lane], visit)
     });
 }

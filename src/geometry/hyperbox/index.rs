@@ -80,7 +80,9 @@ impl Index {
     #[inline]
     pub fn present(&self, weights: &Weights, query: &mut Query) {
         match self {
-            Index::Lanes(tiles) => lanes::score(tiles, &query.input, &mut query.scores),
+            Index::Lanes(tiles) => {
+                lanes::score(tiles, &query.input, weights.surplus(), &mut query.scores)
+            }
             Index::Bytes(bounds) => bounds.score(&query.input[..weights.dim], &mut query.coarse),
             Index::Groups(_) => {}
         }

@@ -18,17 +18,17 @@ use crate::numeric::tiles::Tiles;
 
 /// A box's fields: w, then 1 / (α + |w|).
 pub(super) fn record(category: usize, weights: &Weights) -> impl Iterator<Item = f64> {
-    weights.get(category).iter().copied().chain([1.0 / (weights.alpha + weights.norms[category])])
+    weights.get(category).iter().copied().chain([1.0 / weights.denominator(category)])
 }
 
 #[inline]
-pub(super) fn score(tiles: &Tiles, input: &[f64], scores: &mut Scores) {
+pub(super) fn score(tiles: &Tiles, input: &[f64], surplus: f64, scores: &mut Scores) {
     let out = scores.tiles_for(tiles.len());
-    dispatch!(level(), simd => kernel(simd, tiles, input, out));
+    dispatch!(level(), simd => kernel(simd, tiles, input, surplus, out));
 }
 
 #[inline(always)]
-fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], out: &mut [TileScores]) {
+fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], surplus: f64, out: &mut [TileScores]) {
     let pairs = input.as_chunks::<2>().0;
     for (tile, out) in tiles.iter().zip(out) {
         let mut overlap = Wide::splat(simd, 0.0);
@@ -36,6 +36,7 @@ fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], out: &mut [TileScores]
             overlap = overlap + Wide::splat(simd, values[0]).min(Wide::load(simd, &weights[0]));
             overlap = overlap + Wide::splat(simd, values[1]).min(Wide::load(simd, &weights[1]));
         }
+        overlap = overlap - surplus;
         (overlap * Wide::load(simd, &tile[input.len()])).store(&mut out.choices);
         overlap.store(&mut out.matches);
     }
@@ -54,7 +55,7 @@ pub(super) fn scan(
     let lowered = |value: f64| value - value.abs() * 1e-14 - f64::MIN_POSITIVE;
     scores.sweep_from(
         lowered(cutoff),
-        lowered(floor * weights.dim as f64),
+        lowered(floor * weights.total),
         |Candidate { index, matched: overlap, .. }| {
             let category = category_of(index);
             cutoff = visit(weights.candidate(category, overlap));

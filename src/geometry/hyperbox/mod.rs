@@ -12,16 +12,19 @@ mod tests;
 pub(super) use bytes::CoarseScores;
 
 use super::layer::{Layer, Quantity};
-use super::{Candidate, Change, Geometry, Query, Visitor};
+use super::space::{Change, Space};
+use super::{Candidate, Geometry, Query, Visitor};
 use crate::error::Result;
-use crate::numeric::{ROUNDING, are_close, lesser, put, put_row};
-use crate::tensors::{Reader, Writer, consistent};
+use crate::numeric::{ROUNDING, are_close, greater, lesser, put, put_row};
+use crate::tensors::{Reader, SCALED, Writer, consistent};
 use index::{Index, Kind};
 
 /// The weights, and the equations on them. Every index must agree with [`Weights::respond`].
 #[derive(Clone)]
 struct Weights {
     dim: usize,
+    /// The d of the equations: [`Space::total_weight`].
+    total: f64,
     alpha: f64,
     values: Vec<f64>,
     /// |w| of each category.
@@ -36,19 +39,37 @@ impl Weights {
         &self.values[category * 2 * self.dim..][..2 * self.dim]
     }
 
+    /// What a sum over all the axes has beyond `total`. It is 0 in the papers' space.
+    #[inline(always)]
+    fn surplus(&self) -> f64 {
+        self.dim as f64 - self.total
+    }
+
+    /// |v|.
+    #[inline]
+    fn norm(&self, v: impl IntoIterator<Item = f64>) -> f64 {
+        v.into_iter().sum::<f64>() - self.surplus()
+    }
+
+    /// α + |w|. A change of weights can leave a box larger than the space.
+    #[inline(always)]
+    fn denominator(&self, category: usize) -> f64 {
+        self.alpha + greater(self.norms[category], 0.0)
+    }
+
     /// The choice (eq. 1) and the match (eq. 2), from |I ∧ w|.
     #[inline(always)]
     fn candidate(&self, index: usize, overlap: f64) -> Candidate {
         Candidate {
             index,
-            choice: overlap / (self.alpha + self.norms[index]),
-            matched: overlap / self.dim as f64,
+            choice: overlap / self.denominator(index),
+            matched: overlap / self.total,
         }
     }
 
     #[inline]
     fn respond(&self, category: usize, input: &[f64]) -> Candidate {
-        let overlap = input.iter().zip(self.get(category)).map(|(&i, &w)| lesser(i, w)).sum();
+        let overlap = self.norm(input.iter().zip(self.get(category)).map(|(&i, &w)| lesser(i, w)));
         self.candidate(category, overlap)
     }
 }
@@ -61,15 +82,25 @@ pub(crate) struct Hyperboxes {
 }
 
 impl Hyperboxes {
-    pub fn new(dim: usize, alpha: f64, learning_rate: f64) -> Self {
-        let weights =
-            Weights { dim, alpha, values: Vec::new(), norms: Vec::new(), vigilances: Vec::new() };
+    pub fn new(
+        Space { dim, total_weight: total, .. }: Space,
+        alpha: f64,
+        learning_rate: f64,
+    ) -> Self {
+        let weights = Weights {
+            dim,
+            total,
+            alpha,
+            values: Vec::new(),
+            norms: Vec::new(),
+            vigilances: Vec::new(),
+        };
         Self { index: Index::new(Kind::for_size(dim, 0), &weights), weights, learning_rate }
     }
 
     /// The best match that a category can still give: |w| / d.
     pub fn tightness(&self, category: usize) -> f64 {
-        self.weights.norms[category] / self.weights.dim as f64
+        self.weights.norms[category] / self.weights.total
     }
 
     /// One coordinate of a box's lower and upper corners.
@@ -85,7 +116,8 @@ impl Hyperboxes {
 
     /// The given categories, in the given order, with `vigilances` for all or for none.
     pub fn subset(&self, categories: &[usize], vigilances: Vec<f64>) -> Self {
-        let mut subset = Self::new(self.weights.dim, self.weights.alpha, self.learning_rate);
+        let space = Space { total_weight: self.weights.total, ..Space::cube(self.weights.dim) };
+        let mut subset = Self::new(space, self.weights.alpha, self.learning_rate);
         subset.weights.vigilances = vigilances;
         subset.replace_all(categories.iter().flat_map(|&j| self.weights.get(j)).copied().collect());
         subset
@@ -99,7 +131,8 @@ impl Hyperboxes {
 
     fn replace_all(&mut self, values: Vec<f64>) {
         let dim = self.weights.dim;
-        self.weights.norms = values.chunks_exact(2 * dim).map(|w| w.iter().sum()).collect();
+        self.weights.norms =
+            values.chunks_exact(2 * dim).map(|w| self.weights.norm(w.iter().copied())).collect();
         self.weights.values = values;
         self.index = Index::new(Kind::for_size(dim, self.len()), &self.weights);
     }
@@ -110,7 +143,7 @@ impl Hyperboxes {
             self.index.forget(slot, &self.weights);
         }
         edit(&mut self.weights.values);
-        let norm = self.weights.get(slot).iter().sum();
+        let norm = self.weights.norm(self.weights.get(slot).iter().copied());
         put(&mut self.weights.norms, slot, norm);
         match Kind::for_size(self.weights.dim, self.len()) {
             kind if kind == self.index.kind() => self.index.note(slot, &self.weights),
@@ -148,14 +181,15 @@ impl Geometry for Hyperboxes {
         if vigilance < 1.0 - 1e-6 {
             return vigilance;
         }
-        vigilance.min(query.input.iter().sum::<f64>() / self.weights.dim as f64)
+        vigilance.min(self.weights.norm(query.input.iter().copied()) / self.weights.total)
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {
         let mut twins = Vec::new();
+        let slack = 4.0 * ROUNDING * self.weights.dim as f64 / self.weights.total;
         self.scan(
             query,
-            self.attainable(query, 1.0) - 4.0 * ROUNDING,
+            self.attainable(query, 1.0) - slack,
             &mut |Candidate { index, .. }| {
                 twins.extend(Some(index).filter(|&j| are_close(self.weights.get(j), &query.input)));
                 f64::NEG_INFINITY
@@ -206,16 +240,18 @@ impl Geometry for Hyperboxes {
         }
     }
 
-    fn follow(&mut self, change: Change) {
-        let Some(motion) = change.motion else { return };
-        let mut values = std::mem::take(&mut self.weights.values);
-        for weight in values.chunks_exact_mut(2 * self.weights.dim) {
-            let (lower, complement) = weight.split_at_mut(self.weights.dim);
-            motion.move_point(lower);
-            for (axis, value) in complement.iter_mut().enumerate() {
-                *value = 1.0 - motion.position(axis, 1.0 - *value);
-            }
+    fn follow(&mut self, Change { motion, added, .. }: Change) {
+        let Some(motion) = motion else { return };
+        let dim = self.weights.dim;
+        let mut values = Vec::with_capacity(self.len() * 2 * (dim + added.len()));
+        for weight in self.weights.values.chunks_exact(2 * dim) {
+            values.extend((0..dim).map(|axis| motion.position(axis, weight[axis])));
+            values.extend(added);
+            values
+                .extend((0..dim).map(|axis| 1.0 - motion.position(axis, 1.0 - weight[dim + axis])));
+            values.extend(added.iter().map(|value| 1.0 - value));
         }
+        self.weights.dim += added.len();
         self.replace_all(values);
     }
 
@@ -225,7 +261,7 @@ impl Geometry for Hyperboxes {
 
     fn read(&mut self, saved: &mut Reader) -> Result<()> {
         let shape = [saved.rows("weights")?, 2 * self.weights.dim];
-        self.replace_all(saved.floats("weights", &shape, 0.0..=1.0 + 1e-6)?);
+        self.replace_all(saved.floats("weights", &shape, SCALED)?);
         consistent((0..self.len()).all(|j| self.tightness(j) <= 1.0 + 1e-6), "weights")
     }
 
@@ -234,8 +270,8 @@ impl Geometry for Hyperboxes {
         let extents = (0..self.len() * dim).map(|at| self.extent(at / dim, at % dim));
         let shape = [self.len(), dim];
         Layer::new("boxes")
-            .floats("lower", Quantity::Position, &shape, extents.clone().map(|e| e.0))
+            .floats("lower", Quantity::Lower, &shape, extents.clone().map(|e| e.0))
             // 1 − (1 − x) may round to just below x.
-            .floats("upper", Quantity::Position, &shape, extents.map(|e| e.1.max(e.0)))
+            .floats("upper", Quantity::Upper, &shape, extents.map(|e| e.1.max(e.0)))
     }
 }

@@ -14,9 +14,15 @@ fn points(seed: u64, count: usize, steps: u8) -> Vec<f64> {
 }
 
 /// Boxes of all sizes, built through every edit that an index has to follow.
+/// An odd seed gives a weighted space, with coordinates beyond 0 and 1.
 fn grown(dim: usize, len: usize, alpha: f64, seed: u64, steps: u8) -> Hyperboxes {
-    let (mut boxes, mut query) = (Hyperboxes::new(dim, alpha, 1.0), Query::default());
-    for (row, x) in points(seed, 2 * len * dim, steps).chunks(dim).enumerate() {
+    let (mut space, mut rows) = (Space::cube(dim), points(seed, 2 * len * dim, steps));
+    if seed % 2 == 1 {
+        space.total_weight = (0.3 * dim as f64).max(1.0);
+        rows.iter_mut().for_each(|value| *value = 1.3 * *value - 0.2);
+    }
+    let (mut boxes, mut query) = (Hyperboxes::new(space, alpha, 1.0), Query::default());
+    for (row, x) in rows.chunks(dim).enumerate() {
         boxes.present(x, &mut query);
         match (row % 8, best(&boxes, &query, f64::NEG_INFINITY, |_| true)) {
             (1 | 3, Some(nearest)) => drop(boxes.learn(nearest.index, &query)),
@@ -36,11 +42,11 @@ fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
         (0..boxes.len()).map(|j| boxes.weights.respond(j, &query.input)).collect();
     plain.sort_by(|a, b| b.choice.total_cmp(&a.choice));
     let mut expected: Vec<Leader> = Vec::new();
-    for Candidate { index, choice, .. } in plain.iter().copied().take(5) {
+    for Candidate { index, choice, matched } in plain.iter().copied().take(5) {
         let members: SmallVec<_> =
             (0..boxes.len()).filter(|&j| j == index || boxes.are_identical(index, j)).collect();
         if expected.iter().all(|earlier| earlier.members != members) {
-            expected.push(Leader { choice, members });
+            expected.push(Leader { choice, matched, members });
         }
     }
     assert_eq!(leaders(boxes, &query, 5), expected);
@@ -64,7 +70,7 @@ proptest! {
             let boxes = all.subset(&(0..all.len()).collect::<Vec<_>>(), vigilances.clone());
             boxes.present(x, &mut query);
             let expected = plain.into_iter().step_by(7).reduce(|a, b| if b.ranks_before(&a) { b } else { a });
-            prop_assert_eq!(best(&boxes, &query, 0.0, |c| c.matched >= vigilances[c.index]), expected);
+            prop_assert_eq!(best(&boxes, &query, -1e9, |c| c.matched >= vigilances[c.index]), expected);
         }
     }
 }

@@ -55,6 +55,10 @@ impl Mesh {
         if axes.len() > self.max_dim {
             axes = (0..x.len()).collect();
         }
+        self.relearn_on(axes);
+    }
+
+    pub(super) fn relearn_on(&mut self, axes: Vec<usize>) {
         let fresh = Self::on_axes(self.origin.clone(), axes, self.max_dim, self.counts_loose);
         let old = std::mem::replace(self, fresh);
         for id in old.points.by_age() {

@@ -247,15 +247,20 @@ impl Mesh {
             .map_or(0.0, |last| last.1)
     }
 
-    /// Stretching the axes changes neither what a simplex contains nor what it overlaps.
+    /// Stretching the axes changes neither what a simplex contains nor what it overlaps. Bending
+    /// them does, so the points are then learned again.
     pub fn follow(&mut self, change: Change) {
         let Some(motion) = change.motion else { return };
         motion.move_point(&mut self.origin);
+        self.origin.extend(change.added);
         self.points.edit_all(self.axes.len(), |point| {
             for (value, &axis) in point.coordinates.iter_mut().zip(&self.axes) {
                 *value = motion.position(axis, *value);
             }
         });
+        if !motion.is_affine() && self.builds_simplexes() {
+            return self.relearn_on(self.axes.clone());
+        }
         let n_cells = self.cells.len();
         for index in (0..n_cells).rev() {
             match self.shape_of(&self.cells[index].corners) {

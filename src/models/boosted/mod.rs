@@ -6,7 +6,7 @@ mod templates;
 mod validation;
 
 use super::design::{Built, Design};
-use crate::art::network::{Answers, Network, Online, TrainingSet};
+use crate::art::network::{Answers, Network, Online, TrainingSet, Witness};
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
 use crate::geometry::space::Space;
@@ -110,7 +110,12 @@ impl Network for Boosted {
         None
     }
 
-    fn fit(&mut self, data: TrainingSet, monitor: &mut Monitor) -> Result<usize> {
+    fn fit(
+        &mut self,
+        data: TrainingSet,
+        _: &mut dyn Witness,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
         let (desired_error, raising) = match self.desired_error {
             Setting::Given(error) => (error, Raising::Paper),
             Setting::Auto => {

@@ -22,7 +22,7 @@ pub(super) struct Settings {
 impl Settings {
     pub fn no_templates(&self) -> Templates {
         let rules = Rules::unsupervised(self.initial_vigilance, self.max_categories);
-        Artmap::new(Hyperboxes::new(self.space.dim, self.alpha, 1.0), rules, Vigilances::default())
+        Artmap::new(Hyperboxes::new(self.space, self.alpha, 1.0), rules, Vigilances::default())
     }
 }
 

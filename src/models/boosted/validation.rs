@@ -77,8 +77,8 @@ fn trace(
     let (mut curve, mut desk, mut best) = (Curve::new(), Desk::new(0), 0);
     while let Some((templates, error)) = path.next_epoch(monitor)? {
         let mut mistakes = 0;
-        held_out.for_each(monitor, |x, class| {
-            mistakes += usize::from(templates.predict_one(x, &mut desk) != class);
+        held_out.for_each(monitor, |x, row| {
+            mistakes += usize::from(templates.predict_one(x, &mut desk) != held_out.classes[row]);
             Ok(())
         })?;
         curve.push((error, mistakes));

@@ -1,0 +1,255 @@
+//! Which columns hold levels, and which of their levels a model knows.
+//!
+//! Inside a model such a column has the place of each level, [`OTHER`], or NaN for a gap.
+
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::seen::Seen;
+use crate::data::{labels::Label, rows::Rows, schema::Columns};
+use crate::error::{Error, Result, require};
+use crate::params::options::{Categorical, Feature};
+use crate::support::memory::check_free;
+
+/// The most levels of one column that a model tells apart.
+pub(super) const MAX_LEVELS: usize = 30;
+/// Any level that the model does not know.
+pub(super) const OTHER: f64 = -1.0;
+/// From here on, floats skip whole numbers.
+const LARGEST_CODE: f64 = (1u64 << 53) as f64;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Levels {
+    pub labels: Vec<Label>,
+    /// Whether the user has said that these are levels, however much they look like numbers.
+    is_declared: bool,
+    /// Whether a whole table had levels that are not among the labels.
+    is_closed: bool,
+}
+
+impl Levels {
+    /// A file that is read in parts gives 2 in one and "2" in another, so those are one level,
+    /// as are a boolean and its name.
+    fn find(&self, label: &Label) -> Option<usize> {
+        let meaning = |label: &Label| {
+            let truth = || label.to_string().to_lowercase().parse::<bool>().ok().map(f64::from);
+            label.spelled_number().or_else(truth)
+        };
+        let is_spelled_alike = |known: &Label| {
+            known.family() != label.family()
+                && meaning(known).is_some_and(|number| meaning(label) == Some(number))
+        };
+        let same = self.labels.iter().position(|known| known == label);
+        same.or_else(|| self.labels.iter().position(is_spelled_alike))
+    }
+
+    fn code(&self, label: &Label) -> f64 {
+        self.find(label).map_or(OTHER, |place| place as f64)
+    }
+
+    fn has_room(&self) -> bool {
+        self.labels.len() < MAX_LEVELS
+    }
+}
+
+/// The levels of every column that has them.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Vocabulary(pub BTreeMap<usize, Levels>);
+
+impl Vocabulary {
+    pub(super) fn declared(categorical: &Categorical, features: &Columns) -> Result<Self> {
+        let Categorical::Also(listed) = categorical else { return Ok(Self::default()) };
+        let entry = |feature: &Feature| {
+            let (count, place) = (
+                features.count(),
+                match feature {
+                    Feature::Place(place) => *place,
+                    Feature::Name(name) => features.find(name, "categorical_features")?,
+                },
+            );
+            require!(place < count, "categorical_features must be below {count}, got {place}");
+            Ok((place, Levels { is_declared: true, ..Levels::default() }))
+        };
+        listed.iter().map(entry).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn is_valid(&self, width: usize) -> bool {
+        self.0.iter().all(|(&column, levels)| column < width && levels.labels.len() <= MAX_LEVELS)
+    }
+
+    /// Refuses training rows with text that may be meant as numbers. Returns the columns that
+    /// these rows are the first to show to hold levels.
+    pub(super) fn new_columns(
+        &self,
+        rows: Rows,
+        seen: &Seen,
+        features: &Columns,
+    ) -> Result<Vec<(usize, Levels)>> {
+        let mut new = Vec::new();
+        for coded in rows.coded() {
+            let (column, is_declared) = (coded.column, coded.is_declared);
+            let known = self.0.get(&column);
+            if known.is_none() && !(seen.is_empty(column) && rows.present(column).next().is_some())
+            {
+                continue;
+            }
+            if !is_declared && known.is_none_or(|known| !known.is_declared) {
+                let earlier = known.map_or(&[][..], |known| &known.labels);
+                refuse_numbers(count_levels(rows, column), earlier, || {
+                    features.describe(column, "X")
+                })?;
+            }
+            new.extend(
+                known.is_none().then(|| (column, Levels { is_declared, ..Levels::default() })),
+            );
+        }
+        Ok(new)
+    }
+
+    /// Keeps the commonest levels of a whole data set.
+    pub(super) fn choose(&mut self, rows: Rows) {
+        for (&column, levels) in &mut self.0 {
+            let mut counts: Vec<_> = count_levels(rows, column).into_iter().collect();
+            counts.sort_by_key(|entry| std::cmp::Reverse(entry.1));
+            levels.is_closed = counts.len() > MAX_LEVELS;
+            if levels.is_closed && is_identifier(counts.iter().map(|entry| entry.1)) {
+                counts.clear();
+            }
+            // Among many levels, one that occurs once is most likely an identifier.
+            counts.retain(|entry| entry.1 > usize::from(levels.is_closed));
+            levels.labels = counts.into_iter().take(MAX_LEVELS).map(|entry| entry.0).collect();
+            levels.labels.sort();
+        }
+    }
+
+    /// The levels of one row that are new, and that there is room for.
+    pub(super) fn news(&self, row: Rows) -> Vec<(usize, Label)> {
+        let new = |(&column, levels): (&usize, &Levels)| {
+            let label = label_of(row, column, row.present(column).next()?);
+            (levels.has_room() && levels.find(&label).is_none())
+                .then(|| (column, label.into_owned()))
+        };
+        self.0.iter().filter_map(new).collect()
+    }
+
+    /// The rows' values as a model holds them. Text in a column of numbers is refused, as are
+    /// numbers in a column of words.
+    pub(super) fn translate<'a>(
+        &self,
+        rows: Rows<'a>,
+        seen: &Seen,
+        features: &Columns,
+    ) -> Result<Cow<'a, [f64]>> {
+        if self.0.is_empty() && rows.coded().is_empty() {
+            return Ok(Cow::Borrowed(rows.values()));
+        }
+        check_free(size_of_val(rows.values()))?;
+        let mut values = rows.values().to_vec();
+        let uncoded = self.0.keys().copied().filter(|&column| rows.levels_of(column).is_none());
+        for column in rows.coded().iter().map(|coded| coded.column).chain(uncoded) {
+            let value_of = |label: &Label| match self.0.get(&column) {
+                Some(levels) => {
+                    Some(levels.code(label)).filter(|&code| code != OTHER || levels.could_be(label))
+                }
+                None if seen.is_empty(column) => Some(label.number().unwrap_or(f64::NAN)),
+                None => label.number(),
+            };
+            let table: Option<Vec<_>> =
+                rows.levels_of(column).map(|coded| coded.levels.iter().map(value_of).collect());
+            let cells = values[column..].iter_mut().step_by(rows.width()).enumerate();
+            for (row, cell) in cells.filter(|(_, cell)| !cell.is_nan()) {
+                require!(
+                    cell.abs() < LARGEST_CODE || !self.0.contains_key(&column),
+                    "{} has a code in row {row} that is too large to be exact as a number; convert the column to text",
+                    features.describe(column, "X")
+                );
+                let value = table
+                    .as_ref()
+                    .map_or_else(|| value_of(&(*cell).into()), |table| table[*cell as usize]);
+                *cell = value.ok_or_else(|| {
+                    let (label, place) = (label_of(rows, column, *cell), features.describe(column, "X"));
+                    Error::Invalid(match label.number() {
+                        Some(_) => format!("{place} has the number {label} in row {row}, but it held text in training"),
+                        None => format!("{place} has '{label}' in row {row}, which is not a number, but it held numbers in training"),
+                    })
+                })?;
+            }
+        }
+        Ok(Cow::Owned(values))
+    }
+}
+
+impl Levels {
+    /// Whether an unknown label is a new level, and not a sign that the column has changed its type.
+    fn could_be(&self, label: &Label) -> bool {
+        let is_word = |known: &Label| known.spelled_number().is_none();
+        label.number().is_none() || self.labels.is_empty() || !self.labels.iter().all(is_word)
+    }
+}
+
+fn label_of(rows: Rows<'_>, column: usize, value: f64) -> Cow<'_, Label> {
+    match rows.levels_of(column) {
+        Some(coded) => Cow::Borrowed(&coded.levels[value as usize]),
+        None => Cow::Owned(value.into()),
+    }
+}
+
+fn count_levels(rows: Rows, column: usize) -> BTreeMap<Label, usize> {
+    let mut counts = BTreeMap::new();
+    let Some(coded) = rows.levels_of(column) else {
+        rows.present(column).for_each(|value| *counts.entry(value.into()).or_default() += 1);
+        return counts;
+    };
+    let mut by_code = vec![0; coded.levels.len()];
+    rows.present(column).for_each(|code| by_code[code as usize] += 1);
+    for (label, count) in coded.levels.iter().zip(by_code).filter(|entry| entry.1 > 0) {
+        *counts.entry(label.clone()).or_default() += count;
+    }
+    counts
+}
+
+/// Whether nearly all of a fair number of rows have a level of their own.
+pub(super) fn is_identifier(counts: impl Iterator<Item = usize> + Clone) -> bool {
+    let rows: usize = counts.clone().sum();
+    rows >= 16 && 10 * counts.filter(|&count| count == 1).count() > 9 * rows
+}
+
+/// The number that a label spells, also as in "$48,000" or "12%".
+fn quantity(label: &Label) -> Option<f64> {
+    let bare = || Label::from(label.to_string().replace([',', '$', '€', '£', '%'], ""));
+    label.spelled_number().or_else(|| bare().spelled_number())
+}
+
+/// A few whole numbers beside a word, such as 2, 4 and "more", are levels. Many numbers, or
+/// fractions, or a rare word among them, are a quantity that was read as text.
+fn refuse_numbers(
+    mut counts: BTreeMap<Label, usize>,
+    earlier: &[Label],
+    column: impl FnOnce() -> String,
+) -> Result<()> {
+    let n_cells: usize = counts.values().sum();
+    earlier.iter().for_each(|label| _ = counts.entry(label.clone()).or_default());
+    let (numbers, words): (Vec<_>, Vec<_>) =
+        counts.iter().partition(|entry| quantity(entry.0).is_some());
+    let has_fractions =
+        numbers.iter().any(|entry| quantity(entry.0).is_some_and(|n| n.fract() != 0.0));
+    let word_cells: usize = words.iter().map(|entry| entry.1).sum();
+    let is_quantity = numbers.len() >= (3 * words.len()).max(10)
+        || (has_fractions && numbers.len() > words.len().max(2))
+        || (earlier.is_empty() && word_cells > 0 && 10 * word_cells <= n_cells);
+    if !is_quantity {
+        return Ok(());
+    }
+    let found = match words.iter().max_by_key(|entry| entry.1) {
+        Some((stray, _)) => {
+            format!("is nearly all numbers, but has '{stray}', which is not a number")
+        }
+        None => format!("has numbers written as text, such as '{}'", numbers[0].0),
+    };
+    Err(Error::Invalid(format!(
+        "{} {found}; convert the column to numbers, or list it in categorical_features",
+        column()
+    )))
+}

@@ -1,0 +1,234 @@
+//! The encoder's axes as one network sees them: each multiplied by its weight, and some left out.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Encoder, Spread};
+use crate::error::Result;
+use crate::geometry::space::{Motion, Space, UNIFORM_SPREAD};
+use crate::numeric::random::{gamma, scramble};
+use crate::tensors::{Reader, Writer, consistent};
+
+/// No column counts for less than this share of the weightiest, so that it can still be decoded.
+const LEAST_WEIGHT: f64 = 1e-4;
+
+/// How a network takes the model's weights.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Lens {
+    /// The powers of the early and of the late weights, whose product it takes.
+    pub powers: [f64; 2],
+    /// It multiplies each by a draw from the gamma distribution of half this shape, unless 0.
+    pub jitter: u8,
+    pub seed: u64,
+    /// After `fit`, it leaves out the columns below this share of the weightiest.
+    pub cutoff: f64,
+}
+
+impl Default for Lens {
+    fn default() -> Self {
+        Self { powers: [0.5, 0.5], jitter: 0, seed: 0, cutoff: 0.0 }
+    }
+}
+
+impl Lens {
+    pub fn is_valid(&self) -> bool {
+        self.powers.iter().chain([&self.cutoff]).all(|value| (0.0..=1.0).contains(value))
+    }
+
+    /// Each column's weight, with 1 for the weightiest that has an axis.
+    pub fn weights(&self, encoder: &Encoder) -> Vec<f64> {
+        let weigh = |column: usize| {
+            let learned = encoder.weights.as_ref().map_or(1.0, |weights| {
+                let (early, late) = (weights.early[column], weights.late[column]);
+                let blend = libm::pow(early, self.powers[0]) * libm::pow(late, self.powers[1]);
+                if early == late && self.powers[0] + self.powers[1] == 1.0 { late } else { blend }
+            });
+            let draw = if self.jitter > 0 {
+                gamma(self.jitter, scramble(self.seed, column as u64))
+            } else {
+                1.0
+            };
+            if encoder.axes.is_used(column) { learned * draw } else { 0.0 }
+        };
+        let mut weights: Vec<f64> = (0..encoder.width()).map(weigh).collect();
+        let largest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        weights.iter_mut().for_each(|weight| *weight /= largest);
+        weights
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct View {
+    /// The encoder's axis behind each of the network's.
+    pub(super) axes: Vec<usize>,
+    /// What each is multiplied by.
+    pub(super) scales: Vec<f64>,
+    /// See [`Space::total_weight`].
+    total_weight: f64,
+    /// Whether it shows the encoder's axes just as they are.
+    is_clear: bool,
+}
+
+/// What a view needs to know of a network.
+#[derive(Clone, Copy)]
+pub(crate) struct Optics {
+    pub lens: Lens,
+    /// Whether the network sums squares along the axes.
+    pub squares: bool,
+}
+
+impl View {
+    /// The view of a new network. Only `is_final` weights may leave a column out, since it could
+    /// never come back.
+    pub fn new(encoder: &Encoder, optics: Optics, is_final: bool) -> Self {
+        let weights = optics.lens.weights(encoder);
+        let cutoff = if is_final { optics.lens.cutoff } else { 0.0 };
+        let is_kept = |&axis: &usize| {
+            let weight = weights[encoder.axes.columns[axis]];
+            weight > 0.0 && weight >= cutoff
+        };
+        let kept: Vec<usize> = (0..encoder.axes.len()).filter(is_kept).collect();
+        Self::on(if kept.is_empty() { vec![0] } else { kept }, encoder, &weights, optics)
+    }
+
+    /// The same view under the encoder's present weights, with those of its axes from `first_new`
+    /// on that count for anything and that `max_axes` has room for.
+    pub fn renewed(
+        &self,
+        encoder: &Encoder,
+        optics: Optics,
+        first_new: usize,
+        max_axes: usize,
+    ) -> Self {
+        let weights = optics.lens.weights(encoder);
+        let new = (first_new..encoder.axes.len())
+            .filter(|&axis| weights[encoder.axes.columns[axis]] > 0.0);
+        Self::on(
+            self.axes.iter().copied().chain(new).take(max_axes).collect(),
+            encoder,
+            &weights,
+            optics,
+        )
+    }
+
+    fn on(axes: Vec<usize>, encoder: &Encoder, weights: &[f64], optics: Optics) -> Self {
+        let mut columns: Vec<usize> = axes.iter().map(|&axis| encoder.axes.columns[axis]).collect();
+        let largest =
+            columns.iter().map(|&column| weights[column]).fold(f64::MIN_POSITIVE, f64::max);
+        let weight = |column: usize| (weights[column] / largest).max(LEAST_WEIGHT);
+        let scale =
+            |&column: &usize| if optics.squares { weight(column).sqrt() } else { weight(column) };
+        let scales = columns.iter().map(scale).collect();
+        columns.sort_unstable();
+        columns.dedup();
+        Self::of(axes, scales, columns.into_iter().map(weight).sum::<f64>().max(1.0), encoder)
+    }
+
+    fn of(axes: Vec<usize>, scales: Vec<f64>, total_weight: f64, encoder: &Encoder) -> Self {
+        let is_clear = axes.iter().copied().eq(0..encoder.axes.len())
+            && scales.iter().all(|&scale| scale == 1.0);
+        Self { axes, scales, total_weight, is_clear }
+    }
+
+    fn is_cube(&self) -> bool {
+        self.is_clear && self.total_weight == self.axes.len() as f64
+    }
+
+    pub fn dim(&self) -> usize {
+        self.axes.len()
+    }
+
+    pub fn space(&self, encoder: &Encoder) -> Space {
+        let spread = match &encoder.spread {
+            None => UNIFORM_SPREAD,
+            Some(spread) if self.is_cube() => spread.adopted(),
+            Some(spread) => {
+                let parts = self.axes.iter().zip(&self.scales);
+                let variances = parts.map(|(&axis, scale)| scale * scale * spread.variance(axis));
+                Spread::root(variances.sum::<f64>() / self.total_weight)
+            }
+        };
+        Space { dim: self.dim(), total_weight: self.total_weight, spread }
+    }
+
+    /// Whether a geometry that was built for this view is right for `other` too.
+    pub fn has_size_of(&self, other: &Self) -> bool {
+        (self.dim(), self.total_weight) == (other.dim(), other.total_weight)
+    }
+
+    pub fn is_clear(&self) -> bool {
+        self.is_clear
+    }
+
+    /// An encoded row's coordinates in this view.
+    #[inline]
+    pub fn coordinates<'a>(&'a self, x: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
+        self.axes.iter().zip(&self.scales).map(|(&axis, scale)| x[axis] * scale)
+    }
+
+    /// Calls `look` with an encoded row as the network sees it.
+    #[inline]
+    pub fn with<T>(&self, x: &[f64], look: impl FnOnce(&[f64]) -> T) -> T {
+        if self.is_clear {
+            look(x)
+        } else {
+            look(&self.coordinates(x).collect::<SmallVec<[f64; 64]>>())
+        }
+    }
+
+    /// The coordinates of earlier rows on the axes that it has beyond those of `old`, given
+    /// those on the encoder's axes from `first_new` on.
+    pub fn added(&self, old: &Self, first_new: usize, coordinates: &[f64]) -> Vec<f64> {
+        let parts = self.axes.iter().zip(&self.scales).skip(old.dim());
+        parts.map(|(&axis, scale)| coordinates[axis - first_new] * scale).collect()
+    }
+
+    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        if !self.is_cube() {
+            out.indices("axes", &self.axes);
+            out.vector("scales", &self.scales);
+            out.float("total_weight", self.total_weight);
+        }
+    }
+
+    pub fn read(saved: &mut Reader, encoder: &Encoder) -> Result<Self> {
+        let dim = encoder.axes.len();
+        if !saved.has("axes") {
+            return Ok(Self::of((0..dim).collect(), vec![1.0; dim], dim as f64, encoder));
+        }
+        let axes = saved.indices("axes", dim)?;
+        consistent(!axes.is_empty() && axes.is_sorted_by(|a, b| a < b), "axes")?;
+        let scales = saved.floats("scales", &[axes.len()], LEAST_WEIGHT..=1.0)?;
+        let total_weight = saved.float("total_weight", 1.0..=axes.len() as f64)?;
+        Ok(Self::of(axes, scales, total_weight, encoder))
+    }
+}
+
+/// How a network's coordinates move when the encoder or its own view changes.
+pub(crate) struct ViewMotion<'a> {
+    pub old: &'a View,
+    pub new: &'a View,
+    /// How the encoder's coordinates move, if they do.
+    pub inner: Option<&'a dyn Motion>,
+}
+
+impl Motion for ViewMotion<'_> {
+    fn position(&self, axis: usize, old: f64) -> f64 {
+        let plain = old / self.old.scales[axis];
+        self.inner.map_or(plain, |inner| inner.position(self.old.axes[axis], plain))
+            * self.new.scales[axis]
+    }
+
+    fn stretch(&self, axis: usize, at: f64) -> f64 {
+        let (old, new) = (self.old.scales[axis], self.new.scales[axis]);
+        self.inner.map_or(1.0, |inner| inner.stretch(self.old.axes[axis], at / old)) * (new / old)
+    }
+
+    fn weight(&self, axis: usize) -> f64 {
+        self.old.scales[axis] * self.old.scales[axis]
+    }
+
+    fn is_affine(&self) -> bool {
+        self.inner.is_none_or(Motion::is_affine)
+    }
+}

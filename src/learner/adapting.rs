@@ -1,0 +1,163 @@
+//! How a model's encoder goes on learning along a stream, and how its networks keep up.
+//!
+//! All of it happens at counts of rows that are fixed in advance.
+
+use super::box_means::BoxMeans;
+use super::{Model, Sample};
+use crate::data::rows::Rows;
+use crate::encode::weights::Step;
+use crate::encode::{Encoder, Revision};
+use crate::ensemble::{Body, Unit};
+use crate::error::Result;
+use crate::geometry::Query;
+use crate::numeric::random::scramble;
+use crate::support::{memory::check_size, monitor::Monitor};
+
+/// New weights reach the networks this many times while the rows double, since each time means
+/// going over all categories.
+const WEIGHINGS_PER_DOUBLING: u64 = 8;
+const LEAST_ROWS_PER_WEIGHING: u64 = 128;
+
+/// One translated row of a stream, with its class and, for a regressor, its targets.
+#[derive(Clone, Copy)]
+pub(super) struct Example<'a> {
+    pub values: &'a [f64],
+    pub class: usize,
+    pub targets: &'a [f64],
+}
+
+impl Model {
+    /// Takes over a revised encoder, once a copy of the body has followed it.
+    pub(super) fn revise(&mut self, encoder: Encoder, revision: &Revision) -> Result<()> {
+        if !revision.is_empty() {
+            self.body =
+                self.body.following(revision, self.site(&encoder), &mut Monitor::silent())?;
+        }
+        (self.encoder, self.sample.peers) = (encoder, None);
+        Ok(())
+    }
+
+    /// Starts a young stream afresh from all its rows, of which `example` is the latest.
+    pub(super) fn start_again(
+        &mut self,
+        mut encoder: Encoder,
+        example: Example,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        let mut sample = self.sample.clone();
+        sample.put(sample.len(), example.values, example.class, example.targets);
+        encoder.observe(example.values);
+        encoder.lay_out(sample.rows());
+        self.calibrate(&mut encoder, &sample, sample.rows(), monitor)?;
+        let (body, means) = self.replay(&sample, &encoder, monitor)?;
+        if let Some(module) = &mut self.target_module {
+            module.means = means;
+        }
+        let is_full = sample.len() == Sample::capacity(&encoder);
+        self.sample = if is_full { sample.grown_up(&encoder) } else { sample };
+        (self.encoder, self.body) = (encoder, body);
+        Ok(())
+    }
+
+    /// Gives an encoder that has just been laid out its weights, and the spread of `rows`.
+    pub(super) fn calibrate(
+        &self,
+        encoder: &mut Encoder,
+        sample: &Sample,
+        rows: Rows,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        if encoder.learns_weights() {
+            encoder.learn_weights(sample.rows(), &sample.all_groups(), self.seed, monitor)?;
+        }
+        encoder.measure(rows, monitor)?;
+        encoder.adopt_spread(true);
+        Ok(())
+    }
+
+    /// A body that has learned the sample on this encoder, each row under the parameters of its time.
+    pub(super) fn replay(
+        &self,
+        sample: &Sample,
+        encoder: &Encoder,
+        monitor: &mut Monitor,
+    ) -> Result<(Body, Option<BoxMeans>)> {
+        let site = self.site(encoder);
+        let has_means = self.target_module.as_ref().filter(|module| module.means.is_some());
+        let mut means = has_means.map(|module| BoxMeans::new(module.n_outputs()));
+        let (mut x, mut query, mut done) = (vec![0.0; encoder.dim()], Query::default(), 0);
+        let mut go_on = |before: Option<Body>, mut body: Body, end: usize| {
+            if let Some(before) = before.filter(|_| done > 0) {
+                body.units_mut()[0].inherit(&before.units()[0], site.n_classes)?;
+            }
+            while done < end.min(sample.len()) {
+                check_size(body.numbers())?;
+                encoder.encode(sample.rows().get(done), &mut x);
+                let place = body.learn(&x, sample.classes[done], site.n_classes, &mut query)?;
+                body.settle(monitor)?;
+                means.iter_mut().for_each(|means| means.add(place, sample.targets(done)));
+                monitor.advance(0)?;
+                done += 1;
+            }
+            Ok(body)
+        };
+        let earlier =
+            sample.earlier.iter().try_fold(None, |before, (end, algorithm)| -> Result<_> {
+                let unit = Unit::new(algorithm.clone(), Default::default(), site, false)?;
+                go_on(before, Body::Single(unit), *end).map(Some)
+            })?;
+        let body = go_on(earlier, self.new_body(encoder, false)?, sample.len())?;
+        Ok((body, means))
+    }
+
+    /// Fits the scales again, or hands the networks the present weights, if that is due.
+    pub(super) fn keep_up(&mut self) -> Result<()> {
+        let count = self.rows_seen;
+        let period = LEAST_ROWS_PER_WEIGHING.max((1 << count.ilog2()) / WEIGHINGS_PER_DOUBLING);
+        let is_refit_due = count >= self.sample.next_refit;
+        if !is_refit_due && !count.is_multiple_of(period) {
+            return Ok(());
+        }
+        let (mut encoder, mut revision) = (self.encoder.clone(), Revision::default());
+        if is_refit_due {
+            revision = encoder.refit(self.sample.rows());
+        }
+        encoder.reset_spread();
+        encoder.measure(self.sample.rows(), &mut Monitor::silent())?;
+        revision.has_new_spread = encoder.adopt_spread(false);
+        revision.has_new_weights = encoder.learns_weights();
+        self.revise(encoder, &revision)?;
+        if is_refit_due {
+            self.sample.next_refit = 2 * count;
+        }
+        Ok(())
+    }
+
+    /// Takes one step of the weights for a row whose coordinates are `x`.
+    pub(super) fn weigh(&mut self, example: Example, x: &[f64]) -> Result<()> {
+        if self.sample.peers.is_none() {
+            self.sample.peers =
+                Some(self.encoder.peers(self.sample.rows(), Sample::capacity(&self.encoder))?);
+        }
+        let groups =
+            self.sample.groups(self.rows_seen as usize, Some((example.class, example.targets)));
+        let len = self.sample.len();
+        if let Some(peers) = &self.sample.peers {
+            let step =
+                Step { x, group: groups[len], peers, groups: &groups, window: 0..len, own: None };
+            self.encoder.step_weights(step);
+        }
+        Ok(())
+    }
+
+    /// Gives a row the same chance of being in the sample as every earlier one.
+    pub(super) fn offer(&mut self, example: Example, x: &[f64]) {
+        let (len, capacity) = (self.sample.len(), Sample::capacity(&self.encoder));
+        let drawn = (scramble(self.seed ^ 1, self.rows_seen) % (self.rows_seen + 1)) as usize;
+        let slot = if len < capacity { len } else { drawn };
+        if slot < capacity {
+            self.sample.put(slot, example.values, example.class, example.targets);
+            self.sample.peers.iter_mut().for_each(|peers| peers.set(slot, x));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+"""The encoder of a whole table, the learning of its weights, and the ensemble's pooling."""
+
+import math
+from collections import Counter
+
+import numpy as np
+from scipy.optimize import minimize
+
+
+def is_missing(value):
+    return value is None or value != value
+
+
+def robust_scale(values, is_always_bent=False):
+    """The map of a column that varies, as a function."""
+    least, most = min(values), max(values)
+    first, last = np.quantile(values, [0.1, 0.9])
+    middle = last - first
+    if middle >= (most - least) / 4 and not is_always_bent:
+        return lambda value: (value - least) / (most - least)
+    knots = sorted(set(np.quantile(values, np.arange(33) / 32)))
+    ranks = [sum(v < knot for v in values) + sum(v == knot for v in values) / 2 for knot in knots]
+    # Two knots between the same rows have one rank, and the first stands for both.
+    kept = [i for i in range(len(knots)) if i == 0 or ranks[i] > ranks[i - 1]]
+    knots, ranks = [knots[i] for i in kept], [ranks[i] for i in kept]
+    low, high = max(least, first - 1.5 * middle), min(most, last + 1.5 * middle)
+
+    def scale(value):
+        rank = (np.interp(value, knots, ranks) - ranks[0]) / (ranks[-1] - ranks[0])
+        if middle == 0:
+            return rank
+        return (rank + (min(max(value, low), high) - low) / (high - low)) / 2
+
+    return scale
+
+
+def column_axes(cells):
+    """A function for each axis of a column, from a cell to its coordinate."""
+    present = [cell for cell in cells if not is_missing(cell)]
+    gaps = 1 - len(present) / len(cells)
+    if not present:
+        return []
+    if isinstance(present[0], str):
+        levels = sorted(Counter(present))
+        if len(levels) == 2:
+            axes = [lambda cell: levels.index(cell) if cell in levels else 0.5]
+        else:
+            axes = [lambda cell, level=level: 0.5 * (cell == level) for level in levels]
+        has_gap_axis = gaps > 0
+    else:
+        axes, median = [], np.median(present)
+        if min(present) < max(present):
+            scale = robust_scale(present)
+            axes = [lambda cell: scale(median if is_missing(cell) else cell)]
+        has_gap_axis = gaps > 0.02
+    return axes + [lambda cell: 0.5 * is_missing(cell)] * has_gap_axis
+
+
+def encode(columns):
+    """For each row and column, its coordinates."""
+    axes = [column_axes(cells) for cells in columns]
+    return [
+        [[axis(cell) for axis in column] for cell, column in zip(row, axes, strict=True)]
+        for row in zip(*columns, strict=True)
+    ]
+
+
+def distances(a, b):
+    """δ for each column."""
+    return [sum(abs(p - q) for p, q in zip(*pair, strict=True)) for pair in zip(a, b, strict=True)]
+
+
+def weight_step(weights, x, label, others, labels, rate):
+    deltas = [distances(x, other) for other in others]
+    totals = [sum(w * d for w, d in zip(weights, delta, strict=True)) for delta in deltas]
+    if not any(totals):
+        return weights
+    z = [math.exp(-20 * (total - min(totals)) / np.mean(totals)) for total in totals]
+    same = sum(z_k for z_k, other in zip(z, labels, strict=True) if other == label)
+    if not same:
+        # The limit of g p / (p + 0.05) as S goes to 0.
+        return weights
+    share, stepped = same / sum(z), []
+    for f, weight in enumerate(weights):
+        slope = 0
+        for z_k, other, delta in zip(z, labels, deltas, strict=True):
+            slope += (z_k / sum(z) - (other == label) * z_k / same) * delta[f]
+        stepped.append(weight * math.exp(rate * slope * share / (share + 0.05)))
+    return [weight / sum(stepped) for weight in stepped]
+
+
+def splitmix(seed, index):
+    """The draws that the file format fixes."""
+    z = (seed + (index + 1) * 0x9E3779B97F4A7C15) % 2**64
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+    return z ^ z >> 31
+
+
+def shuffled(count, seed):
+    order = list(range(count))
+    for i in range(1, count):
+        j = splitmix(seed, i) % (i + 1)
+        order[i], order[j] = order[j], order[i]
+    return order
+
+
+def learn_weights(rows, labels, seed):
+    """The early and the late weights, for so few rows that each is compared with all others."""
+    order = shuffled(len(rows), seed)
+    used = [len(axes) > 0 for axes in rows[0]]
+    weights, stages = [is_used / sum(used) for is_used in used], []
+    for step in range(20 * len(rows)):
+        own = order[splitmix(seed, 2 * step) % len(rows)]
+        others = [row for row in order if row != own]
+        peers, classes = [rows[k] for k in others], [labels[k] for k in others]
+        weights = weight_step(weights, rows[own], labels[own], peers, classes, 0.2)
+        if (step + 1) % (10 * len(rows)) == 0:
+            stages.append(weights)
+    return stages
+
+
+def supports(ballots, kinds):
+    """F for each kind and class, from each voter's probabilities."""
+    return np.array(
+        [
+            np.mean([np.log(p + 0.05) for p, k in zip(ballots, kinds, strict=True) if k == kind], 0)
+            for kind in sorted(set(kinds))
+        ]
+    )
+
+
+def pooled(kind_supports, strengths, offsets, floor=0.002):
+    scores = offsets + sum(a * f for a, f in zip(strengths, kind_supports, strict=True))
+    shares = np.exp(scores - scores.max())
+    return (1 - floor) * shares / shares.sum() + floor / len(shares)
+
+
+def pooling_loss(strengths, offsets, cases):
+    pull = 0.5 * sum((a - 1.5 / len(strengths)) ** 2 for a in strengths)
+    misses = sum(-math.log(pooled(f, strengths, offsets, 0)[label]) for f, label in cases)
+    return misses + sum(b * b for b in offsets) + pull
+
+
+def least_pooling_loss(cases, n_kinds, n_classes):
+    return minimize(
+        lambda v: pooling_loss(v[:n_kinds], v[n_kinds:], cases),
+        np.r_[np.ones(n_kinds), np.zeros(n_classes)],
+        bounds=[(0, None)] * n_kinds + [(None, None)] * n_classes,
+    ).fun
