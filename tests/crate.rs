@@ -84,8 +84,8 @@ fn regressors_and_clusterers_learn_and_answer() {
     regressor.partial_fit(rows, Targets::Values(Rows::new(&outputs, 2).unwrap())).unwrap();
     assert_eq!(reopened(&regressor).predict_values(rows).unwrap(), outputs);
     let mut clusterer = Model::new(FuzzyArt::default(), 1).unwrap();
-    clusterer.partial_fit(rows, Targets::None).unwrap();
-    assert_eq!(reopened(&clusterer).labels(), [0, 0, 1]);
+    clusterer.partial_fit(Rows::new(&[0.0, 9.0, 1.0], 1).unwrap(), Targets::None).unwrap();
+    assert_eq!(reopened(&clusterer).labels(), [0, 1, 0]);
 }
 
 #[test]

@@ -93,7 +93,7 @@ def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
 
 def _read_array(data: Any, name: str) -> tuple[Any, list[Coded]]:
     first = data[0] if isinstance(data, list | tuple) and data else data
-    if isinstance(first, Mapping):
+    if type(first) is dict:
         raise TypeError(f"{name} must be a table, not dicts; make a DataFrame of them first")
     array = np.asarray(data)
     if array.ndim not in (1, 2) or not array.size or array.dtype.kind in _NUMERIC_KINDS:

@@ -9,6 +9,9 @@ use crate::limits::MAX_FULL_COVARIANCE_FEATURES;
 use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
 use crate::params::{Setting, parameters};
 
+/// On up to this many axes, full covariances gain from the room that light axes leave them.
+const FEW_AXES: usize = 100;
+
 pub(super) const FORM: Rule<Form> = Rule::any(r#"one of ["diag", "full"]"#);
 pub(super) const VOLUME: Rule<Option<f64>> =
     Rule::new("None or a number from 1e-300 to 1e300", |volume| {
@@ -68,14 +71,13 @@ impl BayesianArtmap {
         );
         let (auto_ratio, auto_smoothing) = if form == Form::Full { (1.0, 0.5) } else { (0.5, 1.0) };
         // Light axes barely vary. Counted in full, they would leave the others room without end.
-        let fill = if form == Form::Diagonal
-            && self.needs().spread
-            && self.volume_test == VolumeTest::Smoothed
-        {
-            space.total_weight / dim as f64
-        } else {
-            1.0
-        };
+        let has_much_room = form == Form::Diagonal || dim > FEW_AXES;
+        let fill =
+            if has_much_room && self.needs().spread && self.volume_test == VolumeTest::Smoothed {
+                space.total_weight / dim as f64
+            } else {
+                1.0
+            };
         let settings = Settings {
             fill,
             form,
