@@ -156,7 +156,6 @@ if __name__ == "__main__":
         ("`FuzzyARTMAP`", "float64"),
         ("`FuzzyARTMAP`", "float32"),
         ("`BoostedARTMAP`", "float64"),
-        ("`VotingARTMAP`", "float64"),
     ]
     rows = (in_fresh_process(memory_of, *case) for case in cases)
     table(

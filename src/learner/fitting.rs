@@ -128,8 +128,10 @@ impl Model {
         if is_reread && !encoder.is_quick() && rows.count() * dim <= CACHED_NUMBERS {
             cache = reserved(rows.count() * dim)?;
             cache.resize(rows.count() * dim, 0.0);
-            for (row, x) in rows.iter().zip(cache.chunks_exact_mut(dim)) {
-                encoder.encode(row, x);
+            let mut encoded = cache.chunks_exact_mut(dim);
+            for block in rows.blocks() {
+                block.iter().zip(&mut encoded).for_each(|(row, x)| encoder.encode(row, x));
+                monitor.advance(0)?;
             }
         }
         let source = |row: usize, x: &mut [f64]| match cache.get(row * dim..(row + 1) * dim) {
