@@ -3,6 +3,7 @@
 from concurrent.futures import ProcessPoolExecutor, wait
 from pathlib import Path
 
+import data
 import matplotlib.pyplot as plt
 import numpy as np
 from contenders import OURS, PEERS
@@ -11,7 +12,6 @@ from report import duration, machine, race, table, times
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-import data
 from artmap_rs import datasets
 from artmap_rs.plot._canvas import COLOURS
 

@@ -1,5 +1,6 @@
 """Accuracy on ordinary tables, each passed as `read_csv` gives it."""
 
+import data
 import numpy as np
 import pandas as pd
 from contenders import OURS
@@ -14,8 +15,6 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
-
-import data
 
 NUMERIC_SETS = ("banana", "letter", "optdigits", "pendigits", "phoneme", "segmentation")
 LEAST_PROBABILITY = 1e-4
