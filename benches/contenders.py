@@ -22,6 +22,8 @@ OURS = {
     "`EllipsoidARTMAP`": artmap_rs.EllipsoidARTMAP(),
     "`VotingARTMAP`": artmap_rs.VotingARTMAP(),
 }
+#: It is for streams, and so is left out of the benchmarks on tables.
+DRIFT = {"`DriftARTMAP`": artmap_rs.DriftARTMAP()}
 ONLINE = {name: model for name, model in OURS.items() if hasattr(model, "partial_fit")}
 PEERS = {
     "1-NN": make_pipeline(MinMaxScaler(), KNeighborsClassifier(1)),

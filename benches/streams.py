@@ -6,15 +6,23 @@ import time
 import data
 import numpy as np
 from artlib.optimized.backends.cpp.FuzzyARTMAP import FuzzyARTMAP as Peer
-from contenders import ONLINE, OURS
+from contenders import DRIFT, ONLINE, OURS
 from memory import in_fresh_process, megabytes
 from report import duration, machine, race, table, times
+from sklearn import datasets
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
 
 import artmap_rs
 
 ORDERS = 10
+ORDINARY = {
+    "iris": datasets.load_iris,
+    "wine": datasets.load_wine,
+    "cancer": datasets.load_breast_cancer,
+    "digits": datasets.load_digits,
+}
 
 
 def stream_against_fit(model, split):
@@ -31,26 +39,34 @@ def stream_against_fit(model, split):
     return f"{np.mean(scores, axis=0)[0]:.1f} ({gaps.mean():+.1f}, worst {gaps.min():+.1f})"
 
 
+def ordinary_rate(model, load):
+    splits = (train_test_split(*load(return_X_y=True), random_state=seed) for seed in range(10))
+    return np.mean(
+        [clone(model).fit(A, a).predict_or_abstain(B).mask.mean() for A, B, a, _ in splits]
+    )
+
+
 def novelty(title, split):
     """The last two classes are never learned."""
     first_unseen = split.y.max() - 1
     is_learned, is_known = split.y < first_unseen, split.y_test < first_unseen
     rows = []
-    for name, model in OURS.items():
+    for name, model in (OURS | DRIFT).items():
+        ordinary = [f"{ordinary_rate(model, load):.1%}" for load in ORDINARY.values()]
         model = clone(model).fit(split.X[is_learned], split.y[is_learned])
         abstains = model.predict_or_abstain(split.X_test).mask
         auc = roc_auc_score(is_known, model.score_samples(split.X_test))
         rows.append(
             [
                 name,
+                *ordinary,
+                f"{abstains[is_known].mean():.1%}",
+                f"{abstains[~is_known].mean():.1%}",
                 f"{auc:.3f}",
-                f"{abstains[is_known].mean():.0%}",
-                f"{abstains[~is_known].mean():.0%}",
             ]
         )
-    table(
-        f"Novelty on {title}", ["Model", "ROC AUC", "Abstains on known", "Abstains on unseen"], rows
-    )
+    header = ["Model", *ORDINARY, "Known digits", "Unseen digits", "ROC AUC"]
+    table(f"Abstentions, with unseen digits of {title}", header, rows)
 
 
 def single_rows():
@@ -82,7 +98,10 @@ def single_rows():
 
 
 def endless(name, n_features):
-    random, model = np.random.default_rng(0), clone(OURS[name]).set_params(max_categories=1000)
+    random, model = (
+        np.random.default_rng(0),
+        clone((OURS | DRIFT)[name]).set_params(max_categories=1000),
+    )
     for batch in range(1, 2001):
         model.partial_fit(random.normal(size=(1000, n_features)), random.integers(10, size=1000))
         if batch == 100:
@@ -135,7 +154,12 @@ if __name__ == "__main__":
     table(f"Row by row, in %, and the gap to `fit` over {ORDERS} orders", ["Model", *chosen], rows)
     for title in sets.keys() & {"pendigits", "digits"}:
         novelty(title, sets[title])
-    cases = [("`FuzzyARTMAP`", 10), ("`BayesianARTMAP`", 10), ("`PolytopeARTMAP`", 2)]
+    cases = [
+        ("`FuzzyARTMAP`", 10),
+        ("`BayesianARTMAP`", 10),
+        ("`PolytopeARTMAP`", 2),
+        ("`DriftARTMAP`", 10),
+    ]
     rows = (in_fresh_process(endless, *case) for case in cases)
     table(
         "Random labels, `max_categories=1000`",

@@ -50,7 +50,7 @@ pub use data::labels::Label;
 pub use data::rows::Rows;
 pub use data::schema::{Columns, Targets};
 pub use data::table::Table;
-pub use ensemble::{Pooling, VotingArtmap};
+pub use ensemble::{DriftArtmap, Pooling, VotingArtmap};
 pub use error::{Error, Result};
 pub use file::FORMAT_VERSION;
 pub use geometry::gaussian::Form as Covariance;

@@ -92,7 +92,7 @@ fn regressors_and_clusterers_learn_and_answer() {
 fn misuse_is_an_error_and_changes_nothing() {
     let (mut model, row) = (open("FuzzyARTMAP"), Rows::new(&[1e6, 0.0], 2).unwrap());
     let (before, low) = (model.to_bytes().unwrap(), [Label::from("low")]);
-    let limited = Options { max_categories: Some(9), ..model.config().options.clone() };
+    let limited = Options { bounds: Bounds::Auto, ..model.config().options.clone() };
     let outcomes = [
         model.partial_fit(row, Targets::Labels(&[3.into()])),
         model.partial_fit(
@@ -105,8 +105,8 @@ fn misuse_is_an_error_and_changes_nothing() {
         model.set_config(FuzzyArtmap { vigilance: 2.0, ..Default::default() }),
         model.set_config(Config::new(FuzzyArtmap::default(), limited)),
         model.set_config(Probart::default()),
-        model.remove_categories(&[model.n_categories()]),
-        model.remove_categories(&(0..model.n_categories()).collect::<Vec<_>>()),
+        model.forget(&[], &[model.n_categories()]),
+        model.forget(&[], &(0..model.n_categories()).collect::<Vec<_>>()),
         Model::new(FuzzyArtmap::default(), 2).unwrap().predict(row).map(drop),
         Model::new(FuzzyArtmap { alpha: f64::NAN, ..Default::default() }, 2).map(drop),
         open("BoostedARTMAP").partial_fit(row, Targets::Labels(&low)),
@@ -130,7 +130,7 @@ fn a_model_answers_rightly_after_categories_are_removed() {
             for _ in 0..4 {
                 let count = model.n_categories();
                 let doomed: Vec<usize> = (1..count).rev().step_by(3).collect();
-                model.remove_categories(&doomed).unwrap();
+                model.forget(&[], &doomed).unwrap();
                 assert_eq!(model.n_categories(), count - doomed.len());
                 let fresh = reopened(&model);
                 assert_eq!(model.predict(queries).unwrap(), fresh.predict(queries).unwrap());
@@ -150,7 +150,7 @@ fn removing_a_category_takes_away_its_answer() {
     for algorithm in online_classifiers() {
         let mut model = Model::new(algorithm, 1).unwrap();
         model.partial_fit(rows, Targets::Labels(&labels)).unwrap();
-        model.remove_categories(&[model.apply(rows).unwrap()[0].unwrap()]).unwrap();
+        model.forget(&[], &[model.apply(rows).unwrap()[0].unwrap()]).unwrap();
         assert_eq!(model.predict(rows).unwrap(), [&labels[1], &labels[1], &labels[2]]);
     }
 }

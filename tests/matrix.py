@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 from sklearn.base import is_classifier, is_regressor
 
 import artmap_rs
+from artmap_rs._estimators.ensemble import Ensemble
 
 ALL = {
     "FuzzyART": artmap_rs.FuzzyART,
@@ -31,6 +32,7 @@ ALL = {
     "PROBARTRegressor": artmap_rs.PROBARTRegressor,
     # Enough for each kind of default voter, and two of some.
     "VotingARTMAP": partial(artmap_rs.VotingARTMAP, n_voters=10),
+    "DriftARTMAP": partial(artmap_rs.DriftARTMAP, horizons=(16, None)),
 }
 
 
@@ -50,7 +52,12 @@ def is_supervised(model):
 
 
 def is_single(model):
-    return not isinstance(model, artmap_rs.VotingARTMAP)
+    return not isinstance(model, Ensemble)
+
+
+def is_timeless(model):
+    """Whether `fit` takes its rows as a table, and not as a stream whose end counts most."""
+    return not isinstance(model, artmap_rs.DriftARTMAP)
 
 
 is_online = having("partial_fit")
@@ -59,6 +66,7 @@ classifiers = over(is_classifier)
 supervised = over(is_supervised)
 online = over(is_online)
 online_classifiers = over(is_online, is_classifier)
+lasting_classifiers = over(is_online, is_classifier, is_timeless)
 
 
 def blobs(n_rows=90, n_features=3, seed=0, spread=1.0):

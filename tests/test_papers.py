@@ -28,6 +28,7 @@ def trials(model, make, n_rows):
 
 def size_and_error(model, make, n_rows):
     """The error counts abstentions, as the first paper does."""
+    model.set_params(abstain_rate=None)
     results = [
         (m.n_categories_, np.mean(m.predict_or_abstain(X).filled(-1) != y))
         for m, X, y in trials(model, make, n_rows)

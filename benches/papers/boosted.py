@@ -93,7 +93,7 @@ def run(method, distribution, n_rows, n_test):
         "PROBART": artmap_rs.PROBART(vigilance=0.9),
         "ART-EMAP": artmap_rs.ARTEMAP(max_iter=100, n_active=None),
         "Boosted ARTMAP": artmap_rs.BoostedARTMAP(desired_error=desired_error),
-    }[method].set_params(bounds=(0, 1), shuffle=False, n_jobs=-1)
+    }[method].set_params(bounds=(0, 1), shuffle=False, abstain_rate=None, n_jobs=-1)
     results = []
     for training, (X, y) in samples(make, n_rows, n_test, SEEDS):
         answers = model.fit(*training).predict_or_abstain(X)

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from . import datasets
 from ._estimators.boosted import BoostedARTMAP, BoostingHistory
 from ._estimators.clusterer import FuzzyART
+from ._estimators.drift import DriftARTMAP
 from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
 from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
@@ -26,6 +27,7 @@ __all__ = [
     "BoostingHistory",
     "Boxes",
     "Category",
+    "DriftARTMAP",
     "EllipsoidARTMAP",
     "Ellipsoids",
     "Explanation",

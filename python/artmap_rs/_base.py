@@ -23,8 +23,8 @@ from ._fitted import Fitted
 from ._labels import Classes
 from ._rules import Explanation, Rulebook
 from ._shapes import Shapes
-from ._table import Table
-from ._types import Bounds, Categorical, Codes, FeatureWeights, Floats, Masked, Progress, Row, Seed
+from ._table import Rows, Table
+from ._types import Bounds, Categorical, Codes, FeatureWeights, Floats, Masked, Row, Seed
 
 
 class Targets(NamedTuple):
@@ -54,6 +54,7 @@ class ARTEstimator(Declared):
     shuffle: bool = True
     random_state: Seed = 0
     max_categories: int | None = None
+    abstain_rate: float | None = 0.05
     n_jobs: int | None = None
     verbose: bool = False
 
@@ -74,8 +75,16 @@ class ARTEstimator(Declared):
 
     def predict_one(self, x: Row) -> Any:
         """Predict for one row: a 1-D sequence, or a mapping by feature name."""
-        fitted = self._current()
-        return self._predict(fitted, _inputs.later_row(x, fitted.feature_names), 1).tolist()[0]
+        return self._predict(*self._question_of_one(x), 1).tolist()[0]
+
+    def score_one(self, x: Row) -> float:
+        """How familiar one row is. Higher is closer to what was learned."""
+        fitted, row = self._question_of_one(x)
+        return float(fitted.core.score_samples(row, 1)[0])
+
+    def explain_one(self, x: Row) -> Explanation:
+        """Why one row gets its prediction."""
+        return self._explain(_inputs.later_row(x, self._current().feature_names))[0]
 
     def predict_or_abstain(self, X: ArrayLike) -> Masked:
         """Predict for each row, masking the rows that the model does not recognise."""
@@ -159,7 +168,7 @@ class ARTEstimator(Declared):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         if "_fitted" in state:
-            self._fitted = Fitted.from_bytes(state["_fitted"])
+            self._fitted = Fitted.of(Model.from_bytes(state["_fitted"]))
             if not state.keys() >= set(self._param_names):
                 # The core has migrated the parameters of an older format.
                 migrated = self._from_params(self._fitted.params)
@@ -176,7 +185,7 @@ class ARTEstimator(Declared):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
 
-    def _predict(self, fitted: Fitted, table: Table, threads: int) -> NDArray[Any]:
+    def _predict(self, fitted: Fitted, table: Rows, threads: int) -> NDArray[Any]:
         return fitted.core.predict_clusters(table, threads)
 
     def _after_fitting(self, fitted: Fitted) -> None:
@@ -196,17 +205,19 @@ class ARTEstimator(Declared):
     def _encoded(self, name: str) -> Any:
         return _params.encode_named(name, getattr(self, name))
 
+    def _all_encoded(self) -> dict[str, Any]:
+        return {name: self._encoded(name) for name in self._param_names}
+
     def _params_json(self) -> str:
         _params.check_bounds_form(self.bounds)
-        encoded = {name: self._encoded(name) for name in self._param_names}
+        encoded = self._all_encoded()
         if _params.is_integer(self.verbose):
             encoded["verbose"] = bool(self.verbose)
         return json.dumps(encoded)
 
     def _encoded_as_voter(self) -> dict[str, Any]:
         """The options that all estimators have are left out, unless they have been set."""
-        encoded = {name: self._encoded(name) for name in self._param_names}
-        own = {k: v for k, v in encoded.items() if k not in OPTIONS or v != OPTIONS[k]}
+        own = {k: v for k, v in self._all_encoded().items() if k not in OPTIONS or v != OPTIONS[k]}
         return {"kind": self._kind, "params": own}
 
     @classmethod
@@ -278,6 +289,10 @@ class ARTEstimator(Declared):
         fitted = self._current()
         return fitted, _inputs.later_table(self, X, fitted.n_features, fitted.feature_names)
 
+    def _question_of_one(self, x: Row) -> tuple[Fitted, Rows]:
+        fitted = self._current()
+        return fitted, _inputs.one_row(x, fitted.feature_names)
+
     def _explain(self, table: Table) -> list[Explanation]:
         fitted, threads = self._current().frozen(), self._threads()
         rivals = fitted.core.rivals(table, threads).reshape(-1, 2)
@@ -297,7 +312,7 @@ class ARTEstimator(Declared):
 
     def _fit_from(self, fitted: Fitted, table: Table, targets: Targets) -> Self:
         order = np.arange(table.n_rows, dtype=np.uintp)
-        if self.shuffle:
+        if self.shuffle and getattr(self, "horizon", None) is None:
             _params.generator(self.random_state).shuffle(order)
         with self._progress(self._rows_to_visit(table.n_rows)) as bar:
             fitted.core = fitted.core.fitted(
@@ -308,49 +323,6 @@ class ARTEstimator(Declared):
             self._fitted = fitted
         return self
 
-    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
-        with self._writing():
-            if self.__sklearn_is_fitted__():
-                fitted, table = self._question(X)
-                targets = self._targets(y, declared, fitted)
-            else:
-                table, names = _inputs.first_table(self, X)
-                targets = self._targets(y, declared, None)
-                fitted = self._untrained(table, names, targets)
-            with self._progress(table.n_rows) as bar:
-                self._learn(fitted, table, targets, self._threads(), bar)
-        return self
-
-    def _learn_one(self, x: Row, y: Any) -> Self:
-        with self._writing():
-            if self.__sklearn_is_fitted__():
-                fitted = self._current()
-                row, targets = _inputs.later_row(x, fitted.feature_names), self._target(y, fitted)
-            else:
-                names = _inputs.names_of(x)
-                row, targets = _inputs.later_row(x, names), self._target(y, None)
-                fitted = self._untrained(row, names, targets)
-            self._learn(fitted, row, targets, 1, None)
-        return self
-
-    def _target(self, y: Any, known: Fitted | None) -> Targets:
-        """Check one row's target."""
-        return Targets()
-
-    def _learn(
-        self, fitted: Fitted, table: Table, targets: Targets, threads: int, bar: Progress | None
-    ) -> None:
-        if targets.classes is not None and targets.classes is not fitted.classes:
-            # New classes go to a copy, which replaces the model only if it learns a row.
-            core = fitted.core.with_classes(json.dumps(targets.classes.to_json()))
-            fitted = Fitted(core, targets.classes)
-        rows_before = fitted.core.rows_seen
-        try:
-            fitted.core.partial_fit(table, targets.codes, targets.values, threads, bar)
-        finally:
-            if fitted.core.rows_seen > rows_before:
-                self._fitted = fitted
-
     def _progress(self, total: int | None) -> AbstractContextManager[Any]:
         if not self.verbose:
             return nullcontext()
@@ -358,4 +330,4 @@ class ARTEstimator(Declared):
 
 
 #: The parameters that are the model's and not its algorithm's, with their defaults.
-OPTIONS = {**defaults_of(ARTEstimator), "class_weight": None}
+OPTIONS = {**defaults_of(ARTEstimator), "class_weight": None, "horizon": None}

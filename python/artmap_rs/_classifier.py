@@ -1,6 +1,7 @@
 """What every classifier shares."""
 
-from typing import Any
+import json
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +11,9 @@ from typing_extensions import Self
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
 from ._labels import Classes, as_labels, distinct_labels
-from ._table import Table
-from ._types import ClassWeight, Floats, Labels, Masked, Row
+from ._online import Online
+from ._table import Rows
+from ._types import ClassWeight, Codes, Floats, Labels, Masked, Row
 
 
 class Classifier(ClassifierMixin, ARTEstimator):
@@ -28,20 +30,27 @@ class Classifier(ClassifierMixin, ARTEstimator):
         fitted, table = self._question(X)
         return fitted.core.predict_proba(table, self._threads()).reshape(table.n_rows, -1)
 
+    def predict_one(self, x: Row) -> Any:
+        """The class of one row: a 1-D sequence, or a mapping by feature name."""
+        fitted, row = self._question_of_one(x)
+        return fitted.known_classes.values[fitted.core.predict_one(row)]
+
+    def predict_proba_one(self, x: Row) -> dict[Any, float]:
+        """One row's probability of each class, by label."""
+        fitted, row = self._question_of_one(x)
+        probabilities = fitted.core.predict_proba(row, 1).tolist()
+        return dict(zip(fitted.known_classes.values, probabilities, strict=True))
+
     def predict_or_abstain(self, X: ArrayLike) -> Masked:
         """Each row's class, masked where the model does not recognise the row."""
         fitted, table = self._question(X)
-        codes = fitted.core.predict_or_abstain(table, self._threads())
-        labels = fitted.known_classes.labels
-        # As objects, `filled` can neither cut a word short nor turn a marker into True.
-        labels = labels.astype(object) if labels.dtype.kind in "Ub" else labels
-        return np.ma.MaskedArray(labels[codes], codes < 0)
+        return fitted.known_classes.masked(fitted.core.predict_or_abstain(table, self._threads()))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of rows that `predict` gets right."""
         return float(super().score(X, as_labels(y), sample_weight))
 
-    def _predict(self, fitted: Fitted, table: Table, threads: int) -> Labels:
+    def _predict(self, fitted: Fitted, table: Rows, threads: int) -> Labels:
         return fitted.known_classes.labels[fitted.core.predict(table, threads)]
 
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
@@ -55,15 +64,8 @@ class Classifier(ClassifierMixin, ARTEstimator):
             classes = classes.including(distinct_labels(as_labels(declared, "classes")))
         return Targets(classes.encode(labels, distinct), classes)
 
-    def _target(self, y: Any, known: Fitted | None) -> Targets:
-        if known is not None and (code := known.known_classes.code_of(y)) is not None:
-            return Targets(np.array([code], dtype=np.uintp), known.classes)
-        if np.ndim(y):
-            raise ValueError(f"y must be one label, got {y!r}")
-        return self._targets([y[()] if isinstance(y, np.ndarray) else y], None, known)
 
-
-class OnlineClassifier(Classifier):
+class OnlineClassifier(Classifier, Online):
     """The base of the classifiers that can learn from a stream."""
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
@@ -76,3 +78,25 @@ class OnlineClassifier(Classifier):
     def learn_one(self, x: Row, y: Any) -> Self:
         """Learn one row: a 1-D sequence, or a mapping by feature name."""
         return self._learn_one(x, y)
+
+    def test_then_train(self, X: ArrayLike, y: ArrayLike) -> Masked:
+        """Predict each row and then learn it, as a loop of `predict_one` and `learn_one` would.
+
+        Returns the predictions. The first is masked if the model was empty.
+        """
+        with self._writing():
+            fitted, table, targets = self._next_batch(X, y, None)
+            codes, classes = cast(Codes, targets.codes), cast(Classes, targets.classes)
+            with self._progress(table.n_rows) as bar:
+                core, answers = fitted.core.tested_classes(
+                    table, codes, json.dumps(classes.to_json()), bar
+                )
+            self._fitted = Fitted(core, classes)
+        return classes.masked(answers)
+
+    def _target(self, y: Any, known: Fitted | None) -> Targets:
+        if known is not None and (code := known.known_classes.code_of(y)) is not None:
+            return Targets(np.array([code], dtype=np.uintp), known.classes)
+        if np.ndim(y):
+            raise ValueError(f"y must be one label, got {y!r}")
+        return self._targets([y[()] if isinstance(y, np.ndarray) else y], None, known)

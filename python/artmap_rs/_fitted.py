@@ -28,8 +28,7 @@ class Fitted:
         self._shapes: tuple[int, dict[str, Any]] = (-1, {})
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Fitted":
-        core = Model.from_bytes(data)
+    def of(cls, core: Model) -> "Fitted":
         outcome = json.loads(core.outcome)
         return cls(core, Classes.from_json(outcome["classes"]) if "classes" in outcome else None)
 

@@ -11,7 +11,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
-from ._table import Coded, Table, fill_column, read_cell
+from ._core import PlainRow
+from ._table import Coded, Rows, Table, fill_column, read_cell
 from ._types import Floats
 
 Names = list[str] | None
@@ -111,6 +112,11 @@ def names_of(row: Any) -> Names:
     """The names of a row's fields, if they are all strings."""
     row = _fields_as_keys(row)
     return _text_names(list(row.keys())) if hasattr(row, "keys") else None
+
+
+def one_row(x: Any, names: Names) -> Rows:
+    """`later_row`, as quickly as its types allow."""
+    return PlainRow.read(x, names) or later_row(x, names)
 
 
 def later_row(x: Any, names: Names, name: str = "x") -> Table:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ._core import PlainRow
 from ._types import Floats
 
 Level: TypeAlias = str | int | float
@@ -42,6 +43,10 @@ class Table(NamedTuple):
         for levels in (coded.levels for coded in self.coded if coded.column == column):
             return [code if math.isnan(code) else levels[int(code)] for code in values]
         return values
+
+
+#: All that the core takes.
+Rows: TypeAlias = Table | PlainRow
 
 
 def stacked(tables: Sequence[Table]) -> Table:

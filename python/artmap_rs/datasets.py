@@ -1,4 +1,6 @@
-"""The problems of the two papers, in the unit square, and a mixed table. Each is `(X, y)`.
+"""The problems of the two papers, in the unit square, a mixed table and a drifting stream.
+
+Each is `(X, y)`.
 
 >>> X, y = make_irregular(100, random_state=0)
 >>> X.shape, sorted(set(y.tolist()))
@@ -14,6 +16,7 @@ from ._params import generator, is_integer
 from ._types import Floats, Integers, Seed
 
 __all__ = [
+    "make_drifting_stream",
     "make_four_gaussians",
     "make_irregular",
     "make_loans",
@@ -108,3 +111,21 @@ def make_loans(
         "shoe_size": random.randint(36, 47, n_samples).tolist(),
     }
     return columns, np.where(is_late, "late", "repaid")
+
+
+def make_drifting_stream(n_samples: int = 8000, *, random_state: Seed = None) -> Sample:
+    """Four classes in sectors of a disc, in their order of arrival, and a useless third feature.
+
+    The sectors stand still for the first quarter of the rows, and make a full turn in the second.
+    They then stand still again, but after the third quarter each takes the opposite one's class.
+    One label in fifty is drawn at random.
+    """
+    random = _random(n_samples, random_state)
+    time, direction = np.arange(n_samples) / n_samples, random.uniform(size=n_samples)
+    radius = np.sqrt(random.uniform(0.1, 1, n_samples))
+    turn = np.clip(4 * time - 1, 0, 1) + 0.5 * (time >= 0.75)
+    y = ((direction - turn) % 1 * 4).astype(np.int64) % 4
+    is_random = random.uniform(size=n_samples) < 0.02
+    angle, useless = 2 * np.pi * direction, random.uniform(-1, 1, n_samples)
+    X = np.column_stack([radius * np.cos(angle), radius * np.sin(angle), useless])
+    return X, np.where(is_random, random.randint(4, size=n_samples), y)

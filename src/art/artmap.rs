@@ -2,19 +2,19 @@
 
 use std::any::Any;
 
-use super::categories::{Categories, Learned, Rules};
+use super::categories::{Categories, Dropped, Learned, Rules};
 use super::map_field::MapField;
 use super::network::{
     Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
-use super::readout::Readout;
-use super::search::{Leader, leader};
+use super::readout::{FAMILIAR_ROWS, Readout, familiarity};
+use super::search::{Leader, leader, leaders};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
 use crate::geometry::layer::{Layer, Quantity};
 use crate::geometry::{Candidate, Geometry, Query, space::Change};
 use crate::support::monitor::Monitor;
-use crate::tensors::{Reader, Writer, consistent};
+use crate::tensors::{Reader, Writer};
 
 #[derive(Clone)]
 pub(crate) struct Artmap<G, R> {
@@ -48,12 +48,20 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
         self.categories.map.relabel(new_classes);
     }
 
-    fn remove(&mut self, category: usize) -> bool {
-        let can_spare = self.n_categories() > 1;
-        if can_spare {
-            self.categories.remove(category);
+    fn remove(&mut self, category: usize) {
+        self.categories.remove(category);
+    }
+
+    fn forget(&mut self, is_forgotten: &[bool]) {
+        for category in (0..self.n_categories()).rev() {
+            if !self.categories.map.forget(category, is_forgotten) {
+                self.categories.remove(category);
+            }
         }
-        can_spare
+    }
+
+    fn shed(&mut self) -> Dropped {
+        self.categories.shed()
     }
 
     fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
@@ -74,8 +82,8 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         self.readout.recognise(&self.categories, probe, desk)
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.readout.familiarity(&self.categories, unclipped, query)
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.readout.published_score(&self.categories, unclipped, query)
     }
 
     fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
@@ -106,6 +114,16 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
 impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
     fn n_categories(&self) -> usize {
         self.categories.map.len()
+    }
+
+    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        let Categories { geometry, map, .. } = &self.categories;
+        R::present(geometry, unclipped, query);
+        let rate = |leader: &Leader| {
+            let rows = leader.members.iter().map(|&category| map.support(category)).sum();
+            (geometry.closeness(leader.members[0], leader.choice, query), rows)
+        };
+        familiarity(leaders(geometry, query, FAMILIAR_ROWS).iter().map(rate))
     }
 
     fn numbers(&self) -> usize {
@@ -149,7 +167,6 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
         let Categories { geometry, map, .. } = &mut self.categories;
         geometry.read(saved)?;
         *map = MapField::read(saved, geometry.len(), n_classes)?;
-        consistent(map.len() > 0, "class_entries")?;
         geometry.settle(&mut Monitor::silent())
     }
 

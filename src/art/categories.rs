@@ -1,10 +1,29 @@
 //! Categories and their classes, and the one way in which they learn a row.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::map_field::{Acceptance, MapField};
 use super::search::{Leader, best, leader, resonate};
+use crate::error::{Result, require};
 use crate::geometry::{Geometry, Query};
+
+/// How many categories a network may have, and for how long.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Limits {
+    pub max_categories: usize,
+    /// A category that has learned nothing for this many rows is dropped.
+    pub horizon: Option<usize>,
+}
+
+impl Limits {
+    pub const NONE: Self = Self { max_categories: usize::MAX, horizon: None };
+
+    /// For a network that cannot forget.
+    pub fn without_horizon(self) -> Result<Self> {
+        require!(self.horizon.is_none(), "horizon must be None for simplexes and batch methods");
+        Ok(self)
+    }
+}
 
 /// What a model does with a row that no category takes, once it has no more room.
 #[derive(Clone, Copy)]
@@ -22,23 +41,16 @@ pub(crate) struct Rules {
     /// See [`MatchTracking::offset`](super::search::MatchTracking::offset).
     pub tracking_offset: Option<f64>,
     pub acceptance: Acceptance,
-    pub max_categories: usize,
+    pub limits: Limits,
     pub when_full: WhenFull,
     pub max_epochs: usize,
 }
 
 impl Rules {
     /// Fuzzy ART's rules: one pass, in which classes are counted and have no say.
-    pub fn unsupervised(vigilance: f64, max_categories: usize) -> Self {
+    pub fn unsupervised(vigilance: f64, limits: Limits) -> Self {
         let (acceptance, when_full) = (Acceptance::Share(0.0), WhenFull::Evict);
-        Self {
-            vigilance,
-            tracking_offset: None,
-            acceptance,
-            max_categories,
-            when_full,
-            max_epochs: 1,
-        }
+        Self { vigilance, tracking_offset: None, acceptance, limits, when_full, max_epochs: 1 }
     }
 
     /// Fuzzy ARTMAP's rules: one class to a category, kept so by match tracking.
@@ -47,12 +59,23 @@ impl Rules {
     }
 }
 
+/// The indices of categories as they were dropped. Each time, the last took that index.
+pub(crate) type Dropped = SmallVec<[usize; 2]>;
+
 /// What became of a row.
-#[derive(Clone, Copy)]
 pub(crate) struct Learned {
     pub place: Place,
     /// Whether another epoch could differ.
     pub has_changed: bool,
+    /// What passed the horizon afterwards.
+    pub dropped: Dropped,
+}
+
+impl Learned {
+    /// For a row that went to no one category.
+    pub fn elsewhere() -> Self {
+        Self { place: Place::Elsewhere, has_changed: true, dropped: Dropped::new() }
+    }
 }
 
 #[derive(Clone)]
@@ -102,7 +125,8 @@ impl<G: Geometry> Categories<G> {
     #[inline]
     pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
         self.geometry.present(x, query);
-        if self.rules.max_categories < usize::MAX {
+        let Limits { max_categories, horizon } = self.rules.limits;
+        if max_categories < usize::MAX && horizon.is_none() {
             // Otherwise what was once right would keep its room for ever after the labels change.
             let wrong = self.first(query).filter(|&first| self.map.label(first) != class);
             wrong.into_iter().for_each(|category| self.map.blame(category));
@@ -118,7 +142,31 @@ impl<G: Geometry> Categories<G> {
             Place::Elsewhere => false,
         };
         place.category().into_iter().for_each(|category| self.map.record(category, class));
-        Learned { place, has_changed }
+        Learned { place, has_changed, dropped: self.expire() }
+    }
+
+    /// Drops the categories beyond the horizon, and then the stalest of too many.
+    #[inline]
+    fn expire(&mut self) -> Dropped {
+        let (mut dropped, Limits { max_categories, horizon }) = (Dropped::new(), self.rules.limits);
+        while let Some(horizon) = horizon
+            && let Some((category, idle_rows)) = self.map.stalest()
+            && (idle_rows >= horizon as u64 || self.map.len() > max_categories)
+        {
+            self.remove(category);
+            dropped.push(category);
+        }
+        dropped
+    }
+
+    /// Comes within limits that have changed.
+    pub fn shed(&mut self) -> Dropped {
+        let mut dropped = self.expire();
+        for category in self.map.surplus(self.rules.limits.max_categories) {
+            self.remove(category);
+            dropped.push(category);
+        }
+        dropped
     }
 
     /// Drops a category. The last takes its index.
@@ -142,7 +190,8 @@ impl<G: Geometry> Categories<G> {
         if let Some(category) = learner {
             return Place::Join(category);
         }
-        if map.len() < rules.max_categories {
+        // With a horizon, the stalest category makes way afterwards.
+        if map.len() < rules.limits.max_categories || rules.limits.horizon.is_some() {
             return Place::Found(map.len());
         }
         match rules.when_full {

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use crate::error::Result;
 use crate::geometry::eviction::{self, Holding, Usage};
@@ -27,6 +28,8 @@ struct Link {
     counts: SmallVec<[(usize, u64); 1]>,
     support: u64,
     usage: Usage,
+    /// The time just after it last learned.
+    latest: u64,
 }
 
 /// The class counts of every category.
@@ -36,6 +39,8 @@ pub(crate) struct MapField {
     /// The commonest class of each category, the lowest on a tie.
     labels: Vec<usize>,
     clock: u64,
+    /// (`latest`, category) of all, from the first time that the stalest is asked for.
+    by_recency: Option<BTreeSet<(u64, usize)>>,
 }
 
 impl MapField {
@@ -116,7 +121,9 @@ impl MapField {
     /// Gives `slot` to a new category of `class`, which has yet to count a row.
     pub fn commit(&mut self, slot: usize, class: usize) {
         let usage = Usage { hits: 0, born: self.clock };
-        put(&mut self.links, slot, Link { counts: smallvec![(class, 0)], support: 0, usage });
+        let latest = self.links.get(slot).map_or(self.clock, |replaced| replaced.latest);
+        let link = Link { counts: smallvec![(class, 0)], support: 0, usage, latest };
+        put(&mut self.links, slot, link);
         put(&mut self.labels, slot, class);
     }
 
@@ -130,6 +137,11 @@ impl MapField {
         link.support += 1;
         link.usage.hits += 1;
         self.clock += 1;
+        let before = std::mem::replace(&mut link.latest, self.clock);
+        if let Some(order) = &mut self.by_recency {
+            order.remove(&(before, category));
+            order.insert((self.clock, category));
+        }
         let label = self.labels[category];
         let standing = |class| (self.count(category, class), Reverse(class));
         if class != label && standing(class) > standing(label) {
@@ -152,10 +164,40 @@ impl MapField {
 
     /// The category to give up for a new one of `class`, if any can be spared.
     pub fn least_useful(&self, class: usize) -> Option<usize> {
+        eviction::least_useful(self.holdings(), Some(class), self.clock)
+    }
+
+    /// The categories to give up so that `kept` are left, by falling index.
+    pub fn surplus(&self, kept: usize) -> Vec<usize> {
+        let mut surplus = eviction::surplus(self.holdings().collect(), kept, self.clock);
+        surplus.sort_unstable_by_key(|&category| Reverse(category));
+        surplus
+    }
+
+    fn holdings(&self) -> impl Iterator<Item = Holding<usize>> + Clone {
         let links = self.links.iter().zip(&self.labels).enumerate();
-        let holdings =
-            links.map(|(id, (link, &class))| Holding { id, class, size: 1, usage: link.usage });
-        eviction::least_useful(holdings, Some(class), self.clock)
+        links.map(|(id, (link, &class))| Holding { id, class, size: 1, usage: link.usage })
+    }
+
+    /// The category that has gone longest without learning, and for how many rows.
+    pub fn stalest(&mut self) -> Option<(usize, u64)> {
+        let times = self.links.iter().map(|link| link.latest);
+        let order = self.by_recency.get_or_insert_with(|| times.zip(0..).collect());
+        order.first().map(|&(latest, category)| (category, self.clock - latest))
+    }
+
+    /// Takes the rows of some classes out of a category's counts. Returns whether it can stay,
+    /// because most of its rows had other classes.
+    pub fn forget(&mut self, category: usize, is_forgotten: &[bool]) -> bool {
+        let link = &mut self.links[category];
+        let (had, before) = (link.counts.len(), link.support);
+        link.counts.retain(|entry| !is_forgotten[entry.0]);
+        link.support = link.counts.iter().map(|entry| entry.1).sum();
+        let can_stay = link.counts.len() == had || 2 * link.support > before;
+        if can_stay {
+            self.labels[category] = link.commonest();
+        }
+        can_stay
     }
 
     /// Renumbers the classes. The order among them must not change.
@@ -168,15 +210,22 @@ impl MapField {
 
     /// Drops a category. The last takes its index.
     pub fn remove(&mut self, category: usize) {
-        self.links.swap_remove(category);
+        let dropped = self.links.swap_remove(category);
         self.labels.swap_remove(category);
+        if let Some(order) = &mut self.by_recency {
+            order.remove(&(dropped.latest, category));
+            if let Some(moved) = self.links.get(category) {
+                order.remove(&(moved.latest, self.links.len()));
+                order.insert((moved.latest, category));
+            }
+        }
     }
 
     /// Appends the categories of a map field that learned side by side with this one.
     pub fn append(&mut self, other: &Self) {
         self.links.extend_from_slice(&other.links);
         self.labels.extend(&other.labels);
-        self.clock = self.clock.max(other.clock);
+        (self.clock, self.by_recency) = (self.clock.max(other.clock), None);
     }
 
     /// How many classes each category has won, and those classes with their counts.
@@ -193,6 +242,7 @@ impl MapField {
         out.counts("entry_classes", &shape, entries.clone().map(|entry| entry.0));
         out.counts("entry_counts", &shape, entries.map(|entry| entry.1));
         Usage::write_all(self.links.iter().map(|link| link.usage), out);
+        out.counts("latest", &[self.len()], self.links.iter().map(|link| link.latest));
         out.count("clock", self.clock);
     }
 
@@ -203,11 +253,12 @@ impl MapField {
         let usages = Usage::read_all(saved, len)?;
         let mut entries = classes.into_iter().map(|class| class as usize).zip(counts);
         let mut field = Self { clock: saved.count("clock")?, ..Self::default() };
+        let times = saved.counts("latest", &[len], field.clock + 1)?;
         for (j, size) in saved.counts("class_entries", &[len], ANY_COUNT)?.into_iter().enumerate() {
             let counts: SmallVec<[(usize, u64); 1]> =
                 entries.by_ref().take(size as usize).collect();
             let support = counts.iter().map(|entry| entry.1).sum();
-            let link = Link { counts, support, usage: usages[j] };
+            let link = Link { counts, support, usage: usages[j], latest: times[j] };
             consistent(size > 0 && link.counts.len() as u64 == size, "class_entries")?;
             consistent(link.counts.is_sorted_by(|a, b| a.0 < b.0), "entry_classes")?;
             consistent(size == 1 || support > 0, "entry_counts")?;

@@ -3,7 +3,7 @@
 use dyn_clone::DynClone;
 use std::any::Any;
 
-use super::categories::{Learned, Place};
+use super::categories::{Dropped, Learned};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
 use crate::geometry::{Query, layer::Layer, space::Change};
@@ -51,11 +51,11 @@ pub(crate) trait Witness {
     }
 
     /// Takes that answer.
-    fn hear(&mut self, _row: usize, _x: &[f64], _network: &dyn Answers) {}
+    fn hear(&mut self, _row: usize, _x: &[f64], _network: &dyn Network) {}
 
     fn start_epoch(&mut self) {}
 
-    fn note(&mut self, _row: usize, _place: Place) {}
+    fn note(&mut self, _row: usize, _learned: &Learned) {}
 }
 
 /// Nobody.
@@ -101,11 +101,11 @@ pub(crate) trait Answers: Sync {
         }
     }
 
-    /// The class, unless the model abstains.
+    /// The class, unless the model abstains by its published rule.
     fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize>;
 
-    /// Higher for rows nearer to what was learned.
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64;
+    /// The score that goes with that rule: higher for rows nearer to a category.
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64;
 
     /// The winning category among those that are admitted.
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize>;
@@ -132,9 +132,14 @@ pub(crate) trait Online {
     /// Renumbers the classes, keeping their order.
     fn relabel(&mut self, new_classes: &[usize]);
 
-    /// Drops a category, unless the model could not answer without it. Returns whether it did.
-    /// Those with lower indices keep them.
-    fn remove(&mut self, category: usize) -> bool;
+    /// Drops a category. Those with lower indices keep them.
+    fn remove(&mut self, category: usize);
+
+    /// Drops all that it holds of some classes.
+    fn forget(&mut self, is_forgotten: &[bool]);
+
+    /// Comes within limits that have changed.
+    fn shed(&mut self) -> Dropped;
 
     /// See [`Geometry::settle`](crate::geometry::Geometry::settle).
     fn settle(&mut self, _monitor: &mut Monitor) -> Result<()> {
@@ -145,6 +150,14 @@ pub(crate) trait Online {
 /// A model, behind the encoder.
 pub(crate) trait Network: Any + DynClone + Send + Sync {
     fn n_categories(&self) -> usize;
+
+    /// Whether it lacks a category that can answer any row. It must then not be asked.
+    fn is_empty(&self) -> bool {
+        self.n_categories() == 0
+    }
+
+    /// See [`familiarity`](super::readout::familiarity).
+    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64;
 
     /// About how many numbers the categories take, with room for the next.
     fn numbers(&self) -> usize;
@@ -194,12 +207,12 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
         (epochs, has_changed) = (epochs + 1, false);
         data.for_each(monitor, |x, row| {
             check_size(network.numbers())?;
-            if epochs == 1 && witness.asks(row) && network.n_categories() > 0 {
+            if epochs == 1 && witness.asks(row) && !network.is_empty() {
                 network.settle(&mut Monitor::silent())?;
-                witness.hear(row, x, network.answers());
+                witness.hear(row, x, network);
             }
             let learned = network.learn(x, data.classes[row], &mut query);
-            witness.note(row, learned.place);
+            witness.note(row, &learned);
             has_changed |= learned.has_changed;
             Ok(())
         })?;

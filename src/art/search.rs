@@ -69,9 +69,9 @@ const TIE: f64 = 1e-11;
 
 /// The first `count` categories, and then all that tie with the last.
 #[inline]
-fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> SmallVec<[Candidate; 12]> {
-    let (mut first, mut rest) = (SmallVec::<[Candidate; 12]>::new(), Vec::new());
-    let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > geometry.len());
+fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Candidate> {
+    let (mut first, mut rest) = (Vec::with_capacity(count.min(geometry.len()) + 1), Vec::new());
+    let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > geometry.len().max(FEW));
     geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
         if candidate.choice < cutoff {
             return cutoff;
@@ -80,7 +80,7 @@ fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> SmallVec<[
             rest.push(candidate);
             return cutoff;
         }
-        first.insert(first.partition_point(|other| other.ranks_before(&candidate)), candidate);
+        insert_in_order(&mut first, candidate);
         if let Some(last) = first.get(count - 1) {
             cutoff = last.choice - TIE;
             rest.extend(first.get(count).filter(|next| next.choice >= cutoff));
@@ -94,6 +94,20 @@ fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> SmallVec<[
         first.extend(rest);
     }
     first
+}
+
+/// So many are put in order as they come, and more are sorted afterwards.
+const FEW: usize = 16;
+
+#[inline]
+fn insert_in_order(ranked: &mut Vec<Candidate>, candidate: Candidate) {
+    let mut place = ranked.len();
+    ranked.push(candidate);
+    while place > 0 && candidate.ranks_before(&ranked[place - 1]) {
+        ranked[place] = ranked[place - 1];
+        place -= 1;
+    }
+    ranked[place] = candidate;
 }
 
 /// A category, with those of `others` that are identical to it.

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::row::PlainRow;
 use crate::data::{rows::CodedColumn, schema::CodedTargets};
 use crate::{Config, Error, Rows, Tensor, Values};
 
@@ -49,7 +50,7 @@ pub fn config(kind: &str, params: &str) -> PyResult<Config> {
     Ok(Config::from_fields(kind, from_json(params)?)?)
 }
 
-fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
+pub fn rows<'a>(matrix: &'a Matrix) -> PyResult<Rows<'a>> {
     if !matrix.is_c_contiguous() {
         return Err(PyValueError::new_err("the array must be in C order"));
     }
@@ -68,16 +69,19 @@ enum Level {
 #[derive(FromPyObject)]
 struct RawTable<'py>(Matrix<'py>, Vec<(usize, Vec<Level>, bool)>);
 
-/// Python's `Table`.
-pub struct Table<'py> {
-    values: Matrix<'py>,
-    coded: Vec<CodedColumn>,
+/// Python's `Table`, or a single row.
+pub enum Table<'py> {
+    Matrix(Matrix<'py>, Vec<CodedColumn>),
+    Row(Bound<'py, PlainRow>),
 }
 
 impl<'py> FromPyObject<'_, 'py> for Table<'py> {
     type Error = PyErr;
 
     fn extract(table: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(row) = table.cast_exact::<PlainRow>() {
+            return Ok(Self::Row(row.to_owned()));
+        }
         let label = |level: Level| match level {
             Level::Text(text) => text.into(),
             Level::Whole(whole) => whole.into(),
@@ -89,18 +93,26 @@ impl<'py> FromPyObject<'_, 'py> for Table<'py> {
             levels: levels.into_iter().map(label).collect(),
             is_declared,
         });
-        Ok(Self { values, coded: coded.collect() })
+        Ok(Self::Matrix(values, coded.collect()))
     }
 }
 
 impl<'py> Table<'py> {
     pub fn py(&self) -> Python<'py> {
-        self.values.py()
+        match self {
+            Self::Matrix(values, _) => values.py(),
+            Self::Row(row) => row.py(),
+        }
     }
 
     pub fn rows(&self) -> PyResult<Rows<'_>> {
-        let rows = rows(&self.values)?;
-        Ok(if self.coded.is_empty() { rows } else { rows.with_levels(&self.coded)? })
+        let (rows, coded) = match self {
+            Self::Matrix(values, coded) => (rows(values)?, coded),
+            Self::Row(row) => {
+                (Rows::of(&row.get().values, row.get().values.len()), &row.get().coded)
+            }
+        };
+        Ok(if coded.is_empty() { rows } else { rows.with_levels(coded)? })
     }
 }
 

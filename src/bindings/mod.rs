@@ -3,6 +3,7 @@
 mod calls;
 mod convert;
 mod model;
+mod row;
 mod simplex;
 
 use pyo3::prelude::*;
@@ -12,7 +13,7 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::{model::PyModel, simplex::PySimplex};
+    use super::{model::PyModel, row::PlainRow, simplex::PySimplex};
 
     /// All the parameters of a model as JSON, once they are checked and have their defaults.
     #[pyfunction]

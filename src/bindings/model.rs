@@ -35,6 +35,11 @@ impl PyModel {
         self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    fn copy(&self, py: Python) -> Result<Model> {
+        let model = self.snapshot(py);
+        model.check_room().map(|()| Arc::unwrap_or_clone(model))
+    }
+
     /// `change` must not call into Python: a signal handler may want this lock.
     fn edit<T: Send>(
         &self,
@@ -124,10 +129,20 @@ impl PyModel {
     }
 
     fn with_classes(&self, py: Python, classes: &str) -> PyResult<Self> {
-        let model = self.snapshot(py);
-        model.check_room()?;
-        let mut model = Arc::unwrap_or_clone(model);
+        let mut model = self.copy(py)?;
         model.set_classes(from_json(classes)?)?;
+        Ok(model.into())
+    }
+
+    fn with_features(&self, py: Python, names: Vec<String>) -> PyResult<Self> {
+        let mut model = self.copy(py)?;
+        model.add_features(&names)?;
+        Ok(model.into())
+    }
+
+    fn without(&self, py: Python, labels: &str, categories: Vec<usize>) -> PyResult<Self> {
+        let (mut model, labels) = (self.copy(py)?, from_json::<Vec<_>>(labels)?);
+        py.detach(|| model.forget(&labels, &categories))?;
         Ok(model.into())
     }
 
@@ -169,6 +184,11 @@ impl PyModel {
     #[getter]
     fn feature_importances<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         self.snapshot(py).feature_importances().into_pyarray(py)
+    }
+
+    #[getter]
+    fn voter_weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        self.snapshot(py).voter_weights().into_pyarray(py)
     }
 
     #[getter]
@@ -261,8 +281,40 @@ impl PyModel {
         Ok(())
     }
 
+    /// A copy that has learned the rows, and its answer just before each, as a place among `all`.
+    fn tested_classes<'py>(
+        &self,
+        x: Table<'py>,
+        classes: Indices,
+        all: &str,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<(Self, Bound<'py, PyArray1<isize>>)> {
+        let (mut model, rows, all) = (self.copy(x.py())?, x.rows()?, from_json(all)?);
+        let targets = CodedTargets::Classes(classes.as_slice()?);
+        let run = |monitor: &mut Monitor| model.tested_classes(rows, targets, &all, monitor);
+        let answers = monitored(x.py(), false, progress.as_ref(), run)?;
+        Ok((model.into(), index_array(x.py(), answers)))
+    }
+
+    fn tested_values<'py>(
+        &self,
+        x: Table<'py>,
+        values: Matrix,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<(Self, Bound<'py, PyArray1<f64>>)> {
+        let (mut model, rows, values) = (self.copy(x.py())?, x.rows()?, convert::rows(&values)?);
+        let run = |monitor: &mut Monitor| model.tested_values(rows, values, monitor);
+        let answers = monitored(x.py(), false, progress.as_ref(), run)?;
+        Ok((model.into(), answers.into_pyarray(x.py())))
+    }
+
     fn predict<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.classes())?.into_iter().map(Some)))
+    }
+
+    /// The class of the first row, without the cost of an array.
+    fn predict_one(&self, x: Table) -> PyResult<usize> {
+        Ok(self.ask(&x, 1, |q| q.classes())?[0])
     }
 
     fn predict_clusters<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {

@@ -43,6 +43,14 @@ impl Columns {
         self.names.as_deref()
     }
 
+    /// These columns, and more.
+    pub(crate) fn with(&self, more: &[String]) -> Result<Self> {
+        let known = self.names().filter(|known| !more.iter().any(|name| known.contains(name)));
+        let refusal = || Error::Invalid("new features need new names, beside named ones".into());
+        let columns = Self::from([known.ok_or_else(refusal)?, more].concat());
+        columns.check("features").map(|()| columns)
+    }
+
     /// What to call a column of `table` in an error.
     pub(crate) fn describe(&self, column: usize, table: &str) -> String {
         match self.names().and_then(|names| names.get(column)) {

@@ -68,6 +68,10 @@ impl Axes {
         axes
     }
 
+    pub fn widen(&mut self, width: usize) {
+        self.held.resize(width, 0);
+    }
+
     pub fn len(&self) -> usize {
         self.roles.len()
     }

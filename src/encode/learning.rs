@@ -1,10 +1,10 @@
 //! How an encoder learns its levels, scales, axes and weights: from a whole table, or from a stream.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::axes::{Axes, MARK, Role};
 use super::levels::{MAX_LEVELS, OTHER, is_identifier};
-use super::linear::check_range;
 use super::motion::Rescaling;
 use super::weights::{Peers, Step, Weights};
 use super::{Curve, Encoder, Revision, Scales, Spread, has_gap};
@@ -17,12 +17,14 @@ use crate::support::{memory::check_free, monitor::Monitor};
 const RARE_GAPS: f64 = 0.02;
 
 impl Encoder {
-    /// Notes which columns these training rows show to hold levels. Ambiguous text is refused.
-    pub fn find_levels(&mut self, rows: Rows, features: &Columns) -> Result<()> {
+    /// An encoder that knows which columns these training rows show to hold levels. Ambiguous
+    /// text is refused.
+    pub fn with_levels(&self, rows: Rows, features: &Columns) -> Result<Cow<'_, Self>> {
+        let mut encoder = Cow::Borrowed(self);
         for (column, levels) in self.vocabulary.new_columns(rows, &self.seen, features)? {
-            Arc::make_mut(&mut self.vocabulary).0.insert(column, levels);
+            Arc::make_mut(&mut encoder.to_mut().vocabulary).0.insert(column, levels);
         }
-        Ok(())
+        Ok(encoder)
     }
 
     /// Keeps the commonest levels of a whole table.
@@ -42,22 +44,26 @@ impl Encoder {
             self.seen.observe(block);
             monitor.advance(0)?;
         }
-        let mut numeric = (0..before.width()).filter(|&column| before.is_numeric(column));
+        let numeric = (0..before.width()).filter(|&column| before.is_numeric(column));
         let Scales::Linear(linear) = &mut self.scales else {
-            let (seen, describe) = (&self.seen, &describe);
-            let check = |i: usize| {
-                if seen.is_empty(i) {
-                    Ok(())
-                } else {
-                    check_range(seen.least[i], seen.most[i], || describe(i))
-                }
-            };
-            return numeric.try_for_each(check).map(|()| Revision::default());
+            return self.seen.check(describe).map(|()| Revision::default());
         };
         let has_widened = linear.include(numeric, &before.seen, &self.seen, describe)?;
         let rescaling = has_widened.then(|| Rescaling::between(&before, self));
         self.spread.iter_mut().zip(&rescaling).for_each(|(spread, motion)| spread.follow(motion));
         Ok(Revision { rescaling, ..Revision::default() })
+    }
+
+    /// Refuses translated rows that [`Encoder::observe`] could not take in.
+    pub fn check_range(&self, rows: Rows, describe: impl Fn(usize) -> String) -> Result<()> {
+        let is_huge = |value: &f64| value.abs() > 1e290;
+        // Anything smaller is lost in the rounding of a range that is about to overflow.
+        if !rows.values().iter().any(is_huge) {
+            return Ok(());
+        }
+        let mut seen = self.seen.clone();
+        seen.observe(rows);
+        seen.check(describe)
     }
 
     /// Whether a stream's batch goes through [`Encoder::include`] as a whole. If not, each row is
@@ -117,7 +123,7 @@ impl Encoder {
         Revision { rescaling, ..Revision::default() }
     }
 
-    fn fit_columns(&mut self, sample: Rows, is_whole_range: bool) {
+    pub(super) fn fit_columns(&mut self, sample: Rows, is_whole_range: bool) {
         let is_fitted = |&column: &usize| {
             self.is_numeric(column) && !self.seen.is_empty(column) && !self.is_fixed()
         };

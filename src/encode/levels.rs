@@ -95,7 +95,11 @@ impl Vocabulary {
             {
                 continue;
             }
-            if !is_declared && known.is_none_or(|known| !known.is_declared) {
+            let is_settled = |known: &Levels| {
+                let is_known = |value| known.labels.contains(&label_of(rows, column, value));
+                known.is_declared || rows.present(column).all(is_known)
+            };
+            if !is_declared && !known.is_some_and(is_settled) {
                 let earlier = known.map_or(&[][..], |known| &known.labels);
                 refuse_numbers(count_levels(rows, column), earlier, || {
                     features.describe(column, "X")
@@ -156,8 +160,10 @@ impl Vocabulary {
                 None if seen.is_empty(column) => Some(label.number().unwrap_or(f64::NAN)),
                 None => label.number(),
             };
+            // One row of a long batch still has all of the batch's levels.
+            let coded = rows.levels_of(column).filter(|coded| coded.levels.len() < rows.count());
             let table: Option<Vec<_>> =
-                rows.levels_of(column).map(|coded| coded.levels.iter().map(value_of).collect());
+                coded.map(|coded| coded.levels.iter().map(value_of).collect());
             let cells = values[column..].iter_mut().step_by(rows.width()).enumerate();
             for (row, cell) in cells.filter(|(_, cell)| !cell.is_nan()) {
                 require!(
@@ -165,9 +171,10 @@ impl Vocabulary {
                     "{} has a code in row {row} that is too large to be exact as a number; convert the column to text",
                     features.describe(column, "X")
                 );
-                let value = table
-                    .as_ref()
-                    .map_or_else(|| value_of(&(*cell).into()), |table| table[*cell as usize]);
+                let value = table.as_ref().map_or_else(
+                    || value_of(&label_of(rows, column, *cell)),
+                    |table| table[*cell as usize],
+                );
                 *cell = value.ok_or_else(|| {
                     let (label, place) = (label_of(rows, column, *cell), features.describe(column, "X"));
                     Error::Invalid(match label.number() {
@@ -198,8 +205,10 @@ fn label_of(rows: Rows<'_>, column: usize, value: f64) -> Cow<'_, Label> {
 
 fn count_levels(rows: Rows, column: usize) -> BTreeMap<Label, usize> {
     let mut counts = BTreeMap::new();
-    let Some(coded) = rows.levels_of(column) else {
-        rows.present(column).for_each(|value| *counts.entry(value.into()).or_default() += 1);
+    let Some(coded) = rows.levels_of(column).filter(|coded| coded.levels.len() < rows.count())
+    else {
+        let labels = rows.present(column).map(|value| label_of(rows, column, value).into_owned());
+        labels.for_each(|label| *counts.entry(label).or_default() += 1);
         return counts;
     };
     let mut by_code = vec![0; coded.levels.len()];

@@ -37,6 +37,15 @@ impl Linear {
         Ok(Self { is_fixed: true, low, high, ..Self::min_max(width) })
     }
 
+    /// Takes the columns that a `wider` map has beyond its own.
+    pub fn widen(&mut self, wider: &Self) {
+        let old = self.low.len();
+        self.low.extend(&wider.low[old..]);
+        self.high.extend(&wider.high[old..]);
+        self.unit.extend(&wider.unit[old..]);
+        self.clip.extend(&wider.clip[old..]);
+    }
+
     /// Makes room in `columns` for what is `seen` now. Returns whether any bounds have moved.
     pub fn include(
         &mut self,

@@ -14,9 +14,11 @@ mod spread;
 mod storage;
 pub(crate) mod view;
 pub(crate) mod weights;
+mod withdrawal;
 
 pub(crate) use levels::Vocabulary;
 pub(crate) use motion::Revision;
+pub(crate) use withdrawal::Extents;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -96,6 +98,28 @@ impl Encoder {
             learns_weights: false,
             bends_all: false,
         }
+    }
+
+    /// Takes more columns, which have been empty so far. `features` has the old ones first.
+    pub fn widen(&mut self, options: &Options, features: &Columns) -> Result<()> {
+        let (blank, old) = (Self::new(options, features, self.learns_weights)?, self.width());
+        match (&mut self.scales, &blank.scales) {
+            (Scales::Robust(curves), Scales::Robust(new)) => {
+                Arc::make_mut(curves).extend_from_slice(&new[old..])
+            }
+            (Scales::Linear(linear), Scales::Linear(new)) => linear.widen(new),
+            _ => {}
+        }
+        if let Some(weights) = self.weights.as_mut().filter(|_| self.learns_weights) {
+            weights.early.resize(blank.width(), 0.0);
+            weights.late.resize(blank.width(), 0.0);
+        } else {
+            self.weights = blank.weights;
+        }
+        self.seen.widen(features.count());
+        Arc::make_mut(&mut self.medians).resize(features.count(), f64::NAN);
+        Arc::make_mut(&mut self.axes).widen(features.count());
+        Ok(())
     }
 
     /// Has robust scales follow the ranks of every column. That is a little more accurate, and

@@ -1,5 +1,6 @@
 //! What training has shown of each column.
 
+use super::linear::check_range;
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::limits::MAX_COUNT;
@@ -20,6 +21,12 @@ pub(super) struct Seen {
 impl Seen {
     pub fn nothing(width: usize) -> Self {
         Self { least: vec![f64::MAX; width], most: vec![f64::MIN; width], decimals: vec![0; width] }
+    }
+
+    pub fn widen(&mut self, width: usize) {
+        self.least.resize(width, f64::MAX);
+        self.most.resize(width, f64::MIN);
+        self.decimals.resize(width, 0);
     }
 
     /// Whether every value so far has been missing.
@@ -45,6 +52,12 @@ impl Seen {
                 }
             }
         }
+    }
+
+    /// Refuses a range that overflows.
+    pub fn check(&self, describe: impl Fn(usize) -> String) -> Result<()> {
+        let mut filled = (0..self.least.len()).filter(|&i| !self.is_empty(i));
+        filled.try_for_each(|i| check_range(self.least[i], self.most[i], || describe(i)))
     }
 
     pub fn merge(&mut self, other: &Self) {

@@ -11,8 +11,9 @@ use fearless_simd::dispatch;
 use std::ops::Range;
 
 use crate::error::Result;
+use crate::numeric::plain::{exp_of_negative, fold_in_lanes};
 use crate::numeric::random::scramble;
-use crate::numeric::{normalise, simd::level};
+use crate::numeric::{lesser, normalise, simd::level};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer, consistent};
 
@@ -183,21 +184,25 @@ fn gradient_kernel(weights: &[f64], columns: &[usize], step: &Step) -> Vec<f64> 
         }
     }
     let own = own.filter(|own| window.contains(own)).map(|own| own - window.start);
-    let mean = pulls.iter().sum::<f64>() / (pulls.len() - usize::from(own.is_some())) as f64;
+    let mean = fold_in_lanes(&pulls, 0.0, |a, b| a + b)
+        / (pulls.len() - usize::from(own.is_some())) as f64;
     if mean.is_nan() || mean <= 0.0 {
         return gradient;
     }
     own.into_iter().for_each(|own| pulls[own] = f64::INFINITY);
-    let nearest = pulls.iter().copied().fold(f64::INFINITY, f64::min);
-    let (groups, mut all, mut same) = (&groups[window.clone()], 0.0, 0.0);
+    let (nearest, steepness) = (fold_in_lanes(&pulls, f64::INFINITY, lesser), SHARPNESS / mean);
+    pulls.iter_mut().for_each(|pull| *pull = exp_of_negative((nearest - *pull) * steepness));
+    let groups = &groups[window.clone()];
+    let alike: Vec<f64> = pulls
+        .iter()
+        .zip(groups)
+        .map(|(&pull, other)| if other == group { pull } else { 0.0 })
+        .collect();
+    let all = fold_in_lanes(&pulls, 0.0, |a, b| a + b);
+    let share = fold_in_lanes(&alike, 0.0, |a, b| a + b) / all;
+    let scale = 1.0 / (all * (share + DOUBT));
     for (pull, other) in pulls.iter_mut().zip(groups) {
-        *pull = libm::exp(-SHARPNESS * (*pull - nearest) / mean);
-        all += *pull;
-        same += if other == group { *pull } else { 0.0 };
-    }
-    let share = same / all;
-    for (pull, other) in pulls.iter_mut().zip(groups) {
-        *pull *= (share - f64::from(other == group)) / (all * (share + DOUBT));
+        *pull *= (share - f64::from(other == group)) * scale;
     }
     for ((axis, &value), &column) in peers.axes(window.clone()).zip(*x).zip(columns) {
         // Sixteen sums in a fixed order, so that every instruction set agrees.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use super::pool::support;
-use crate::art::network::{Answers, TrainingSet, Witness};
+use crate::art::network::{Network, TrainingSet, Witness};
 use crate::geometry::Query;
 use crate::numeric::random::draw;
 
@@ -76,8 +76,8 @@ impl Witness for Candidate<'_> {
         self.exam.rows.binary_search(&row).is_ok() && !self.excused.contains(&row)
     }
 
-    fn hear(&mut self, row: usize, x: &[f64], network: &dyn Answers) {
-        network.probabilities(x, &mut self.query, &mut self.ballot);
+    fn hear(&mut self, row: usize, x: &[f64], network: &dyn Network) {
+        network.answers().probabilities(x, &mut self.query, &mut self.ballot);
         let Exam { rows, n_kinds, n_classes, sums } = self.exam;
         let start =
             (rows.partition_point(|&other| other < row) * n_kinds + self.kind) * (n_classes + 1);

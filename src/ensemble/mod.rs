@@ -1,17 +1,22 @@
 //! The networks of a model: one alone, or several that vote.
 
+mod crew;
+mod drift;
 mod exam;
+mod familiarity;
 mod pool;
 mod recipe;
 mod unit;
 mod voting;
 
-pub(crate) use recipe::Seat;
+pub(crate) use crew::{Crew, Seat};
+pub use drift::DriftArtmap;
+pub(crate) use familiarity::Gauge;
 pub use recipe::{Pooling, VotingArtmap};
 pub(crate) use unit::{Site, Unit};
-pub(crate) use voting::{Crew, Voting};
+pub(crate) use voting::Voting;
 
-use crate::art::categories::Place;
+use crate::art::categories::Learned;
 use crate::art::network::{Answers, TrainingSet, Witness};
 use crate::encode::Revision;
 use crate::error::{Error, Result, require};
@@ -19,6 +24,18 @@ use crate::geometry::Query;
 use crate::models::Needs;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
+use familiarity::{Probes, is_probe};
+
+/// One encoded row of a stream.
+#[derive(Clone, Copy)]
+pub(crate) struct Lesson<'a> {
+    pub x: &'a [f64],
+    pub class: usize,
+    /// How many rows came before it.
+    pub time: u64,
+    /// How many of those had each of a classifier's classes.
+    pub class_rows: &'a [u64],
+}
 
 #[derive(Clone)]
 pub(crate) enum Body {
@@ -34,7 +51,15 @@ impl Body {
         }
     }
 
+    /// The units, for a change to how they answer.
     pub fn units_mut(&mut self) -> &mut [Unit] {
+        if let Self::Voting(voting) = self {
+            voting.last_answer = Default::default();
+        }
+        self.each_unit()
+    }
+
+    fn each_unit(&mut self) -> &mut [Unit] {
         match self {
             Self::Single(unit) => std::slice::from_mut(unit),
             Self::Voting(voting) => &mut voting.voters,
@@ -79,35 +104,31 @@ impl Body {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         check_size(self.numbers())?;
+        let probes = &Probes::of(data.order);
         let epochs = match self {
-            Self::Single(unit) => unit.fit(data, witness, monitor)?,
-            Self::Voting(voting) => voting.fit(data, n_classes, monitor).map(|()| 1)?,
+            Self::Single(unit) => unit.fit(data, probes, witness, monitor)?,
+            Self::Voting(voting) => voting.fit(data, probes, n_classes, monitor).map(|()| 1)?,
         };
         check_size(self.numbers()).map(|()| epochs)
     }
 
     /// Fails for a batch method. After it has passed, so do the other methods for streams.
     pub fn check_online(&mut self) -> Result<()> {
-        self.units_mut().iter_mut().try_for_each(|unit| unit.online().map(drop))
+        self.each_unit().iter_mut().try_for_each(|unit| unit.online().map(drop))
     }
 
-    pub fn learn(
-        &mut self,
-        x: &[f64],
-        class: usize,
-        n_classes: usize,
-        query: &mut Query,
-    ) -> Result<Place> {
+    pub fn learn(&mut self, lesson: Lesson, query: &mut Query) -> Result<Learned> {
+        if is_probe(lesson.time) {
+            self.each_unit().iter_mut().for_each(|unit| unit.probe(lesson.x, lesson.time, query));
+        }
         match self {
-            Self::Single(unit) => Ok(unit.learn(x, class, query)?.place),
-            Self::Voting(voting) => {
-                voting.learn(x, class, n_classes, query).map(|()| Place::Elsewhere)
-            }
+            Self::Single(unit) => unit.learn(lesson.x, lesson.class, query),
+            Self::Voting(voting) => voting.learn(lesson, query).map(|()| Learned::elsewhere()),
         }
     }
 
     pub fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
-        self.units_mut().iter_mut().try_for_each(|unit| unit.online()?.settle(monitor))
+        self.each_unit().iter_mut().try_for_each(|unit| unit.online()?.settle(monitor))
     }
 
     /// A copy whose categories have kept their place under the revised encoder of `site`.
@@ -127,11 +148,24 @@ impl Body {
     pub fn relabel(&mut self, new_classes: &[usize]) -> Result<()> {
         self.check_online()?;
         if let Self::Voting(voting) = self {
-            voting.relabel(new_classes);
+            voting.relabel_pool(new_classes);
         }
         self.units_mut()
             .iter_mut()
             .try_for_each(|unit| unit.online().map(|it| it.relabel(new_classes)))
+    }
+
+    /// Drops some classes, and gives the others their `new_classes`.
+    pub fn forget(&mut self, is_forgotten: &[bool], new_classes: &[usize]) -> Result<()> {
+        if let Self::Voting(voting) = self {
+            voting.forget_in_pool(is_forgotten);
+        }
+        for unit in self.units_mut() {
+            let network = unit.online()?;
+            network.forget(is_forgotten);
+            network.relabel(new_classes);
+        }
+        Ok(())
     }
 
     /// Takes in the categories of a body that learned other rows, unit by unit.
@@ -146,9 +180,6 @@ impl Body {
             );
             let outcome = unit.network.merge(&*other.network);
             outcome.map_err(|cause| Error::Invalid(format!("{kind}: {cause}")))?;
-        }
-        if let (Self::Voting(voting), Self::Voting(other)) = (self, other) {
-            voting.merge(other);
         }
         Ok(())
     }

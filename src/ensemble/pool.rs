@@ -16,11 +16,8 @@ use crate::tensors::{Reader, Writer};
 const DOUBT: f64 = 0.05;
 /// The share of the probability that is spread evenly, for rows unlike the training rows.
 const FLOOR: f64 = 0.002;
-/// What the strengths add up to before anything is learned.
-const START: f64 = 1.5;
 /// The weight of |a − start|² beside the summed log loss. It tells only with few rows.
 const PULL: f64 = 0.5;
-const STREAM_RATE: f64 = 0.01;
 const MOST_NEWTON_STEPS: usize = 40;
 
 /// A voter's part in F for one class, less what a probability of 0 gives, which softmax ignores.
@@ -29,10 +26,25 @@ pub(super) fn support(probability: f64) -> f64 {
     if probability > 0.0 { libm::log(1.0 + probability / DOUBT) } else { 0.0 }
 }
 
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Pace {
+    /// What the strengths add up to before anything is learned.
+    pub start: f64,
+    /// The size of a step on a stream.
+    pub rate: f64,
+}
+
+impl Pace {
+    pub fn is_valid(&self) -> bool {
+        (0.0..=100.0).contains(&self.start) && (0.0..=1.0).contains(&self.rate)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Pool {
+    pace: Pace,
     /// a, for each kind.
-    strengths: Vec<f64>,
+    pub strengths: Vec<f64>,
     /// b, for the first classes. The others have 0.
     offsets: Vec<f64>,
 }
@@ -41,8 +53,8 @@ pub(super) struct Pool {
 pub(super) type Case<'a> = (&'a [f64], usize);
 
 impl Pool {
-    pub fn new(n_kinds: usize) -> Self {
-        Self { strengths: vec![START / n_kinds as f64; n_kinds], offsets: Vec::new() }
+    pub fn new(n_kinds: usize, pace: Pace) -> Self {
+        Self { pace, strengths: vec![pace.start / n_kinds as f64; n_kinds], offsets: Vec::new() }
     }
 
     pub fn n_kinds(&self) -> usize {
@@ -56,23 +68,31 @@ impl Pool {
     }
 
     fn softmax(&self, supports: &[f64], out: &mut [f64]) {
+        self.scores(supports, out);
+        softmax(out);
+    }
+
+    fn scores(&self, supports: &[f64], out: &mut [f64]) {
         out.fill(0.0);
         out.iter_mut().zip(&self.offsets).for_each(|(score, offset)| *score = *offset);
         for (strength, supports) in self.strengths.iter().zip(supports.chunks_exact(out.len())) {
             out.iter_mut().zip(supports).for_each(|(score, support)| *score += strength * support);
         }
-        softmax(out);
     }
 
     /// One gradient step on a. With b too, the latest class would win everywhere.
-    pub fn step(&mut self, (supports, class): Case) {
-        let mut answer = vec![0.0; supports.len() / self.n_kinds()];
-        self.softmax(supports, &mut answer);
+    pub fn step(&mut self, (supports, class): Case, class_rows: &[u64]) {
+        let mut answer = vec![0.0; class_rows.len()];
+        self.scores(supports, &mut answer);
+        // A class that a batch has only announced must not count, or batches would matter.
+        let unseen = answer.iter_mut().zip(class_rows).filter(|entry| *entry.1 == 0);
+        unseen.for_each(|(score, _)| *score = f64::NEG_INFINITY);
+        softmax(&mut answer);
         for (strength, supports) in
             self.strengths.iter_mut().zip(supports.chunks_exact(answer.len()))
         {
             *strength =
-                (*strength + STREAM_RATE * (supports[class] - dot(&answer, supports))).max(0.0);
+                (*strength + self.pace.rate * (supports[class] - dot(&answer, supports))).max(0.0);
         }
     }
 
@@ -101,7 +121,8 @@ impl Pool {
     }
 
     fn loss(&self, cases: &[Case]) -> f64 {
-        let (mut answer, start) = (vec![0.0; self.offsets.len()], START / self.n_kinds() as f64);
+        let (mut answer, start) =
+            (vec![0.0; self.offsets.len()], self.pace.start / self.n_kinds() as f64);
         let mut loss = dot(&self.offsets, &self.offsets);
         loss += self.strengths.iter().map(|a| PULL * (a - start) * (a - start)).sum::<f64>();
         for &(supports, class) in cases {
@@ -120,6 +141,7 @@ impl Pool {
                 .collect()
         };
         Self {
+            pace: self.pace,
             strengths: moved(&self.strengths, &step.strengths, 0.0),
             offsets: moved(&self.offsets, &step.offsets, f64::MIN),
         }
@@ -144,7 +166,7 @@ impl Pool {
             }
         }
         for (kind, row) in system.chunks_exact_mut(n + 1).enumerate() {
-            row[n] += 2.0 * PULL * (self.strengths[kind] - START / n as f64);
+            row[n] += 2.0 * PULL * (self.strengths[kind] - self.pace.start / n as f64);
             // A strength that would go below 0 stays there.
             if self.strengths[kind] == 0.0 && row[n] > 0.0 {
                 row.fill(0.0);
@@ -153,7 +175,7 @@ impl Pool {
         }
         let is_solved = solve(&mut system, n);
         let strengths = system.chunks_exact(n + 1).map(|row| if is_solved { row[n] } else { 0.0 });
-        Self { strengths: strengths.collect(), offsets: vec![0.0; answer.len()] }
+        Self { strengths: strengths.collect(), offsets: vec![0.0; answer.len()], ..*self }
     }
 
     /// There may be very many classes, so this takes only the Hessian's diagonal.
@@ -168,7 +190,7 @@ impl Pool {
             slopes[class] -= 1.0;
         }
         let offsets = slopes.iter().zip(curvatures).map(|(slope, curvature)| slope / curvature);
-        Self { strengths: vec![0.0; self.n_kinds()], offsets: offsets.collect() }
+        Self { strengths: vec![0.0; self.n_kinds()], offsets: offsets.collect(), ..*self }
     }
 
     pub fn relabel(&mut self, new_classes: &[usize]) {
@@ -176,6 +198,12 @@ impl Pool {
             self.offsets.resize(class, 0.0);
             self.offsets.push(offset);
         }
+    }
+
+    /// Drops the offsets of some classes, so that those of the others close up.
+    pub fn forget(&mut self, is_forgotten: &[bool]) {
+        let mut is_forgotten = is_forgotten.iter();
+        self.offsets.retain(|_| is_forgotten.next() == Some(&false));
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::pool::Pace;
+use super::{Crew, Seat};
 use crate::encode::view::Lens;
 use crate::error::{Result, require};
 use crate::geometry::gaussian::Form;
@@ -43,16 +45,7 @@ pub enum Pooling {
     Mean,
 }
 
-/// One place in an ensemble. A file keeps these, so that a later default cannot change them.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Seat {
-    pub algorithm: Algorithm,
-    pub lens: Lens,
-    /// The number of its kind of voter.
-    pub kind: usize,
-    /// Its share of that kind's say.
-    pub weight: f64,
-}
+const PACE: Pace = Pace { start: 1.5, rate: 0.01 };
 
 /// The turns of boxes on the early weights, boxes on the late ones, Gaussians and counting boxes.
 const VIEWED_TURNS: [usize; 27] =
@@ -61,12 +54,12 @@ const VIEWED_TURNS: [usize; 27] =
 const PLAIN_TURNS: [usize; 5] = [0, 1, 2, 1, 2];
 
 impl VotingArtmap {
-    pub(crate) fn learns_pooling(&self) -> bool {
+    fn learns_pooling(&self) -> bool {
         self.pooling == Pooling::Learned
             || (self.pooling == Pooling::Auto && self.estimators.is_none())
     }
 
-    pub(crate) fn seats(&self, dim: usize, seed: u64) -> Result<Vec<Seat>> {
+    pub(crate) fn crew(&self, dim: usize, seed: u64, is_shuffled: bool) -> Result<Crew> {
         let turns = match &self.estimators {
             Some(kinds) => {
                 require!(
@@ -91,9 +84,10 @@ impl VotingArtmap {
                 ),
             };
             let lens = Lens { seed: scramble(!seed, place as u64), ..lens };
-            Seat { algorithm, lens, kind, weight: 1.0 / count(&places) as f64 }
+            Seat { algorithm, lens, horizon: None, kind, weight: 1.0 / count(&places) as f64 }
         };
-        Ok(places.iter().enumerate().map(seat).collect())
+        let seats = places.iter().enumerate().map(seat).collect();
+        Ok(Crew { seats, is_shuffled, pace: self.learns_pooling().then_some(PACE) })
     }
 }
 

@@ -1,6 +1,9 @@
 //! One network with its view of the encoder: a whole single model, or one voter.
 
-use crate::art::categories::Learned;
+use std::collections::VecDeque;
+
+use super::familiarity::{MOST_SCORES, Prober, Probes, kept_scores};
+use crate::art::categories::{Learned, Limits};
 use crate::art::network::{Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness};
 use crate::data::rows::Rows;
 use crate::encode::view::{Lens, Optics, View, ViewMotion};
@@ -16,7 +19,7 @@ use crate::tensors::{Reader, Writer};
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub encoder: &'a Encoder,
-    pub max_categories: usize,
+    pub limits: Limits,
     pub n_classes: usize,
 }
 
@@ -25,7 +28,10 @@ pub(crate) struct Unit {
     pub algorithm: Algorithm,
     pub lens: Lens,
     pub view: View,
+    pub limits: Limits,
     pub network: Box<dyn Network>,
+    /// The familiarity of the latest probes, oldest first. It is NaN where the network was empty.
+    pub scores: VecDeque<f64>,
 }
 
 impl Unit {
@@ -38,17 +44,23 @@ impl Unit {
     }
 
     fn on(view: View, algorithm: Algorithm, lens: Lens, site: Site) -> Result<Self> {
-        let network = algorithm.design().network(view.space(site.encoder), site.max_categories)?;
-        Ok(Self { algorithm, lens, view, network })
+        let network = algorithm.design().network(view.space(site.encoder), site.limits)?;
+        Ok(Self { algorithm, lens, view, limits: site.limits, network, scores: VecDeque::new() })
     }
 
     /// A unit with the same view that has learned nothing.
     pub fn emptied(&self, site: Site) -> Result<Self> {
-        Self::on(self.view.clone(), self.algorithm.clone(), self.lens, site)
+        Self::on(
+            self.view.clone(),
+            self.algorithm.clone(),
+            self.lens,
+            Site { limits: self.limits, ..site },
+        )
     }
 
     /// Gives an empty unit the categories of one whose parameters differ only where they may.
     pub fn inherit(&mut self, earlier: &Self, n_classes: usize) -> Result<()> {
+        self.scores.clone_from(&earlier.scores);
         let mut learned = Writer::default();
         earlier.network.write(&mut learned);
         self.network.read(&mut learned.into_reader(), n_classes)
@@ -58,7 +70,20 @@ impl Unit {
         online(&mut *self.network, &self.algorithm)
     }
 
-    pub fn fit(
+    pub(super) fn fit(
+        &mut self,
+        data: TrainingSet,
+        probes: &Probes,
+        witness: &mut dyn Witness,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
+        let mut prober = Prober::new(probes, witness);
+        let epochs = self.fit_network(data, &mut prober, monitor)?;
+        self.scores = prober.scores.into();
+        Ok(epochs)
+    }
+
+    fn fit_network(
         &mut self,
         data: TrainingSet,
         witness: &mut dyn Witness,
@@ -82,6 +107,24 @@ impl Unit {
     pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Result<Learned> {
         let network = online(&mut *self.network, &self.algorithm)?;
         Ok(self.view.with(x, |x| network.learn(x, class, query)))
+    }
+
+    /// NaN while it has no category.
+    pub(super) fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.ask(unclipped, |_, x| self.network.familiarity(x, query)).unwrap_or(f64::NAN)
+    }
+
+    /// Scores the row that it is about to learn, after `time` others.
+    pub(super) fn probe(&mut self, x: &[f64], time: u64, query: &mut Query) {
+        self.scores.push_back(self.familiarity(x, query));
+        self.scores.drain(..self.scores.len().saturating_sub(kept_scores(time)));
+    }
+
+    /// Puts a question about an encoded row to the network, unless it has forgotten everything.
+    #[inline]
+    fn ask<T>(&self, x: &[f64], question: impl FnOnce(&dyn Answers, &[f64]) -> T) -> Option<T> {
+        let ask = || self.view.with(x, |x| question(self.network.answers(), x));
+        (!self.network.is_empty()).then(ask)
     }
 
     /// Keeps the categories in their place under the revised encoder of `site`.
@@ -113,11 +156,13 @@ impl Unit {
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
         out.section("view", |out| self.view.write(out));
         self.network.write(out);
+        out.floats("scores", &[self.scores.len()], self.scores.iter().copied());
     }
 
     pub fn read(&mut self, saved: &mut Reader, site: Site) -> Result<()> {
         self.view = saved.section("view", |saved| View::read(saved, site.encoder))?;
         *self = self.emptied(site)?;
+        self.scores = saved.cells("scores", &[saved.rows("scores")?.min(MOST_SCORES)])?.into();
         self.network.read(saved, site.n_classes)
     }
 }
@@ -132,10 +177,16 @@ fn online<'a>(network: &'a mut dyn Network, algorithm: &Algorithm) -> Result<&'a
 /// The network's answers, for rows as the encoder gives them.
 impl Answers for Unit {
     fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
-        self.view.with(x, |x| self.network.answers().probabilities(x, query, evidence))
+        self.ask(x, |network, x| network.probabilities(x, query, evidence)).unwrap_or_else(|| {
+            evidence.fill(1.0 / evidence.len() as f64);
+            0
+        })
     }
 
     fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+        if self.network.is_empty() {
+            return classes.fill(0);
+        }
         if self.view.is_clear() {
             return self.network.answers().predict(rows, desk, classes);
         }
@@ -145,22 +196,22 @@ impl Answers for Unit {
     }
 
     fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        self.view.with(probe.unclipped, |unclipped| {
+        self.ask(probe.unclipped, |network, unclipped| {
             self.view.with(probe.clipped, |clipped| {
-                self.network.answers().recognise(Probe { unclipped, clipped }, desk)
+                network.recognise(Probe { unclipped, clipped }, desk)
             })
-        })
+        })?
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.view.with(unclipped, |x| self.network.answers().familiarity(x, query))
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.ask(unclipped, |network, x| network.published_score(x, query)).unwrap_or(0.0)
     }
 
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
-        self.view.with(x, |x| self.network.answers().strongest(x, query, admit))
+        self.ask(x, |network, x| network.strongest(x, query, admit))?
     }
 
     fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
-        self.view.with(x, |x| self.network.answers().contributors(x, query))
+        self.ask(x, |network, x| network.contributors(x, query)).unwrap_or_default()
     }
 }

@@ -80,7 +80,7 @@ pub(super) fn migrate(
         config,
         features: columns(spec.n_features, spec.feature_names)?,
         seed: spec.params.get("seed").and_then(Value::as_u64).unwrap_or_default(),
-        crew: seats.map(|seats| Crew { seats, is_shuffled, learns_pooling: false }),
+        crew: seats.map(|seats| Crew { seats, is_shuffled, pace: None }),
         lens: None,
         vocabulary: Default::default(),
         earlier_params: Vec::new(),
@@ -92,7 +92,13 @@ fn seats(voters: Value) -> Result<Vec<Seat>> {
     let seat = |mut voter: Voter| {
         keep_the_old_ways(&mut voter.params);
         let algorithm = Algorithm::take(&voter.kind, &mut voter.params)?;
-        Ok(Seat { algorithm, lens: Default::default(), kind: 0, weight: voter.weight })
+        Ok(Seat {
+            algorithm,
+            lens: Default::default(),
+            horizon: None,
+            kind: 0,
+            weight: voter.weight,
+        })
     };
     voters.into_iter().map(seat).collect()
 }
@@ -123,6 +129,7 @@ fn keep_the_old_ways(fields: &mut Fields) {
         ("box_output", "center"),
     ];
     fields.extend(ways.map(|(name, value)| (name.to_owned(), json!(value))));
+    fields.insert("abstain_rate".into(), Value::Null);
 }
 
 /// numpy's default generator was saved as a list, and any other as the `repr` of a dict.
@@ -163,6 +170,15 @@ fn outcome(task: Task, notes: Notes, n_targets: usize) -> Result<Outcome> {
 fn update_tensors(tensors: &mut BTreeMap<String, Tensor>, n_classes: usize) {
     tensors
         .insert("class_rows".into(), Tensor::counts(&[n_classes], class_rows(tensors, n_classes)));
+    let sections = |name: &str| -> Vec<String> {
+        tensors.keys().filter_map(|key| key.strip_suffix(name)).map(String::from).collect()
+    };
+    let (map_fields, units) = (sections("class_entries"), sections("clock"));
+    for section in map_fields {
+        let latest = last_used(tensors, &section);
+        tensors.insert(format!("{section}latest"), Tensor::counts(&[latest.len()], latest));
+    }
+    tensors.extend(units.into_iter().map(|unit| (unit + "scores", Tensor::floats(&[0], []))));
     for name in ["rows", "classes"] {
         let kept = tensors.remove(&format!("warmup.{name}"));
         tensors.extend(kept.map(|tensor| (format!("sample.{name}"), tensor)));
@@ -181,11 +197,7 @@ fn update_tensors(tensors: &mut BTreeMap<String, Tensor>, n_classes: usize) {
 
 /// The rows of each class, as the ensemble, the map field or the simplexes' points counted them.
 fn class_rows(tensors: &BTreeMap<String, Tensor>, n_classes: usize) -> Vec<u64> {
-    let list =
-        |name: &str| match tensors.get(&format!("network.{name}")).map(|tensor| &tensor.values) {
-            Some(Values::Counts(values)) => &values[..],
-            _ => &[],
-        };
+    let list = |name: &str| counts(tensors, &format!("network.{name}"));
     let pairs = |classes, counts| {
         list(classes).iter().zip(list(counts)).map(|(&class, &count)| [class, count])
     };
@@ -200,4 +212,17 @@ fn class_rows(tensors: &BTreeMap<String, Tensor>, n_classes: usize) -> Vec<u64> 
             .for_each(|rows| *rows = rows.saturating_add(count));
     }
     rows
+}
+
+/// It was not kept when a category last learned, so each counts as just used.
+fn last_used(tensors: &BTreeMap<String, Tensor>, section: &str) -> Vec<u64> {
+    let clock = counts(tensors, &format!("{section}clock")).first().copied().unwrap_or(0);
+    vec![clock; counts(tensors, &format!("{section}born")).len()]
+}
+
+fn counts<'a>(tensors: &'a BTreeMap<String, Tensor>, name: &str) -> &'a [u64] {
+    match tensors.get(name).map(|tensor| &tensor.values) {
+        Some(Values::Counts(values)) => values,
+        _ => &[],
+    }
 }

@@ -1,5 +1,6 @@
 //! Centres and radii that grow to enclose rows: what spheres and ellipsoids have in common.
 
+use super::CENTRE_COST;
 use super::layer::{Layer, Quantity};
 use super::space::Motion;
 use crate::error::Result;
@@ -33,6 +34,12 @@ impl Balls {
 
     pub fn centre(&self, category: usize) -> &[f64] {
         &self.centres[category * self.dim..][..self.dim]
+    }
+
+    /// See [`Geometry::closeness`](super::Geometry::closeness).
+    pub fn closeness(&self, category: usize, x: &[f64]) -> f64 {
+        let distance = crate::numeric::distance(x, self.centre(category));
+        -((distance - self.radii[category]).max(0.0) + CENTRE_COST * distance) / self.max_radius
     }
 
     pub fn twins(&self, x: &[f64]) -> Vec<usize> {

@@ -101,6 +101,10 @@ impl Geometry for Ellipsoids {
         query.scores.sweep(floor, visit);
     }
 
+    fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
+        self.balls.closeness(category, &query.input)
+    }
+
     fn twins(&self, query: &Query) -> Vec<usize> {
         self.balls.twins(&query.input)
     }

@@ -1,5 +1,7 @@
 //! Which category a full model gives up.
 
+use std::collections::BTreeMap;
+
 use crate::error::Result;
 use crate::tensors::{ANY_COUNT, Reader, Writer};
 
@@ -59,4 +61,22 @@ pub(crate) fn least_useful<T>(
     let total = places.iter().sum();
     let rates = spare.map(|holding| (holding.id, holding.usage.rate(now, total)));
     rates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(id, _)| id)
+}
+
+/// What to give up at once, so that `kept` holdings of one place each are left. The classes take
+/// turns to keep their most used.
+pub(crate) fn surplus<T: Copy>(mut holdings: Vec<Holding<T>>, kept: usize, now: u64) -> Vec<T> {
+    if holdings.len() <= kept {
+        return Vec::new();
+    }
+    holdings.sort_by(|a, b| b.usage.rate(now, kept).total_cmp(&a.usage.rate(now, kept)));
+    let mut turns = BTreeMap::<usize, usize>::new();
+    let take_turn = |holding: &Holding<T>| {
+        let turn = turns.entry(holding.class).or_default();
+        *turn += 1;
+        (*turn, holding.id)
+    };
+    let mut ranked: Vec<_> = holdings.iter().map(take_turn).collect();
+    ranked.sort_by_key(|entry| entry.0);
+    ranked[kept..].iter().map(|entry| entry.1).collect()
 }

@@ -35,6 +35,10 @@ impl Candidate {
     }
 }
 
+/// What the distance to a category's centre counts for in [`Geometry::closeness`], beside that to
+/// its surface.
+const CENTRE_COST: f64 = 0.25;
+
 /// Takes a candidate, and returns the lowest choice that is still of interest.
 pub(crate) trait Visitor: FnMut(Candidate) -> f64 {}
 
@@ -85,6 +89,10 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     fn attainable(&self, _query: &Query, vigilance: f64) -> f64 {
         vigilance
     }
+
+    /// How near the row is to the rows of a category that has this `choice`. It must vary inside
+    /// a category too, and barely move as that grows, or a threshold would reject all of it at once.
+    fn closeness(&self, category: usize, choice: f64, query: &Query) -> f64;
 
     /// The categories that a new one at this row would merely repeat.
     fn twins(&self, query: &Query) -> Vec<usize>;

@@ -3,6 +3,7 @@
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*, u64x8};
 
 use super::Candidate;
+use crate::numeric::greater;
 use crate::numeric::simd::{Block, LANES, Wide, level, set_bits};
 
 /// The scores of one tile.
@@ -72,24 +73,66 @@ impl Scores {
             return;
         }
         let first = ((best.to_bits() & INDEX_BITS) as usize).min(self.len - 1);
-        let mut cutoff = visit(self.get(first));
+        let cutoff = visit(self.get(first));
         if is_out(second, cutoff) {
             return;
         }
+        // A visitor that wants several would replace most of them again and again, if they came
+        // in the order of their indices. So the best of each lane go first.
+        let wants_several = cutoff < NOTHING && floor < NOTHING && self.len > 2 * LANES;
+        let bar = if wants_several { self.middle_of_best(simd) } else { f64::INFINITY };
+        let cutoff = if wants_several {
+            self.visit_between(simd, (bar, f64::INFINITY), cutoff, floor, first, visit)
+        } else {
+            cutoff
+        };
+        if cutoff < bar {
+            self.visit_between(simd, (NOTHING, bar), cutoff, floor, first, visit);
+        }
+    }
+
+    /// A choice that at least nine categories reach: half the lanes and one more.
+    #[inline(always)]
+    fn middle_of_best<S: Simd>(&self, simd: S) -> f64 {
+        let full = &self.tiles[..self.len / LANES];
+        let mut best = Wide::load(simd, &full[0].choices);
+        for tile in &full[1..] {
+            best = best.max(Wide::load(simd, &tile.choices));
+        }
+        let mut lanes = Block::default();
+        best.store(&mut lanes);
+        let is_reached = |choice: f64| best.at_least(choice).count_ones() as usize > LANES / 2;
+        lanes.0.iter().fold(NOTHING, |bar, &choice| {
+            greater(if is_reached(choice) { choice } else { NOTHING }, bar)
+        })
+    }
+
+    /// Visits all but `first` whose choice is at least `from` and below `to`. Returns the cutoff.
+    #[inline(always)]
+    fn visit_between<S: Simd>(
+        &self,
+        simd: S,
+        (from, to): (f64, f64),
+        mut cutoff: f64,
+        floor: f64,
+        first: usize,
+        visit: &mut impl FnMut(Candidate) -> f64,
+    ) -> f64 {
         for (position, tile) in self.tiles[..self.len.div_ceil(LANES)].iter().enumerate() {
             let choices = Wide::load(simd, &tile.choices);
-            if !choices.any_at_least(cutoff) {
+            let least = greater(from, cutoff);
+            if !choices.any_at_least(least) {
                 continue;
             }
-            for lane in
-                set_bits(choices.at_least(cutoff) & Wide::load(simd, &tile.matches).at_least(floor))
-            {
+            let passing = Wide::load(simd, &tile.matches).at_least(floor);
+            for lane in set_bits(choices.at_least(least) & !choices.at_least(to) & passing) {
                 let index = position * LANES + lane;
                 if index != first && index < self.len && tile.choices.0[lane] >= cutoff {
                     cutoff = visit(self.get(index));
                 }
             }
         }
+        cutoff
     }
 
     /// The two largest choices that pass, tagged with their indices. No branch depends on the

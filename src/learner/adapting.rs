@@ -7,7 +7,7 @@ use super::{Model, Sample};
 use crate::data::rows::Rows;
 use crate::encode::weights::Step;
 use crate::encode::{Encoder, Revision};
-use crate::ensemble::{Body, Unit};
+use crate::ensemble::{Body, Lesson, Unit};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::numeric::random::scramble;
@@ -17,6 +17,8 @@ use crate::support::{memory::check_size, monitor::Monitor};
 /// going over all categories.
 const WEIGHINGS_PER_DOUBLING: u64 = 8;
 const LEAST_ROWS_PER_WEIGHING: u64 = 128;
+/// A network that forgets gets them twice in its horizon, within these counts of rows.
+const FORGETFUL_PERIODS: (usize, usize) = (32, 512);
 
 /// One translated row of a stream, with its class and, for a regressor, its targets.
 #[derive(Clone, Copy)]
@@ -55,7 +57,7 @@ impl Model {
         }
         let is_full = sample.len() == Sample::capacity(&encoder);
         self.sample = if is_full { sample.grown_up(&encoder) } else { sample };
-        (self.encoder, self.body) = (encoder, body);
+        (self.encoder, self.body, self.clusters) = (encoder, body, Default::default());
         Ok(())
     }
 
@@ -86,6 +88,7 @@ impl Model {
         let has_means = self.target_module.as_ref().filter(|module| module.means.is_some());
         let mut means = has_means.map(|module| BoxMeans::new(module.n_outputs()));
         let (mut x, mut query, mut done) = (vec![0.0; encoder.dim()], Query::default(), 0);
+        let mut class_rows = vec![0; site.n_classes];
         let mut go_on = |before: Option<Body>, mut body: Body, end: usize| {
             if let Some(before) = before.filter(|_| done > 0) {
                 body.units_mut()[0].inherit(&before.units()[0], site.n_classes)?;
@@ -93,10 +96,13 @@ impl Model {
             while done < end.min(sample.len()) {
                 check_size(body.numbers())?;
                 encoder.encode(sample.rows().get(done), &mut x);
-                let place = body.learn(&x, sample.classes[done], site.n_classes, &mut query)?;
+                let (class, time) = (sample.classes[done], done as u64);
+                let lesson = Lesson { x: &x, class, time, class_rows: &class_rows };
+                let learned = body.learn(lesson, &mut query)?;
                 body.settle(monitor)?;
-                means.iter_mut().for_each(|means| means.add(place, sample.targets(done)));
+                means.iter_mut().for_each(|means| means.add(&learned, sample.targets(done)));
                 monitor.advance(0)?;
+                class_rows[class] += 1;
                 done += 1;
             }
             Ok(body)
@@ -116,7 +122,7 @@ impl Model {
         let period = LEAST_ROWS_PER_WEIGHING.max((1 << count.ilog2()) / WEIGHINGS_PER_DOUBLING);
         let is_refit_due = count >= self.sample.next_refit;
         if !is_refit_due && !count.is_multiple_of(period) {
-            return Ok(());
+            return self.reweigh_forgetful();
         }
         let (mut encoder, mut revision) = (self.encoder.clone(), Revision::default());
         if is_refit_due {
@@ -131,6 +137,27 @@ impl Model {
             self.sample.next_refit = 2 * count;
         }
         Ok(())
+    }
+
+    /// Which features matter can drift too.
+    fn reweigh_forgetful(&mut self) -> Result<()> {
+        let ((shortest, longest), count) = (FORGETFUL_PERIODS, self.rows_seen as usize);
+        if !(count.is_multiple_of(shortest)
+            && self.config.forgets()
+            && self.encoder.learns_weights())
+        {
+            return Ok(());
+        }
+        let (site, mut revision) = (self.site(&self.encoder), Revision::default());
+        revision.has_new_weights = true;
+        for unit in self.body.units_mut() {
+            let period =
+                unit.limits.horizon.map_or(longest, |rows| (rows / 2).clamp(shortest, longest));
+            if count.is_multiple_of(period.next_power_of_two()) {
+                unit.follow(&revision, site)?;
+            }
+        }
+        self.body.settle(&mut Monitor::silent())
     }
 
     /// Takes one step of the weights for a row whose coordinates are `x`.
@@ -150,11 +177,13 @@ impl Model {
         Ok(())
     }
 
-    /// Gives a row the same chance of being in the sample as every earlier one.
+    /// Gives a row the same chance of being in the sample as every earlier one or, in a model that
+    /// forgets, the place of the oldest.
     pub(super) fn offer(&mut self, example: Example, x: &[f64]) {
         let (len, capacity) = (self.sample.len(), Sample::capacity(&self.encoder));
         let drawn = (scramble(self.seed ^ 1, self.rows_seen) % (self.rows_seen + 1)) as usize;
-        let slot = if len < capacity { len } else { drawn };
+        let taken = if self.config.forgets() { self.rows_seen as usize % capacity } else { drawn };
+        let slot = if len < capacity { len } else { taken };
         if slot < capacity {
             self.sample.put(slot, example.values, example.class, example.targets);
             self.sample.peers.iter_mut().for_each(|peers| peers.set(slot, x));

@@ -3,6 +3,7 @@
 use super::Model;
 use crate::art::network::{Answers, Desk, Probe};
 use crate::data::{labels::Label, rows::Rows, schema::Outcome};
+use crate::ensemble::Gauge;
 use crate::error::{Error, Result, require};
 use crate::numeric::argmax;
 use crate::support::{memory::reserved, monitor::Monitor, threads};
@@ -68,7 +69,7 @@ impl Model {
         rows.count().saturating_mul(self.body.numbers() + 256) < SMALL_WORK
     }
 
-    fn ask<T>(&self, rows: Rows, answer: impl FnOnce(Question) -> T) -> T {
+    pub(super) fn ask<T>(&self, rows: Rows, answer: impl FnOnce(Question) -> T) -> T {
         answer(Question::new(self, rows, self.config.options.threads(), &mut Monitor::silent()))
     }
 
@@ -151,14 +152,23 @@ impl<'a, 'm> Question<'a, 'm> {
     }
 
     pub fn recognised(self) -> Result<Vec<Option<usize>>> {
-        self.by_probe(|network, probe, offset, desk| {
-            network.recognise(probe, desk).filter(|_| offset <= FAMILIAR_OFFSET)
+        let (gauge, rate) =
+            (Gauge::new(self.model.body.units()), self.model.config.options.abstain_rate);
+        let threshold = rate.and_then(|rate| gauge.threshold(rate));
+        self.by_probe(|network, probe, offset, desk| match threshold {
+            _ if offset > FAMILIAR_OFFSET => None,
+            Some(least) => (gauge.familiarity(probe.unclipped, desk.query()) - offset >= least)
+                .then(|| network.predict_one(probe.clipped, desk)),
+            None => network.recognise(probe, desk),
         })
     }
 
     pub fn familiarity(self) -> Result<Vec<f64>> {
-        self.by_probe(|network, probe, offset, desk| {
-            network.familiarity(probe.unclipped, desk.query()) - offset
+        let gauge =
+            self.model.config.options.abstain_rate.map(|_| Gauge::new(self.model.body.units()));
+        self.by_probe(|network, probe, offset, desk| match &gauge {
+            Some(gauge) => gauge.familiarity(probe.unclipped, desk.query()) - offset,
+            None => network.published_score(probe.unclipped, desk.query()) - offset,
         })
     }
 

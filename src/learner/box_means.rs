@@ -1,6 +1,6 @@
 //! The mean target of the rows that each of a regressor's boxes has learned.
 
-use crate::art::categories::Place;
+use crate::art::categories::{Learned, Place};
 use crate::art::network::Witness;
 use crate::data::rows::Rows;
 use crate::error::Result;
@@ -20,9 +20,9 @@ impl BoxMeans {
         Self { width, counts: Vec::new(), means: Vec::new() }
     }
 
-    pub fn add(&mut self, place: Place, targets: &[f64]) {
-        let Some(category) = place.category() else { return };
-        if matches!(place, Place::Found(_)) || self.counts[category] == 0 {
+    pub fn add(&mut self, learned: &Learned, targets: &[f64]) {
+        let Some(category) = learned.place.category() else { return };
+        if matches!(learned.place, Place::Found(_)) || self.counts[category] == 0 {
             put(&mut self.counts, category, 0);
             put_row(&mut self.means, category, targets);
         }
@@ -30,6 +30,7 @@ impl BoxMeans {
         for (mean, target) in self.means[category * self.width..].iter_mut().zip(targets) {
             *mean += (target - *mean) / self.counts[category] as f64;
         }
+        learned.dropped.iter().for_each(|&category| self.remove(category));
     }
 
     /// The mean of some boxes' means, each with its share.
@@ -65,7 +66,7 @@ impl Witness for (&mut BoxMeans, Rows<'_>) {
         self.0.counts.fill(0);
     }
 
-    fn note(&mut self, row: usize, place: Place) {
-        self.0.add(place, self.1.get(row));
+    fn note(&mut self, row: usize, learned: &Learned) {
+        self.0.add(learned, self.1.get(row));
     }
 }

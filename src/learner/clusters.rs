@@ -33,13 +33,21 @@ impl Clusters {
         self.numbers.get(category).copied().unwrap_or(category)
     }
 
+    /// Lets the `left` categories keep their numbers. New ones take those that became free.
+    pub fn remove(&mut self, dropped: &[usize], left: usize) {
+        for (&category, last) in dropped.iter().zip((left..left + dropped.len()).rev()) {
+            self.numbers.extend(self.numbers.len()..=last);
+            self.numbers.swap(category, last);
+        }
+    }
+
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
         out.indices("numbers", &self.numbers);
         out.indices("labels", &self.labels);
     }
 
-    pub fn read(&mut self, saved: &mut Reader, n_categories: usize) -> Result<()> {
-        self.numbers = saved.indices("numbers", n_categories)?;
+    pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        self.numbers = saved.indices("numbers", saved.rows("numbers")?)?;
         self.labels = saved.indices("labels", MAX_COUNT)?;
         Ok(())
     }

@@ -1,11 +1,13 @@
 //! All the parameters of a model.
 
-use crate::ensemble::VotingArtmap;
-use crate::error::Result;
+use crate::art::categories::Limits;
+use crate::ensemble::{DriftArtmap, VotingArtmap};
+use crate::error::{Result, require};
 use crate::models::{Algorithm, Task};
 use crate::params::{Fields, Parameters, options::Options, refuse_rest};
 
 const VOTING: &str = "VotingARTMAP";
+const DRIFT: &str = "DriftARTMAP";
 
 /// The parameters that are particular to a model. Each model's struct turns into it by `into`.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +17,25 @@ pub enum Params {
     Single(Algorithm),
     /// An ensemble.
     Voting(VotingArtmap),
+    /// An ensemble for streams that change.
+    Drift(DriftArtmap),
+}
+
+impl Params {
+    fn default_options(&self) -> Options {
+        match self {
+            Self::Drift(_) => {
+                Options { max_categories: Some(1000), shuffle: false, ..Options::default() }
+            }
+            _ => Options::default(),
+        }
+    }
+}
+
+impl From<DriftArtmap> for Params {
+    fn from(params: DriftArtmap) -> Self {
+        Self::Drift(params)
+    }
 }
 
 impl<T: Into<Algorithm>> From<T> for Params {
@@ -40,7 +61,8 @@ pub struct Config {
 
 impl<T: Into<Params>> From<T> for Config {
     fn from(params: T) -> Self {
-        Self::new(params, Options::default())
+        let params = params.into();
+        Self { options: params.default_options(), params }
     }
 }
 
@@ -55,6 +77,7 @@ impl Config {
         match &self.params {
             Params::Single(algorithm) => algorithm.kind(),
             Params::Voting(_) => VOTING,
+            Params::Drift(_) => DRIFT,
         }
     }
 
@@ -66,11 +89,12 @@ impl Config {
 
     /// The same, leaving behind the fields that the model does not have.
     pub(crate) fn take(kind: &str, fields: &mut Fields) -> Result<Self> {
-        let params = match kind {
+        let params: Params = match kind {
             VOTING => VotingArtmap::take(fields)?.into(),
+            DRIFT => DriftArtmap::take(fields)?.into(),
             _ => Algorithm::take(kind, fields)?.into(),
         };
-        Ok(Self { params, options: Options::take(fields)? })
+        Ok(Self { options: params.default_options().updated(fields)?, params })
     }
 
     pub(crate) fn to_fields(&self) -> Fields {
@@ -81,6 +105,10 @@ impl Config {
 
     pub(crate) fn check(&self) -> Result<()> {
         self.own().check()?;
+        require!(
+            !self.is_drift() || self.options.horizon.is_none(),
+            "horizon must be None beside horizons"
+        );
         self.options.check()
     }
 
@@ -89,6 +117,7 @@ impl Config {
         let own = match (&self.params, &new.params) {
             (Params::Single(old), Params::Single(new)) => old.fixed_change(new),
             (Params::Voting(old), Params::Voting(new)) => old.fixed_change(new),
+            (Params::Drift(old), Params::Drift(new)) => old.fixed_change(new),
             _ => Some("the kind of model"),
         };
         own.or_else(|| self.options.fixed_change(&new.options))
@@ -97,14 +126,34 @@ impl Config {
     pub(crate) fn task(&self) -> Task {
         match &self.params {
             Params::Single(algorithm) => algorithm.design().task(),
-            Params::Voting(_) => Task::Classification,
+            _ => Task::Classification,
         }
+    }
+
+    pub(crate) fn is_drift(&self) -> bool {
+        matches!(self.params, Params::Drift(_))
+    }
+
+    /// Whether the latest rows count for more than the first.
+    pub(crate) fn forgets(&self) -> bool {
+        self.is_drift() || self.options.horizon.is_some()
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        let Options { max_categories, horizon, .. } = self.options;
+        Limits { max_categories: max_categories.unwrap_or(usize::MAX), horizon }
+    }
+
+    /// Unless it forgets, each class needs a category.
+    pub(crate) fn max_classes(&self) -> usize {
+        if self.forgets() { usize::MAX } else { self.limits().max_categories }
     }
 
     fn own(&self) -> &dyn Parameters {
         match &self.params {
             Params::Single(algorithm) => algorithm.design(),
             Params::Voting(voting) => voting,
+            Params::Drift(drift) => drift,
         }
     }
 }

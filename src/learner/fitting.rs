@@ -25,7 +25,7 @@ impl Model {
     pub fn fit(&mut self, rows: Rows, targets: Targets) -> Result<()> {
         let (model, options) = (self.restarted(targets)?, &self.config.options);
         let mut order: Vec<usize> = (0..rows.count()).collect();
-        if options.shuffle {
+        if options.shuffles() {
             shuffle(&mut order, model.seed);
         }
         *self = model.outcome.clone().with_codes(targets, |targets| {
@@ -62,7 +62,10 @@ impl Model {
         let is_new = self.rows_seen == 0;
         if is_new {
             self.check_class_weight()?;
-            self.encoder.find_levels(rows, &self.features)?;
+            if self.config.is_drift() {
+                return self.streamed(rows, targets, order, monitor);
+            }
+            self.encoder = self.encoder.with_levels(rows, &self.features)?.into_owned();
             self.encoder.choose_levels(rows);
         }
         let values = self.encoder.translate(rows, &self.features)?;
@@ -76,13 +79,29 @@ impl Model {
             self.body.emptied(self.site(&self.encoder))?
         };
         self.fit_body(translated, &classes, targets, order, threads, is_new, monitor)?;
-        (self.rows_seen, self.class_rows) = (0, Vec::new());
+        self.rows_seen = 0;
+        self.class_rows.fill(0);
         classes.iter().for_each(|&class| self.count_row(class));
         if self.outcome == Outcome::Clusters {
             let winners =
                 monitor.unseen(|monitor| Question::new(&self, rows, threads, monitor).winners())?;
             self.clusters =
                 Clusters::of(winners.into_iter().flatten().collect(), self.n_categories());
+        }
+        Ok(self)
+    }
+
+    /// For a model to which the order of the rows is their meaning.
+    fn streamed(
+        mut self,
+        rows: Rows,
+        targets: CodedTargets,
+        order: &[usize],
+        monitor: &mut Monitor,
+    ) -> Result<Self> {
+        if let Outcome::Classes(all) = self.outcome.clone() {
+            self.learn_in_turn(rows, targets, &all, order.iter().copied(), monitor, |_, _| Ok(()))?;
+            self.set_classes(all)?;
         }
         Ok(self)
     }

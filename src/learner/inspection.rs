@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Model, TargetModule};
 use crate::data::{labels::Label, schema::Outcome};
+use crate::encode::view::Lens;
 use crate::ensemble::Body;
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
@@ -44,16 +45,31 @@ impl Model {
         self.encoder.vocabulary().0.get(&column).map(|levels| &levels.labels[..])
     }
 
+    /// Each voter's share of the say in an ensemble's answers. Other models have no voters.
+    pub fn voter_weights(&self) -> Vec<f64> {
+        let Body::Voting(voting) = &self.body else { return Vec::new() };
+        shares(voting.says().collect())
+    }
+
     /// How much each feature counts in a distance. They sum to 1.
     pub fn feature_importances(&self) -> Vec<f64> {
-        let lens = if let Body::Single(unit) = &self.body { unit.lens } else { Default::default() };
-        let mut weights = lens.weights(&self.encoder);
-        if weights.iter().all(|&weight| weight == 0.0) {
-            weights.fill(1.0);
-        }
-        normalise(&mut weights);
-        weights
+        let first = self.body.units()[0].lens;
+        let lens = match &self.body {
+            Body::Single(_) => first,
+            Body::Voting(_) if self.config.is_drift() => Lens { jitter: 0, ..first },
+            Body::Voting(_) => Lens::default(),
+        };
+        shares(lens.weights(&self.encoder))
     }
+}
+
+/// Weights that sum to 1, and are equal if all were 0.
+fn shares(mut weights: Vec<f64>) -> Vec<f64> {
+    if weights.iter().all(|&weight| weight == 0.0) {
+        weights.fill(1.0);
+    }
+    normalise(&mut weights);
+    weights
 }
 
 fn named(Layer { name, fields }: Layer) -> impl Iterator<Item = (String, Tensor)> {

@@ -51,6 +51,7 @@ impl Model {
             self.config.options.max_categories.is_none(),
             "max_categories cannot hold across parts; leave it at None"
         );
+        require!(!self.config.forgets(), "a model that forgets must see all its rows in order");
         let empty = self.body.emptied(self.site(&self.encoder))?;
         empty.clone().merge(&empty)
     }

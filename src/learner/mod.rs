@@ -6,8 +6,10 @@ mod box_means;
 mod clusters;
 mod config;
 mod fitting;
+mod forgetting;
 mod inspection;
 mod merging;
+mod prequential;
 mod sample;
 mod storage;
 mod streaming;
@@ -25,11 +27,12 @@ use crate::data::labels::Label;
 use crate::data::schema::{Classes, Columns, Outcome};
 use crate::encode::Encoder;
 use crate::encode::view::Lens;
-use crate::ensemble::{Body, Crew, Site, Unit, Voting};
+use crate::ensemble::{Body, Site, Unit, Voting};
 use crate::error::{Error, Result, require};
 use crate::models::Task;
 use crate::params::options::Options;
-use crate::support::{memory::check_size, monitor::Monitor};
+use crate::support::memory::check_size;
+use box_means::BoxMeans;
 use clusters::Clusters;
 use sample::Sample;
 use target_module::TargetModule;
@@ -90,15 +93,15 @@ impl Model {
     ) -> Result<Self> {
         config.check()?;
         features.check("features")?;
-        let (options, limit) = (&config.options, config.options.category_limit());
+        let options = &config.options;
         let is_classifier = config.task() == Task::Classification;
         require!(
             is_classifier || options.class_weight.is_none(),
             "class_weight must be None without classes"
         );
         let mut encoder = Encoder::new(options, &features, config.task() != Task::Clustering)?;
-        let site = Site { encoder: &encoder, max_categories: limit, n_classes: 0 };
-        let body = new_body(&config.params, seed, options.shuffle, site, false)?;
+        let site = Site { encoder: &encoder, limits: config.limits(), n_classes: 0 };
+        let body = new_body(&config.params, seed, options.shuffles(), site, false)?;
         encoder.track_spread(body.needs().spread);
         if matches!(body, Body::Voting(_)) {
             encoder.bend_all();
@@ -106,17 +109,19 @@ impl Model {
         let target_module = match (config.task(), &outcome) {
             (Task::Clustering, Outcome::Clusters) => None,
             (Task::Classification, Outcome::Classes(classes)) => {
-                classes.check(limit).map(|()| None)?
+                classes.check(config.max_classes()).map(|()| None)?
             }
             (Task::Regression(settings), Outcome::Outputs { columns, .. }) => {
                 columns.check("outputs")?;
-                Some(TargetModule::new(settings, columns.count(), &config.options))
+                Some(TargetModule::new(settings, columns.count(), &config))
             }
             _ => return Err(wrong_targets(&config)),
         };
+        let n_classes =
+            if let Outcome::Classes(classes) = &outcome { classes.labels.len() } else { 0 };
         Ok(Self {
             encoder,
-            class_rows: Vec::new(),
+            class_rows: vec![0; n_classes],
             config,
             features,
             outcome,
@@ -183,7 +188,8 @@ impl Model {
         {
             self.sample.note_change(old, &mut description.earlier_params);
         }
-        Self::restore(description, &mut self.tensors().into_reader())
+        let mut model = Self::restore(description, &mut self.tensors().into_reader())?;
+        model.shed(&self.config).map(|()| model)
     }
 
     /// An ensemble's voters, as models of their own. Other models have none.
@@ -192,7 +198,11 @@ impl Model {
         let as_model = |voter: &Unit| Self {
             config: Config::new(
                 voter.algorithm.clone(),
-                Options { class_weight: None, ..self.config.options.clone() },
+                Options {
+                    class_weight: None,
+                    horizon: voter.limits.horizon,
+                    ..self.config.options.clone()
+                },
             ),
             features: self.features.clone(),
             outcome: self.outcome.clone(),
@@ -212,29 +222,13 @@ impl Model {
         Ok(voters.iter().map(as_model).collect())
     }
 
-    /// Drops categories, by the indices that [`Model::apply`] gives. Others may take those indices.
-    pub fn remove_categories(&mut self, categories: &[usize]) -> Result<()> {
-        let Body::Single(unit) = &self.body else {
-            return Err(Error::Invalid("an ensemble has no categories of its own".to_owned()));
-        };
-        let (count, mut falling) = (self.n_categories(), categories.to_vec());
-        require!(falling.iter().all(|&index| index < count), "there are only {count} categories");
-        falling.sort_unstable_by(|a, b| b.cmp(a));
-        falling.dedup();
-        self.check_room()?;
-        let mut unit = unit.clone();
-        let network = unit.online()?;
-        require!(
-            falling.iter().all(|&category| network.remove(category)),
-            "a model must keep a category that can answer any row"
-        );
-        network.settle(&mut Monitor::silent())?;
-        if let Some(means) = self.target_module.as_mut().and_then(|module| module.means.as_mut()) {
-            falling.iter().for_each(|&category| means.remove(category));
-        }
-        // Learning the first rows again would bring the categories back.
-        self.sample = self.sample.grown_up(&self.encoder);
-        (self.body, self.clusters) = (Body::Single(unit), Clusters::default());
+    /// Takes more features, in which all the rows so far had a gap.
+    pub fn add_features(&mut self, names: &[String]) -> Result<()> {
+        let features = self.features.with(names)?;
+        self.encoder.widen(&self.config.options, &features)?;
+        self.sample.widen(names.len());
+        self.sample.fit_capacity(&self.encoder);
+        self.features = features;
         Ok(())
     }
 
@@ -244,12 +238,12 @@ impl Model {
         check_size(self.body.numbers().max(targets))
     }
 
+    fn box_means(&mut self) -> Option<&mut BoxMeans> {
+        self.target_module.as_mut()?.means.as_mut()
+    }
+
     fn site<'a>(&self, encoder: &'a Encoder) -> Site<'a> {
-        Site {
-            encoder,
-            max_categories: self.config.options.category_limit(),
-            n_classes: self.n_classes(),
-        }
+        Site { encoder, limits: self.config.limits(), n_classes: self.n_classes() }
     }
 
     /// The empty body that the parameters call for on this encoder. See [`Unit::new`] for `is_final`.
@@ -282,10 +276,11 @@ fn new_body(
         }
         Params::Voting(voting) => {
             // A stream may start with few of its axes.
-            let seats = voting.seats(site.encoder.dim().max(site.encoder.width()), seed)?;
-            let crew = Crew { seats, is_shuffled, learns_pooling: voting.learns_pooling() };
+            let crew =
+                voting.crew(site.encoder.dim().max(site.encoder.width()), seed, is_shuffled)?;
             Voting::new(crew, seed, site, is_final).map(Body::Voting)
         }
+        Params::Drift(drift) => Voting::new(drift.crew(seed), seed, site, false).map(Body::Voting),
     }
 }
 

@@ -1,14 +1,15 @@
 //! The training rows that a model keeps.
 //!
 //! While a stream is *young* they are all its rows, in order, so that they can be learned again
-//! at a better scale. After that, an adaptive encoder keeps a uniform sample to learn from.
+//! at a better scale. After that, an adaptive encoder keeps a sample to learn from: a uniform
+//! one, or the latest rows if the model forgets.
 
 use crate::data::rows::Rows;
 use crate::encode::Encoder;
 use crate::encode::weights::{PEERS, Peers};
 use crate::error::Result;
 use crate::models::Algorithm;
-use crate::numeric::{put, put_row, quantile};
+use crate::numeric::{put, put_row, quantile, widened};
 use crate::tensors::{FINITE, Reader, Writer, consistent};
 
 /// Wide rows are fewer, so that the sample has at most about this many numbers.
@@ -55,7 +56,7 @@ impl Sample {
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        Rows::of(&self.rows, self.rows.len() / self.len())
+        Rows::of(&self.rows, self.width())
     }
 
     /// The targets of one of the rows. Only a regressor has any.
@@ -105,6 +106,31 @@ impl Sample {
         }
     }
 
+    /// Drops the rows of some classes.
+    pub fn forget(&mut self, is_forgotten: &[bool]) {
+        let rows = self.rows.chunks_exact(self.width()).zip(&self.classes);
+        self.rows =
+            rows.filter(|row| !is_forgotten[*row.1]).flat_map(|row| row.0).copied().collect();
+        self.classes.retain(|&class| !is_forgotten[class]);
+    }
+
+    /// Gives every row gaps in `count` more columns.
+    pub fn widen(&mut self, count: usize) {
+        self.rows = widened(&self.rows, self.width(), &vec![f64::NAN; count]);
+    }
+
+    /// Wider rows may leave room for fewer.
+    pub fn fit_capacity(&mut self, encoder: &Encoder) {
+        if self.len() >= Self::capacity(encoder) {
+            self.truncate(Self::capacity(encoder));
+            *self = Self { peers: None, ..self.grown_up(encoder) };
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.rows.len().checked_div(self.len()).unwrap_or(1)
+    }
+
     pub fn relabel(&mut self, new_classes: &[usize]) {
         self.classes.iter_mut().for_each(|class| *class = new_classes[*class]);
     }
@@ -127,7 +153,6 @@ impl Sample {
         self.rows = saved.cells("rows", &[self.len(), encoder.width()])?;
         self.targets = saved.floats("targets", &[self.len() * n_outputs], FINITE)?;
         self.next_refit = saved.count("next_refit")?;
-        let least = usize::from(encoder.is_adaptive());
-        consistent((least..=Self::capacity(encoder)).contains(&self.len()), "classes")
+        consistent(self.len() <= Self::capacity(encoder), "classes")
     }
 }

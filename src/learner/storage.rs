@@ -27,7 +27,7 @@ impl Model {
     pub(crate) fn describe(&self) -> Description {
         let (lens, crew) = match &self.body {
             Body::Single(unit) => (Some(unit.lens), None),
-            Body::Voting(voting) => (None, Some(voting.crew.clone())),
+            Body::Voting(voting) => (None, Some(Crew::clone(&voting.crew))),
         };
         Description {
             config: self.config.clone(),
@@ -83,11 +83,11 @@ impl Model {
         };
         consistent(earlier_params.iter().all(is_like), "earlier_params")?;
         model.sample.earlier = earlier_params;
-        if let Some(means) = model.target_module.as_mut().and_then(|module| module.means.as_mut()) {
+        if let Some(means) = model.box_means() {
             saved.section("targets", |saved| means.read(saved, n_categories))?;
         }
         if model.outcome == Outcome::Clusters {
-            saved.section("clusters", |saved| model.clusters.read(saved, n_categories))?;
+            saved.section("clusters", |saved| model.clusters.read(saved))?;
         }
         Ok(model)
     }

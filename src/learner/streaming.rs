@@ -1,18 +1,21 @@
 //! Learning from a stream. All that can fail on the input happens in a plan, before any change.
 
+use std::borrow::Cow;
+
 use super::adapting::Example;
 use super::{Model, Question, Sample};
 use crate::data::rows::Rows;
 use crate::data::schema::{CodedTargets, Outcome, Targets};
 use crate::encode::{Encoder, Revision};
-use crate::ensemble::Body;
+use crate::ensemble::{Body, Lesson};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::support::monitor::Monitor;
 
 /// What a batch changes before its rows are learned.
 pub(crate) struct Plan {
-    encoder: Encoder,
+    /// The encoder, if it differs.
+    encoder: Option<Encoder>,
     /// The networks at the new scale, if that differs.
     body: Option<Body>,
     target_scale: Option<(Encoder, Revision)>,
@@ -55,15 +58,16 @@ impl Model {
             (CodedTargets::Values(values), Some(module)) => Some(module.plan(values, monitor)?),
             _ => None,
         };
-        let mut encoder = self.encoder.clone();
-        encoder.find_levels(rows, &self.features)?;
+        let encoder = self.encoder.with_levels(rows, &self.features)?;
         let values = encoder.translate(rows, &self.features)?;
         let (rows, describe) =
             (Rows::of(&values, rows.width()), |i| self.features.describe(i, "X"));
         if !encoder.includes_batches() {
-            encoder.clone().include(rows, describe, monitor)?;
+            encoder.check_range(rows, describe)?;
+            let encoder = if let Cow::Owned(encoder) = encoder { Some(encoder) } else { None };
             return Ok(Plan { encoder, body: None, target_scale });
         }
+        let mut encoder = encoder.into_owned();
         let mut revision = encoder.include(rows, describe, monitor)?;
         let is_first = self.rows_seen == 0;
         if !encoder.is_adaptive() {
@@ -87,13 +91,15 @@ impl Model {
         } else {
             Some(self.body.following(&revision, self.site(&encoder), monitor)?)
         };
-        Ok(Plan { encoder, body, target_scale })
+        Ok(Plan { encoder: Some(encoder), body, target_scale })
     }
 
     pub(crate) fn adopt(&mut self, plan: Plan) -> Result<()> {
         self.body.check_online()?;
         self.check_room()?;
-        self.encoder = plan.encoder;
+        if let Some(encoder) = plan.encoder {
+            self.encoder = encoder;
+        }
         if let Some(body) = plan.body {
             (self.body, self.sample.peers) = (body, None);
         }
@@ -165,11 +171,11 @@ impl Model {
         if self.encoder.learns_weights() && !is_young {
             self.weigh(example, x)?;
         }
-        let place = self.body.learn(x, class, self.n_classes(), query)?;
+        let lesson = Lesson { x, class, time: self.rows_seen, class_rows: &self.class_rows };
+        let learned = self.body.learn(lesson, query)?;
         self.body.settle(&mut Monitor::silent())?;
-        if let Some(means) = self.target_module.as_mut().and_then(|module| module.means.as_mut()) {
-            means.add(place, targets);
-        }
+        self.box_means().into_iter().for_each(|means| means.add(&learned, targets));
+        self.keep_cluster_numbers(&learned.dropped);
         if is_adaptive || (is_young && self.needs_true_scale()) {
             self.offer(example, x);
         }

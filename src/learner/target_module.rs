@@ -1,7 +1,7 @@
 //! A regressor's second Fuzzy ART module, whose categories are the classes of the first.
 
-use super::box_means::BoxMeans;
-use crate::art::categories::{Categories, Rules, WhenFull};
+use super::{Config, box_means::BoxMeans};
+use crate::art::categories::{Categories, Limits, Rules, WhenFull};
 use crate::data::rows::Rows;
 use crate::encode::view::{Lens, Optics, View};
 use crate::encode::{Encoder, Revision};
@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::geometry::space::{Change, Space};
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, layer::Layer};
 use crate::models::{BoxOutput, TargetSettings};
-use crate::params::options::{Bounds, Options};
+use crate::params::options::Bounds;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
@@ -22,11 +22,13 @@ pub(super) struct TargetModule {
 }
 
 impl TargetModule {
-    pub fn new(settings: TargetSettings, n_outputs: usize, options: &Options) -> Self {
-        let rules = Rules::unsupervised(settings.vigilance, options.category_limit());
+    pub fn new(settings: TargetSettings, n_outputs: usize, config: &Config) -> Self {
+        // The first module refers to these clusters, so they are never dropped.
+        let rules =
+            Rules::unsupervised(settings.vigilance, Limits { horizon: None, ..config.limits() });
         let boxes = Hyperboxes::new(Space::cube(n_outputs), settings.alpha, 1.0);
         let takes_means = match settings.box_output {
-            BoxOutput::Auto => !matches!(options.bounds, Bounds::Given(..)),
+            BoxOutput::Auto => !matches!(config.options.bounds, Bounds::Given(..)),
             chosen => chosen == BoxOutput::Mean,
         };
         Self {

@@ -41,10 +41,19 @@ impl Outcome {
 impl Model {
     /// Refuses a batch that the model cannot learn.
     pub(super) fn check_batch(&self, rows: Rows, targets: CodedTargets) -> Result<()> {
+        self.check_targets(rows, targets, self.n_classes())
+    }
+
+    /// The same, for targets that are places among `n_classes`.
+    pub(super) fn check_targets(
+        &self,
+        rows: Rows,
+        targets: CodedTargets,
+        n_classes: usize,
+    ) -> Result<()> {
         let count = match (targets, &self.outcome) {
             (CodedTargets::None, Outcome::Clusters) => rows.count(),
             (CodedTargets::Classes(classes), Outcome::Classes(_)) => {
-                let n_classes = self.n_classes();
                 require!(
                     classes.iter().all(|&class| class < n_classes),
                     "every class must be below {n_classes}"
@@ -78,15 +87,14 @@ impl Model {
     /// Notes that a row has been learned.
     pub(super) fn count_row(&mut self, class: usize) {
         self.rows_seen += 1;
-        if let Outcome::Classes(classes) = &self.outcome {
-            self.class_rows.resize(classes.labels.len(), 0);
-            self.class_rows[class] += 1;
+        if let Some(rows) = self.class_rows.get_mut(class) {
+            *rows += 1;
         }
     }
 
     /// Makes room for new classes. `classes` must include the present ones.
     pub(crate) fn set_classes(&mut self, classes: Classes) -> Result<()> {
-        classes.check(self.config.options.category_limit())?;
+        classes.check(self.config.max_classes())?;
         let new_codes: Vec<usize> =
             self.classes().iter().filter_map(|label| classes.code(label)).collect();
         require!(

@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::art::network::{Admit, Answers, Desk, Probe};
-use crate::data::schema::Outcome;
+use crate::data::{labels::Label, schema::Outcome};
 use crate::error::{Result, require};
 use crate::geometry::Query;
 use crate::numeric::{argmax, normalise};
@@ -52,6 +52,12 @@ impl Model {
         else {
             return Ok(());
         };
+        let is_silenced =
+            |label: &Label| items.iter().any(|item| item.1 == 0.0 && item.0 == *label);
+        require!(
+            !classes.labels.iter().all(is_silenced),
+            "class_weight must not be 0 for every class"
+        );
         let unknown: Vec<_> = items.iter().filter(|item| classes.code(&item.0).is_none()).collect();
         require!(
             unknown.is_empty() || items.len() - unknown.len() == classes.labels.len(),
@@ -79,8 +85,8 @@ impl Answers for Weighted<'_> {
         self.inner.recognise(probe, desk).map(|_| self.predict_one(probe.clipped, desk))
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.inner.familiarity(unclipped, query)
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.inner.published_score(unclipped, query)
     }
 
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! ART-EMAP (Carpenter and Ross, 1995).
 
-use super::design::{Built, Design, TRACKING};
+use super::design::{Built, Design, Limits, TRACKING};
 use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
 use crate::params::parameters;
@@ -27,8 +27,8 @@ parameters! {
 }
 
 impl Design for ArtEmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories)
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let Self { class_contrast, decision_criterion, .. } = *self;
         let vote = Vote {

@@ -1,6 +1,6 @@
 //! Bayesian ARTMAP (Vigdor and Lerner, 2007), as Liao and Wu describe it.
 
-use super::design::{Built, Design, Needs};
+use super::design::{Built, Design, Limits, Needs};
 use crate::art::{artmap::Artmap, categories::Rules, map_field::Acceptance, readout::Mixture};
 use crate::error::{Result, require};
 use crate::geometry::gaussian::{Form, Gaussians, LOG_STEP, MatchTest, Settings, Width};
@@ -51,8 +51,8 @@ parameters! {
 pub(super) type BayesianLayer = Artmap<Gaussians, Mixture>;
 
 impl Design for BayesianArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        Ok(Box::new(self.layer(space, max_categories)?))
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        Ok(Box::new(self.layer(space, limits)?))
     }
 
     fn needs(&self) -> Needs {
@@ -63,7 +63,7 @@ impl Design for BayesianArtmap {
 }
 
 impl BayesianArtmap {
-    pub(super) fn layer(&self, space: Space, max_categories: usize) -> Result<BayesianLayer> {
+    pub(super) fn layer(&self, space: Space, limits: Limits) -> Result<BayesianLayer> {
         let (form, dim) = (self.covariance, space.dim);
         require!(
             form == Form::Diagonal || dim <= MAX_FULL_COVARIANCE_FEATURES,
@@ -93,7 +93,7 @@ impl BayesianArtmap {
         let rules = Rules {
             tracking_offset: Some(LOG_STEP),
             acceptance: Acceptance::Share(self.min_class_probability),
-            ..Rules::unsupervised(0.0, max_categories)
+            ..Rules::unsupervised(0.0, limits)
         };
         Ok(Artmap::new(Gaussians::new(space, settings), rules, Mixture::new(dim)))
     }

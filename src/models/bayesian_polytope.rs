@@ -2,9 +2,9 @@
 //! the rows inside it, and the Gaussians for the rest (eq. 7).
 
 use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME, VOLUME_TEST, VolumeTest};
-use super::design::{Built, Design, Needs};
+use super::design::{Built, Design, Limits, Needs};
 use super::polytope::SIMPLEX_DIM;
-use crate::art::categories::Learned;
+use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
     Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
@@ -49,9 +49,9 @@ impl BayesianPolytopeArtmap {
 }
 
 impl Design for BayesianPolytopeArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
+    fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(BayesianPolytope {
-            gaussians: self.bayesian().layer(space, max_categories)?,
+            gaussians: self.bayesian().layer(space, limits.without_horizon()?)?,
             mesh: Mesh::new(space.dim, self.max_simplex_dim, false),
             min_support: self.min_support,
         }))
@@ -72,7 +72,7 @@ struct BayesianPolytope {
 impl BayesianPolytope {
     /// The Gaussians have first call on `max_categories`, since they can answer everywhere.
     fn trim(&mut self) {
-        let limit = self.gaussians.categories.rules.max_categories;
+        let limit = self.gaussians.categories.rules.limits.max_categories;
         self.mesh.trim(limit, limit.saturating_sub(self.gaussians.n_categories()));
     }
 
@@ -107,8 +107,8 @@ impl Answers for BayesianPolytope {
         })
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.gaussians.familiarity(unclipped, query)
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.gaussians.published_score(unclipped, query)
     }
 
     /// The Gaussians are numbered first, then the simplexes.
@@ -141,12 +141,23 @@ impl Online for BayesianPolytope {
         self.mesh.relabel(new_classes);
     }
 
-    fn remove(&mut self, category: usize) -> bool {
-        let Some(simplex) = category.checked_sub(self.gaussians.n_categories()) else {
-            return self.gaussians.remove(category);
-        };
-        self.mesh.remove(simplex);
-        true
+    fn remove(&mut self, category: usize) {
+        match category.checked_sub(self.gaussians.n_categories()) {
+            Some(simplex) => self.mesh.remove(simplex),
+            None => self.gaussians.remove(category),
+        }
+    }
+
+    fn forget(&mut self, is_forgotten: &[bool]) {
+        self.gaussians.forget(is_forgotten);
+        self.mesh.forget(is_forgotten);
+    }
+
+    fn shed(&mut self) -> Dropped {
+        let dropped = self.gaussians.shed();
+        self.mesh.thin_out(self.gaussians.categories.rules.limits.max_categories);
+        self.trim();
+        dropped
     }
 
     fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
@@ -157,6 +168,14 @@ impl Online for BayesianPolytope {
 impl Network for BayesianPolytope {
     fn n_categories(&self) -> usize {
         self.gaussians.n_categories() + self.mesh.n_categories()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.gaussians.is_empty()
+    }
+
+    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.gaussians.familiarity(unclipped, query)
     }
 
     fn numbers(&self) -> usize {

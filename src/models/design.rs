@@ -1,5 +1,6 @@
 //! What a model's parameters must say for the model to be built.
 
+pub(super) use crate::art::categories::Limits;
 use crate::art::{network::Network, search::MatchTracking};
 use crate::error::Result;
 use crate::geometry::space::Space;
@@ -52,8 +53,8 @@ pub(crate) struct Needs {
 }
 
 pub(crate) trait Design: Parameters {
-    /// An empty network. `max_categories` is `usize::MAX` for no limit.
-    fn network(&self, space: Space, max_categories: usize) -> Built;
+    /// An empty network.
+    fn network(&self, space: Space, limits: Limits) -> Built;
 
     fn task(&self) -> Task {
         Task::Classification

@@ -1,7 +1,7 @@
 //! Fuzzy ART, Fuzzy ARTMAP (Carpenter et al., 1992) and PROBART (Marriott and Harrison, 1995),
 //! as Verzi et al. (1998) describe them.
 
-use super::design::{Built, Design, TRACKING, Task};
+use super::design::{Built, Design, Limits, TRACKING, Task};
 use crate::art::{
     artmap::Artmap, categories::Rules, readout::Neighbours, readout::Winner, search::MatchTracking,
 };
@@ -20,8 +20,8 @@ parameters! {
 }
 
 impl Design for FuzzyArt {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories);
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(boxes, Rules { max_epochs: self.max_iter, ..rules }, Winner)))
     }
@@ -61,8 +61,8 @@ pub enum BoxReadout {
 }
 
 impl Design for FuzzyArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories)
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(match self.readout {
@@ -82,12 +82,8 @@ parameters! {
 }
 
 impl Design for Probart {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
+    fn network(&self, space: Space, limits: Limits) -> Built {
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(
-            boxes,
-            Rules::unsupervised(self.vigilance, max_categories),
-            Winner,
-        )))
+        Ok(Box::new(Artmap::new(boxes, Rules::unsupervised(self.vigilance, limits), Winner)))
     }
 }

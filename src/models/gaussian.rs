@@ -1,6 +1,6 @@
 //! Gaussian ARTMAP (Williamson, 1996).
 
-use super::design::{Built, Design, Needs, TRACKING};
+use super::design::{Built, Design, Limits, Needs, TRACKING};
 use crate::art::{artmap::Artmap, categories::Rules, readout::Mixture, search::MatchTracking};
 use crate::geometry::gaussian::{Form, Gaussians, LOG_STEP, MatchTest, Settings, Width};
 use crate::geometry::space::Space;
@@ -25,7 +25,7 @@ parameters! {
 }
 
 impl Design for GaussianArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
+    fn network(&self, space: Space, limits: Limits) -> Built {
         // On wide rows every likelihood is far below the usual step, so a step must be relative.
         let (test, step) = match (self.epsilon, self.initial_std) {
             (Setting::Auto, Setting::Auto) => (MatchTest::LogLikelihood, LOG_STEP),
@@ -43,7 +43,7 @@ impl Design for GaussianArtmap {
             smoothing: 0.0,
             learns_smoothed: false,
         };
-        let rules = Rules::unsupervised(self.vigilance, max_categories)
+        let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(step), self.max_iter);
         Ok(Box::new(Artmap::new(Gaussians::new(space, settings), rules, Mixture::new(space.dim))))
     }

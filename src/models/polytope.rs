@@ -1,12 +1,12 @@
 //! Polytope ARTMAP (Amorim, Fernández Delgado and Barro, 2007), reconstructed from the account
 //! of Liao and Wu.
 
-use super::design::{Built, Design, Needs};
-use crate::art::categories::{Learned, Place};
+use super::design::{Built, Design, Limits, Needs};
+use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
     Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
-use crate::art::readout::{RIVALS, grade};
+use crate::art::readout::{FAMILIAR_ROWS, RIVALS, familiarity, grade};
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::simplex::{Mesh, Neighbour};
@@ -29,11 +29,11 @@ parameters! {
 }
 
 impl Design for PolytopeArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
+    fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(Polytope {
             diagonal: space.diagonal(),
             mesh: Mesh::new(space.dim, self.max_simplex_dim, true),
-            max_categories,
+            max_categories: limits.without_horizon()?.max_categories,
         }))
     }
 
@@ -87,12 +87,12 @@ impl Answers for Polytope {
 
     /// Abstains farther from every category than the nearby points are from one another.
     fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        let is_near = -self.familiarity(probe.unclipped, desk.query())
+        let is_near = -self.published_score(probe.unclipped, desk.query())
             <= self.mesh.spacing_near(probe.unclipped);
         is_near.then(|| self.winner(probe.clipped).class)
     }
 
-    fn familiarity(&self, unclipped: &[f64], _query: &mut Query) -> f64 {
+    fn published_score(&self, unclipped: &[f64], _query: &mut Query) -> f64 {
         -libm::hypot(self.winner(unclipped).distance, self.mesh.offset(unclipped))
     }
 
@@ -105,7 +105,7 @@ impl Online for Polytope {
     fn learn(&mut self, x: &[f64], class: usize, _query: &mut Query) -> Learned {
         self.mesh.learn(x, class);
         self.mesh.trim(self.max_categories, self.max_categories);
-        Learned { place: Place::Elsewhere, has_changed: true }
+        Learned::elsewhere()
     }
 
     fn follow(&mut self, change: Change) {
@@ -117,18 +117,31 @@ impl Online for Polytope {
         self.mesh.relabel(new_classes);
     }
 
-    fn remove(&mut self, category: usize) -> bool {
-        let can_spare = self.n_categories() > 1;
-        if can_spare {
-            self.mesh.remove(category);
-        }
-        can_spare
+    fn remove(&mut self, category: usize) {
+        self.mesh.remove(category);
+    }
+
+    fn forget(&mut self, is_forgotten: &[bool]) {
+        self.mesh.forget(is_forgotten);
+    }
+
+    fn shed(&mut self) -> Dropped {
+        self.mesh.thin_out(self.max_categories);
+        self.mesh.trim(self.max_categories, self.max_categories);
+        Dropped::new()
     }
 }
 
 impl Network for Polytope {
     fn n_categories(&self) -> usize {
         self.mesh.n_categories()
+    }
+
+    /// It goes by the kept points, as a long simplex can span empty space.
+    fn familiarity(&self, unclipped: &[f64], _query: &mut Query) -> f64 {
+        let offset = self.mesh.offset(unclipped);
+        let nearest = self.mesh.nearest_rows(unclipped, FAMILIAR_ROWS);
+        familiarity(nearest.map(|(distance, rows)| (-libm::hypot(distance, offset), rows)))
     }
 
     fn numbers(&self) -> usize {

@@ -1,6 +1,6 @@
 //! The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets.
 
-use super::design::{BoxOutput, Built, Design, TRACKING, TargetSettings, Task};
+use super::design::{BoxOutput, Built, Design, Limits, TRACKING, TargetSettings, Task};
 use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
 use crate::params::parameters;
@@ -27,8 +27,8 @@ parameters! {
 }
 
 impl Design for FuzzyArtmapRegressor {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories)
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
@@ -57,8 +57,8 @@ parameters! {
 }
 
 impl Design for ProbartRegressor {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories);
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
         Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
     }

@@ -1,7 +1,7 @@
 //! Hypersphere and Ellipsoid ARTMAP (Anagnostopoulos and Georgiopoulos, 2000 and 2001): Fuzzy
 //! ARTMAP's search on other shapes.
 
-use super::design::{Built, Design, Needs, TRACKING};
+use super::design::{Built, Design, Limits, Needs, TRACKING};
 use crate::art::{artmap::Artmap, categories::Rules, readout::Winner, search::MatchTracking};
 use crate::geometry::{ball::BallSettings, ellipsoid::Ellipsoids, space::Space, sphere::Spheres};
 use crate::params::rules::{AUTO_OR_POSITIVE, COUNT, FRACTION, POSITIVE, UNIT};
@@ -22,8 +22,8 @@ parameters! {
 }
 
 impl Design for HypersphereArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories)
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let max_radius = self.max_radius.given().unwrap_or(space.diagonal() / 2.0);
         let settings =
@@ -53,8 +53,8 @@ parameters! {
 }
 
 impl Design for EllipsoidArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, max_categories)
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let Self { alpha, learning_rate, axis_ratio, .. } = *self;
         let max_radius = self.max_radius.given().unwrap_or(space.diagonal() / (2.0 * axis_ratio));

@@ -5,6 +5,7 @@ pub(crate) mod cholesky;
 pub(crate) mod game;
 pub(crate) mod inverse;
 pub(crate) mod min_norm;
+pub(crate) mod plain;
 pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod tiles;
@@ -55,7 +56,7 @@ pub(crate) fn argmax(values: &[f64]) -> usize {
 /// Turns logarithms into probabilities.
 pub(crate) fn softmax(values: &mut [f64]) {
     let largest = values[argmax(values)];
-    values.iter_mut().for_each(|value| *value = libm::exp(*value - largest));
+    values.iter_mut().for_each(|value| *value = plain::exp_of_negative(*value - largest));
     normalise(values);
 }
 

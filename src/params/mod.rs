@@ -37,6 +37,14 @@ pub(crate) trait Parameters {
     /// Takes its own fields out of `fields`. Those that are absent get their defaults.
     fn take(fields: &mut Fields) -> Result<Self>
     where
+        Self: Sized + Default,
+    {
+        Self::default().updated(fields)
+    }
+
+    /// The same, with its own values for those that are absent.
+    fn updated(self, fields: &mut Fields) -> Result<Self>
+    where
         Self: Sized;
 
     fn to_fields(&self) -> Fields;
@@ -83,8 +91,8 @@ macro_rules! parameters {
         }
 
         impl $crate::params::Parameters for $name {
-            fn take(fields: &mut $crate::params::Fields) -> $crate::error::Result<Self> {
-                Ok(Self { $($field: $rule.take(stringify!($field), fields, $default)?,)+ })
+            fn updated(self, fields: &mut $crate::params::Fields) -> $crate::error::Result<Self> {
+                Ok(Self { $($field: $rule.take(stringify!($field), fields, self.$field)?,)+ })
             }
 
             fn to_fields(&self) -> $crate::params::Fields {

@@ -18,8 +18,13 @@ parameters! {
         /// What a classifier multiplies each class's evidence by when it answers.
         adjustable class_weight: Option<ClassWeight> = None, CLASS_WEIGHT;
         /// A full model gives up a little used category of the class that has the most.
-        fixed max_categories: Option<usize> = None, LIMIT;
-        /// Whether `fit` shuffles the rows, since ART depends on their order.
+        adjustable max_categories: Option<usize> = None, LIMIT;
+        /// A category that has learned nothing for this many rows is dropped.
+        adjustable horizon: Option<usize> = None, LIMIT;
+        /// The share of ordinary rows to abstain on. `None` is the model's published rule.
+        adjustable abstain_rate: Option<f64> = Some(0.05), RATE;
+        /// Whether `fit` shuffles the rows, since ART depends on their order. With a horizon it
+        /// never does.
         adjustable shuffle: bool = true, FLAG;
         /// Where the model's random draws come from.
         adjustable random_state: Seed = Seed::Number(0), SEED;
@@ -32,6 +37,9 @@ parameters! {
 
 pub(crate) const BOUNDS: &str = "\"auto\", \"minmax\" or (low, high) with low <= high, each a finite number or one for each feature";
 const JOBS: Rule<Option<i32>> = Rule::new("None or an integer other than 0", |&n| n != Some(0));
+const RATE: Rule<Option<f64>> = Rule::new("None or a number above 0 and below 1", |rate| {
+    rate.is_none_or(|rate| 0.0 < rate && rate < 1.0)
+});
 const SEED: Rule<Seed> = Rule::any("None, an integer from 0 to 2**32 - 1 or a RandomState");
 const CATEGORICAL: Rule<Categorical> =
     Rule::any("\"auto\" or a list of names or places of columns");
@@ -58,8 +66,8 @@ fn is_weight(weight: &f64) -> bool {
 }
 
 impl Options {
-    pub(crate) fn category_limit(&self) -> usize {
-        self.max_categories.unwrap_or(usize::MAX)
+    pub(crate) fn shuffles(&self) -> bool {
+        self.shuffle && self.horizon.is_none()
     }
 
     pub(crate) fn threads(&self) -> usize {

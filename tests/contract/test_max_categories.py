@@ -7,6 +7,7 @@ from matrix import (
     is_online,
     is_single,
     is_supervised,
+    lasting_classifiers,
     noise,
     online,
     online_classifiers,
@@ -47,7 +48,7 @@ def test_a_full_model_gives_up_its_least_used_category():
     assert model.boxes_.lower.ravel().tolist() == [10, 30, 90]
 
 
-@online_classifiers
+@lasting_classifiers
 @pytest.mark.parametrize(("limit", "accuracy"), [(300, 0.9), (100, 0.85), (10, 0.6)])
 def test_classes_that_come_in_turn_share_the_limit(make, limit, accuracy):
     X, X_test, y, y_test = train_test_split(*load_digits(return_X_y=True), random_state=0)

@@ -18,6 +18,7 @@ from matrix import (
     having,
     is_online,
     is_supervised,
+    is_timeless,
     noise,
     over,
     state,
@@ -232,7 +233,7 @@ def test_degenerate_data(make, X, y):
     assert type(model).__name__ in model.describe()
 
 
-@classifiers
+@over(is_classifier, is_timeless)
 def test_rows_sorted_by_class(make):
     assert cross_val_score(make(), *load_iris(return_X_y=True), cv=3).mean() >= 0.9
 

@@ -2,13 +2,21 @@
 
 import numpy as np
 import pytest
-from matrix import classifiers, having, is_online, is_supervised, noise, over, supervised
+from matrix import (
+    classifiers,
+    having,
+    is_online,
+    is_supervised,
+    is_timeless,
+    noise,
+    over,
+)
 from sklearn.base import is_classifier
 
 import artmap_rs
 
 
-@supervised
+@over(is_supervised, is_timeless)
 @pytest.mark.parametrize("wrong_row", [0, 50, 99])
 @pytest.mark.parametrize("learning_rate", [1, 0.3])
 def test_one_wrong_label_among_many(make, wrong_row, learning_rate):
@@ -43,7 +51,7 @@ def test_yes_no_features_with_a_few_wrong_labels(make):
     assert make().fit(X, truth ^ is_wrong).score(X, truth) == 1
 
 
-@classifiers
+@over(is_classifier, is_timeless)
 @pytest.mark.parametrize("tied", [5, 7])
 def test_a_tie_is_even_at_either_end_of_the_range(make, tied):
     model = make(shuffle=False).fit([[tied], [tied], [12 - tied]], [1, 0, 2])

@@ -61,10 +61,8 @@ def test_parameters_are_keyword_only_and_documented(make):
 @every
 def test_the_defaults_are_those_of_the_crate(make):
     kind = type(make())
-    assert (
-        json.loads(checked_params(kind.__name__, "{}"))
-        == {"class_weight": None} | kind().get_params()
-    )
+    defaults = json.loads(json.dumps({"class_weight": None, "horizon": None} | kind().get_params()))
+    assert json.loads(checked_params(kind.__name__, "{}")) == defaults
 
 
 def test_a_subclass_with_its_own_parameters_works():

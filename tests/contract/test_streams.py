@@ -25,6 +25,7 @@ from matrix import (
     having,
     is_online,
     is_single,
+    lasting_classifiers,
     noise,
     online,
     online_classifiers,
@@ -134,7 +135,7 @@ def test_an_abstention_can_be_filled_with_any_marker(make, labels):
     assert answers.filled("unknown").tolist() == [labels[0], "unknown"]
 
 
-@online_classifiers
+@lasting_classifiers
 @pytest.mark.parametrize("is_sorted", [False, True], ids=["shuffled", "class by class"])
 def test_single_raw_rows_from_empty_do_as_well_as_fit(make, is_sorted):
     (X, y), test = blobs(600, 4, spread=1.5), blobs(600, 4, seed=1, spread=1.5)
@@ -170,7 +171,7 @@ def test_categories_keep_their_place_when_the_bounds_widen(make):
         assert (~is_same.reshape(len(is_same), -1).all(axis=1)).sum() <= 1
 
 
-@over(is_online, is_classifier)
+@lasting_classifiers
 def test_a_class_that_comes_later_takes_none_of_an_earlier_ones_ground(make):
     (X, y), test = circle(3000), circle(2000, seed=1)
     order = np.argsort(y, kind="stable")

@@ -14,6 +14,8 @@ from matrix import (
     is_online,
     is_single,
     is_supervised,
+    is_timeless,
+    lasting_classifiers,
     online,
     online_classifiers,
     over,
@@ -249,14 +251,13 @@ def test_a_mixed_table_is_explained_and_drawn(make):
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 def test_constant_text_and_a_flawed_identifier_get_no_weight(make, method):
     names = [f"u{row}" for row in range(len(FRAME) - 2)]
-    frame = FRAME.assign(same="x", id=[*names, "u5", None])[
-        : 290 if method == "partial_fit" else 300
-    ]
+    is_table = method == "fit" and is_timeless(make())
+    frame = FRAME.assign(same="x", id=[*names, "u5", None])[: 300 if is_table else 290]
     model = getattr(make(), method)(frame, y[: len(frame)])
     assert model.feature_importances_[-2:].tolist() == [0, 0]
 
 
-@online_classifiers
+@lasting_classifiers
 def test_a_column_that_began_like_an_identifier_can_still_be_learned(make):
     first = pd.DataFrame({"code": [f"r{row}" for row in range(40)], "age": FRAME.age[:40]})
     later = pd.DataFrame({"code": np.array(["u", "v"])[y], "age": FRAME.age})
@@ -281,3 +282,9 @@ def test_a_boolean_is_the_level_that_spells_it(make):
 def test_what_would_be_misread_is_refused(make, X, params, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make(**params).fit(X, [0, 1] * 10)
+
+
+@classifiers
+def test_class_weights_that_are_all_0_are_refused(make):
+    with pytest.raises(ValueError, match="0 for every class"):
+        make(class_weight={0: 0, 1: 0}).fit([[0], [1]], [0, 1])

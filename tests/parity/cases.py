@@ -9,7 +9,7 @@ from matrix import tensors
 
 from artmap_rs import _core
 
-RAW = {"bounds": (0, 1), "shuffle": False}
+RAW = {"bounds": (0, 1), "shuffle": False, "abstain_rate": None}
 
 tracking = st.fixed_dictionaries(
     {

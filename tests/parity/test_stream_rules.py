@@ -1,16 +1,19 @@
-"""Eviction, widening and a stream's first rows agree with their references."""
+"""Eviction, widening, forgetting, abstention and a stream's first rows match their references."""
 
 from functools import partial
 
 import numpy as np
 import pytest
 from cases import RAW, count_table, problems, tensor, tracking
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from matrix import having, is_single, noise, over, tensors
 from reference.boxes import Box, fuzzy
+from reference.drift import Drift
+from reference.encoder import weight_step
+from reference.familiarity import familiarity, threshold
 from reference.gaussians import Gaussian
-from reference.streams import Limited, WideningBoxes
+from reference.streams import Forgetful, Limited, WideningBoxes
 
 import artmap_rs
 
@@ -64,3 +67,54 @@ def test_at_each_doubling_a_young_stream_is_as_if_it_had_known_its_bounds(make, 
     for name in (name for name in expected if name.startswith("network.")):
         np.testing.assert_allclose(learned[name], expected[name], atol=1e-9)
     assert len(learned["sample.classes"]) == n_rows % 256
+
+
+@given(problems(), st.integers(1, 40), st.none() | limits, st.sampled_from([0.5, 0.9]))
+def test_boxes_with_a_horizon(problem, horizon, limit, vigilance):
+    reference = Forgetful(horizon, limit, Box, vigilance).fit(problem.X.tolist(), problem.y)
+    model = artmap_rs.FuzzyARTMAP(vigilance=vigilance, horizon=horizon, max_categories=limit, **RAW)
+    model.fit(problem.X, problem.y)
+    assert tensor(model, "network.weights").tolist() == [box.w for box in reference.categories]
+    assert model.boxes_.class_counts.tolist() == count_table(reference.counts, problem.y.max() + 1)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 2**32), st.integers(2, 4), st.integers(1, 12), limits)
+def test_the_drift_ensemble(seed, dim, horizon, limit):
+    (X, y), horizons = noise(70, dim, seed, n_classes=3), (horizon, None)
+    model = artmap_rs.DriftARTMAP(horizons=horizons, max_categories=limit, **RAW)
+    reference = Drift(horizons, limit, dim, seed=0)
+    for row, (x, label) in enumerate(zip(X.tolist(), y, strict=True)):
+        if row > 1:
+            found = list(model.predict_proba_one(x).values())
+            np.testing.assert_allclose(found, reference.predict_proba(x), atol=1e-9)
+        model.learn_one(x, label)
+        reference.learn(x, label)
+    trust = np.reshape(reference.trust, (2, 3)).sum(axis=1)
+    np.testing.assert_allclose(model.horizon_weights_, trust / trust.sum())
+
+
+def test_a_model_that_forgets_weighs_a_row_against_the_latest():
+    X, y = noise(701, 3)
+    model = artmap_rs.DriftARTMAP(feature_weights="learned", **RAW).fit(X[:700], y[:700])
+    rows, before = X[..., np.newaxis], tensor(model, "feature_weights.late")
+    stepped = weight_step(before, rows[700], y[700], rows[444:700], y[444:700], 0.1)
+    after = tensor(model.learn_one(X[700], y[700]), "feature_weights.late")
+    np.testing.assert_allclose(after, 0.9999 * np.array(stepped) + 0.0001 / 3)
+
+
+@given(problems(grids=[0], min_rows=3), st.sampled_from([0.02, 0.2, 0.7]))
+def test_familiarity_and_its_threshold(problem, rate):
+    assume(len(np.unique(problem.X, axis=0)) == len(problem.X))
+    reference, scores = fuzzy(0.8), []
+    for x, label in zip(problem.X.tolist(), problem.y, strict=True):
+        scores += [familiarity(reference, x)] if reference.categories else []
+        reference.learn(x, label)
+    model = artmap_rs.FuzzyARTMAP(vigilance=0.8, **RAW | {"abstain_rate": rate})
+    model.fit(problem.X, problem.y)
+    queries = noise(30, problem.X.shape[1])[0]
+    expected = np.array([familiarity(reference, x) for x in queries.tolist()])
+    np.testing.assert_allclose(model.score_samples(queries), expected)
+    least = threshold(scores[len(scores) // 2 :], rate)
+    is_clear = abs(expected - least) > 1e-9
+    assert (model.predict_or_abstain(queries).mask == (expected < least))[is_clear].all()

@@ -1,5 +1,6 @@
-"""A limit on the categories, and bounds that widen."""
+"""Limits on the number and the age of the categories, and bounds that widen."""
 
+import math
 from collections import Counter
 
 from .art import Artmap
@@ -70,3 +71,22 @@ class WideningBoxes:
         for box, (lower, upper) in zip(self.model.categories, corners, strict=True):
             box.w = self.scaled(lower) + [1 - value for value in self.scaled(upper)]
         self.model.learn(self.scaled(row), y)
+
+
+class Forgetful(Artmap):
+    """Drops a category that was idle for `horizon` rows, and the stalest beyond `limit`."""
+
+    def __init__(self, horizon, limit, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.horizon, self.limit, self.idle = horizon or math.inf, limit or math.inf, []
+
+    def learn(self, x, y):
+        j, _ = super().learn(x, y)
+        self.idle = [rows + 1 for rows in self.idle]
+        self.idle[j : j + 1] = [0]
+        while max(self.idle) >= self.horizon or len(self.idle) > self.limit:
+            stalest = self.idle.index(max(self.idle))
+            for items in (self.categories, self.counts, self.idle):
+                items[stalest] = items[-1]
+                items.pop()
+        return j, True

@@ -68,10 +68,17 @@ class_weight : "balanced", mapping or None
     "balanced" is the inverse of the class's count of rows, up to a ratio of 200.
 shuffle : bool
     Whether `fit` shuffles the rows. ART depends on order, and files are often sorted.
+    With a `horizon` it never does.
 random_state : int, RandomState or None
     The seed of the shuffle, and of the samples that scales and weights are learned from.
 max_categories : int or None
     A full model gives up a little used category of the class that has the most.
+horizon : int or None
+    A category that has learned nothing for this many rows is dropped, and a full model gives
+    up the one that has gone longest without learning.
+abstain_rate : float above 0 and below 1, or None
+    The share of ordinary rows that `predict_or_abstain` rejects. None is the published rule,
+    which goes by vigilance and can reject most rows.
 n_jobs : int or None
     Threads for prediction, as in joblib. The results do not depend on it.
 verbose : bool

@@ -6,7 +6,7 @@ from .._classifier import OnlineClassifier
 from .._shapes import Gaussians, Shapes
 from .._types import Auto
 from .definition import estimator
-from .mixins import MatchTracking
+from .mixins import Forgetting, MatchTracking
 
 
 class HasGaussians(OnlineClassifier):
@@ -39,7 +39,7 @@ class BayesianLayer(HasGaussians):
 
 
 @estimator
-class BayesianARTMAP(BayesianLayer):
+class BayesianARTMAP(BayesianLayer, Forgetting):
     """Bayesian ARTMAP: Gaussians of limited volume, read by Bayes' rule.
 
     Parameters
@@ -65,7 +65,7 @@ class BayesianARTMAP(BayesianLayer):
 
 
 @estimator
-class GaussianARTMAP(HasGaussians, MatchTracking):
+class GaussianARTMAP(HasGaussians, MatchTracking, Forgetting):
     """Gaussian ARTMAP: diagonal Gaussians of one class each, with match tracking.
 
     Parameters

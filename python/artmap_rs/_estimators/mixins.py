@@ -3,10 +3,17 @@
 from typing import Literal
 
 from .._base import ARTEstimator
+from .._online import Online
 from .._shapes import Boxes
 
 
-class Resonance(ARTEstimator):
+class Forgetting(Online):
+    """An estimator whose categories can expire."""
+
+    horizon: int | None = None
+
+
+class Resonance(Forgetting):
     """Fuzzy ART's parameters."""
 
     vigilance: float = 0.9

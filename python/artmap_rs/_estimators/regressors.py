@@ -1,6 +1,6 @@
 """The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets."""
 
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,8 @@ from .._base import Targets
 from .._fitted import Fitted
 from .._inputs import as_floats, check_same_names, names_of, read_targets, target_row
 from .._shapes import TargetBoxes
-from .._table import Table
-from .._types import Floats, Row
+from .._table import Rows
+from .._types import Floats, Masked, Row
 from .definition import estimator
 from .mixins import HasBoxes, MatchTracking, Resonance
 
@@ -38,6 +38,19 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
         """Learn one row. `x` and several outputs `y` are 1-D sequences, or mappings by name."""
         return self._learn_one(x, y)
 
+    def test_then_train(self, X: ArrayLike, y: ArrayLike) -> Masked:
+        """Predict each row and then learn it, as a loop of `predict_one` and `learn_one` would.
+
+        Returns the predictions. The first is masked if the model was empty.
+        """
+        with self._writing():
+            fitted, table, targets = self._next_batch(X, y, None)
+            with self._progress(table.n_rows) as bar:
+                core, values = fitted.core.tested_values(table, cast(Floats, targets.values), bar)
+            self._fitted = Fitted(core, None)
+        values = values if fitted.is_flat else values.reshape(table.n_rows, -1)
+        return np.ma.MaskedArray(values, np.isnan(values))
+
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
         self._require_y(y)
         y, names = read_targets(y)
@@ -59,7 +72,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
         names = names_of(y) if known is None else known.output_names
         return Targets(values=target_row(y, names), is_flat=False, names=names)
 
-    def _predict(self, fitted: Fitted, table: Table, threads: int) -> Floats:
+    def _predict(self, fitted: Fitted, table: Rows, threads: int) -> Floats:
         values = fitted.core.predict_values(table, threads)
         return values if fitted.is_flat else values.reshape(table.n_rows, -1)
 

@@ -1,11 +1,8 @@
 """An ensemble of ARTMAP classifiers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.metaestimators import available_if
 from typing_extensions import Self
 
@@ -14,10 +11,9 @@ from .._base import OPTIONS, ARTEstimator
 from .._classifier import Classifier, OnlineClassifier
 from .._core import checked_params
 from .._fitted import Fitted
-from .._rules import Explanation, count
-from .._table import Table
-from .._types import Row
 from .definition import estimator
+from .ensemble import Ensemble, voters_of
+from .mixins import Forgetting
 from .singles import SINGLES
 
 
@@ -27,7 +23,7 @@ def _is_online(model: "VotingARTMAP") -> bool:
 
 
 @estimator
-class VotingARTMAP(Classifier):
+class VotingARTMAP(Ensemble, Forgetting):
     """Voters that each see the features and the rows in their own way, and are pooled.
 
     Parameters
@@ -63,25 +59,14 @@ class VotingARTMAP(Classifier):
     5
     """
 
-    _layers = ()
-
     estimators: Sequence[Classifier] | None = None
     n_voters: int = 54
     pooling: Literal["auto", "learned", "mean"] = "auto"
 
-    @property
-    def estimators_(self) -> list[Any]:
-        return _voters_of(self._current())
-
-    @available_if(_is_online)  # type: ignore[untyped-decorator]
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Learn more rows, in the order given. A new class may appear at any time."""
-        return self._partial_fit(X, y, classes)
-
-    @available_if(_is_online)  # type: ignore[untyped-decorator]
-    def learn_one(self, x: Row, y: Any) -> Self:
-        """Learn one row: a 1-D sequence, or a mapping by feature name."""
-        return self._learn_one(x, y)
+    partial_fit = available_if(_is_online)(Ensemble.partial_fit)
+    learn_one = available_if(_is_online)(Ensemble.learn_one)
+    test_then_train = available_if(_is_online)(Ensemble.test_then_train)
+    forget = available_if(_is_online)(Ensemble.forget)
 
     def set_params(self, **params: Any) -> Self:
         """Set the ensemble's parameters. Voters are changed by giving a new list."""
@@ -90,41 +75,9 @@ class VotingARTMAP(Classifier):
         super().set_params(**params)
         return self
 
-    def apply(self, X: ArrayLike) -> NDArray[np.intp]:
-        """The index of each row's winning category in each voter, as (rows, voters)."""
-        fitted, table = self._question(X)
-        return np.column_stack(
-            [core.apply(table, self._threads()) for core in fitted.core.voters()]
-        )
-
-    def describe(self, top: int | None = 3) -> str:
-        """Each voter's `top` categories by support, or all for `None`."""
-        voters = self.estimators_
-        parts = [f"Voter {number}, {voter.describe(top)}" for number, voter in enumerate(voters)]
-        return "\n\n".join([f"VotingARTMAP: {count(len(voters), 'voter', 'voters')}", *parts])
-
-    def _explain(self, table: Table) -> list[Explanation]:
-        """Each row is explained by the voter that is surest of the ensemble's class."""
-        ensemble = self._frozen()
-        fitted, voters, threads = ensemble._state(), ensemble.estimators_, self._threads()
-        codes, rows = fitted.core.predict(table, threads), np.arange(table.n_rows)
-        ballots = (voter._state().core.predict_proba(table, threads) for voter in voters)
-        surest = np.argmax(
-            [ballot.reshape(table.n_rows, -1)[rows, codes] for ballot in ballots], axis=0
-        )
-        explanations = {}
-        for number in np.unique(surest).tolist():
-            chosen = rows[surest == number]
-            for row, explanation in zip(
-                chosen, voters[number]._explain(table.take(chosen)), strict=True
-            ):
-                prediction = fitted.known_classes.values[codes[row]]
-                explanations[row] = replace(explanation, prediction=prediction, voter=number)
-        return [explanations[row] for row in rows]
-
     def _after_fitting(self, fitted: Fitted) -> None:
         # Boosted voters warn if they stopped short.
-        for voter in [] if _is_online(self) else _voters_of(fitted):
+        for voter in [] if _is_online(self) else voters_of(fitted):
             voter._after_fitting(voter._state())
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
@@ -148,8 +101,3 @@ class VotingARTMAP(Classifier):
         if name == "estimators" and value is not None:
             return [SINGLES[voter["kind"]]._from_params(voter["params"]) for voter in value]
         return super()._decode(name, value)
-
-
-def _voters_of(fitted: Fitted) -> list[ARTEstimator]:
-    cores = fitted.core.voters()
-    return [SINGLES[core.kind]._from_state(Fitted(core, fitted.classes)) for core in cores]

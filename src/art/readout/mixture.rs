@@ -173,7 +173,7 @@ impl Readout<Gaussians> for Mixture {
     }
 
     /// The logarithm of the mixture's density.
-    fn familiarity(
+    fn published_score(
         &self,
         categories: &Categories<Gaussians>,
         unclipped: &[f64],

@@ -8,6 +8,8 @@ pub(crate) use mixture::Mixture;
 pub(crate) use neighbours::Neighbours;
 pub(crate) use vote::Vote;
 
+use std::iter::repeat_n;
+
 use super::categories::Categories;
 use super::map_field::Shares;
 use super::network::{Desk, Probe};
@@ -68,10 +70,29 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         categories.passing(desk.query()).map(|leader| categories.map.pooled_label(&leader.members))
     }
 
-    fn familiarity(&self, categories: &Categories<G>, unclipped: &[f64], query: &mut Query) -> f64 {
+    fn published_score(
+        &self,
+        categories: &Categories<G>,
+        unclipped: &[f64],
+        query: &mut Query,
+    ) -> f64 {
         categories.geometry.present(unclipped, query);
         categories.winner(query).choice
     }
+}
+
+/// A row is familiar only if this many training rows were near it.
+pub(crate) const FAMILIAR_ROWS: usize = 5;
+
+/// The mean closeness of the nearest training rows, each of which has that of its category.
+///
+/// `nearest` gives the closeness and the support of the best categories, best first.
+pub(crate) fn familiarity(nearest: impl Iterator<Item = (f64, u64)>) -> f64 {
+    let rows = nearest.flat_map(|(closeness, rows)| repeat_n(closeness, rows.max(1) as usize));
+    let (total, count) =
+        rows.take(FAMILIAR_ROWS).fold((0.0, 0.0), |(total, count), one| (total + one, count + 1.0));
+    // `max` also replaces the NaN of a row that is out of every category's reach.
+    f64::max(total / count, -1e100)
 }
 
 /// Sums the presented row's ballots by class.
@@ -83,8 +104,10 @@ fn tally<G: Geometry>(
 ) {
     evidence.fill(0.0);
     for (voter, weight) in readout.ballots(categories, query) {
-        for (class, share) in categories.map.pooled_shares(&voter.members) {
-            evidence[class] += weight * share;
+        let add = |(class, share): (usize, f64)| evidence[class] += weight * share;
+        match voter.members[..] {
+            [only] => categories.map.shares(only).for_each(add),
+            _ => categories.map.pooled_shares(&voter.members).into_iter().for_each(add),
         }
     }
 }

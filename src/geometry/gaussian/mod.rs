@@ -249,6 +249,11 @@ impl Geometry for Gaussians {
         }
     }
 
+    /// The logarithm of the category's term in the mixture.
+    fn closeness(&self, _category: usize, choice: f64, _query: &Query) -> f64 {
+        choice - libm::log(self.total_count() as f64)
+    }
+
     fn twins(&self, query: &Query) -> Vec<usize> {
         rows_equal_to(&self.means, &query.input).collect()
     }

@@ -13,7 +13,7 @@ pub(super) use bytes::CoarseScores;
 
 use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
-use super::{Candidate, Geometry, Query, Visitor};
+use super::{CENTRE_COST, Candidate, Geometry, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, greater, lesser, put, put_row};
 use crate::tensors::{Reader, SCALED, Writer, consistent};
@@ -182,6 +182,16 @@ impl Geometry for Hyperboxes {
             return vigilance;
         }
         vigilance.min(self.weights.norm(query.input.iter().copied()) / self.weights.total)
+    }
+
+    fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
+        let cost = |(axis, &x): (usize, &f64)| {
+            let (lower, upper) = self.extent(category, axis);
+            greater(greater(lower - x, x - upper), 0.0)
+                + CENTRE_COST * (x - (lower + upper) / 2.0).abs()
+        };
+        -query.input[..self.weights.dim].iter().enumerate().map(cost).sum::<f64>()
+            / self.weights.total
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {

@@ -1,5 +1,7 @@
 //! What a mesh gives up, when it is told to or to stay within `max_categories`.
 
+use std::collections::BTreeSet;
+
 use super::mesh::Mesh;
 use super::points::{Point, Role};
 use crate::geometry::eviction::{self, Holding, Usage};
@@ -27,6 +29,38 @@ impl Mesh {
                 None => return,
             }
         }
+    }
+
+    /// Learns again from only `max_points` of its points, if it has more. Dropping them one by one
+    /// would take quadratic time.
+    pub fn thin_out(&mut self, max_points: usize) {
+        let mut ids = self.points.by_age();
+        let holding = |&id: &usize| {
+            let Point { class, usage, .. } = self.points[id];
+            Holding { id, class, size: 1, usage }
+        };
+        let holdings = ids.iter().map(holding).collect();
+        let surplus = BTreeSet::from_iter(eviction::surplus(holdings, max_points, self.clock));
+        if !surplus.is_empty() {
+            ids.retain(|id| !surplus.contains(id));
+            self.relearn(self.axes.clone(), ids);
+        }
+    }
+
+    /// Drops the simplexes and the points of some classes.
+    pub fn forget(&mut self, is_forgotten: &[bool]) {
+        for index in (0..self.cells.len()).rev() {
+            if is_forgotten[self.cells[index].class] {
+                self.remove_cell(index);
+            }
+        }
+        for id in self.points.by_age() {
+            if is_forgotten[self.points[id].class] {
+                self.points.remove(id);
+            }
+        }
+        // The origin is the first row, of which only the constant columns are needed.
+        self.axes.iter().for_each(|&axis| self.origin[axis] = 0.0);
     }
 
     /// Drops a simplex or a loose point, by its index among the categories.

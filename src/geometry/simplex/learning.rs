@@ -55,13 +55,14 @@ impl Mesh {
         if axes.len() > self.max_dim {
             axes = (0..x.len()).collect();
         }
-        self.relearn_on(axes);
+        self.relearn(axes, self.points.by_age());
     }
 
-    pub(super) fn relearn_on(&mut self, axes: Vec<usize>) {
+    /// Starts afresh on `axes`, from the points `ids`.
+    pub(super) fn relearn(&mut self, axes: Vec<usize>, ids: Vec<usize>) {
         let fresh = Self::on_axes(self.origin.clone(), axes, self.max_dim, self.counts_loose);
         let old = std::mem::replace(self, fresh);
-        for id in old.points.by_age() {
+        for id in ids {
             let Point { coordinates, class, usage, .. } = &old.points[id];
             // The first visit may build a simplex, which the others then support.
             for rows in [1, usage.hits.saturating_sub(1)] {

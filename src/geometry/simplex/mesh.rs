@@ -238,6 +238,12 @@ impl Mesh {
         loose.collect()
     }
 
+    /// The distances of the kept points that are nearest to a row, each with its count of rows.
+    pub fn nearest_rows(&self, x: &[f64], count: usize) -> impl Iterator<Item = (f64, u64)> {
+        let nearest = self.points.nearest(&self.project(x), count, |_| true);
+        nearest.into_iter().map(|(id, distance)| (distance, self.points[id].usage.hits))
+    }
+
     /// The distance from the kept point nearest to a row to that point's tenth neighbour.
     pub fn spacing_near(&self, x: &[f64]) -> f64 {
         let around = |x: &[f64], count| self.points.nearest(x, count, |_| true).pop();
@@ -259,7 +265,7 @@ impl Mesh {
             }
         });
         if !motion.is_affine() && self.builds_simplexes() {
-            return self.relearn_on(self.axes.clone());
+            return self.relearn(self.axes.clone(), self.points.by_age());
         }
         let n_cells = self.cells.len();
         for index in (0..n_cells).rev() {

@@ -45,7 +45,7 @@ impl Mesh {
             consistent(self.points[id].role == Role::Inner, "loose")?;
             self.points.make_loose(id);
         }
-        consistent(!self.counts_loose || self.n_categories() > 0, "loose")
+        Ok(())
     }
 
     fn read_points(&mut self, saved: &mut Reader, n_classes: usize) -> Result<()> {

@@ -5,17 +5,17 @@ mod path;
 mod templates;
 mod validation;
 
-use super::design::{Built, Design};
+use super::design::{Built, Design, Limits};
 use crate::art::network::{Answers, Network, Online, TrainingSet, Witness};
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
-use crate::geometry::space::Space;
+use crate::geometry::{Query, space::Space};
 use crate::params::rules::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};
 use crate::params::{Setting, parameters};
 use crate::support::monitor::Monitor;
 use crate::tensors::{ANY_COUNT, Reader, Writer};
 use path::{Path, Raising, Settings, Stop};
-use templates::{Templates, Vigilances};
+use templates::{Templates, Vigilances, reenact};
 
 parameters! {
     /// Boosted ARTMAP: starts from large boxes, and splits only those that err. It is a batch
@@ -34,7 +34,7 @@ parameters! {
 }
 
 impl Design for BoostedArtmap {
-    fn network(&self, space: Space, max_categories: usize) -> Built {
+    fn network(&self, space: Space, limits: Limits) -> Built {
         let Self { desired_error, initial_vigilance, vigilance_step, alpha, max_iter } = *self;
         let settings = Settings {
             space,
@@ -42,7 +42,7 @@ impl Design for BoostedArtmap {
             initial_vigilance,
             vigilance_step,
             max_epochs: max_iter,
-            max_categories,
+            max_categories: limits.without_horizon()?.max_categories,
         };
         let (templates, history) = (settings.no_templates(), History::default());
         Ok(Box::new(Boosted { settings, desired_error, templates, history }))
@@ -98,6 +98,10 @@ impl Network for Boosted {
         self.templates.n_categories()
     }
 
+    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.templates.familiarity(unclipped, query)
+    }
+
     fn numbers(&self) -> usize {
         self.templates.numbers()
     }
@@ -113,7 +117,7 @@ impl Network for Boosted {
     fn fit(
         &mut self,
         data: TrainingSet,
-        _: &mut dyn Witness,
+        witness: &mut dyn Witness,
         monitor: &mut Monitor,
     ) -> Result<usize> {
         let (desired_error, raising) = match self.desired_error {
@@ -134,6 +138,7 @@ impl Network for Boosted {
             // The folds can hold fewer conflicts than all the rows do.
             self.history.desired_error = self.history.errors.last().copied().unwrap_or(0.0);
         }
+        reenact(&self.templates, self.settings.no_templates(), data, witness, monitor)?;
         Ok(self.history.errors.len())
     }
 

@@ -3,7 +3,7 @@
 use super::templates::{TOLERANCE, Templates, Vigilances, pick};
 use crate::art::map_field::MapField;
 use crate::art::network::TrainingSet;
-use crate::art::{artmap::Artmap, categories::Rules};
+use crate::art::{artmap::Artmap, categories::Limits, categories::Rules};
 use crate::error::{Result, require};
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, space::Space};
 use crate::support::memory::check_size;
@@ -21,7 +21,7 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn no_templates(&self) -> Templates {
-        let rules = Rules::unsupervised(self.initial_vigilance, self.max_categories);
+        let rules = Rules::unsupervised(self.initial_vigilance, Limits::NONE);
         Artmap::new(Hyperboxes::new(self.space, self.alpha, 1.0), rules, Vigilances::default())
     }
 }

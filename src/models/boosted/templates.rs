@@ -1,8 +1,10 @@
 //! Boxes that each have a vigilance of their own.
 
-use crate::art::network::{Desk, Probe};
+use crate::art::network::{Desk, Probe, TrainingSet, Witness};
 use crate::art::{artmap::Artmap, categories::Categories, readout::Readout, search::best};
+use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
+use crate::support::monitor::Monitor;
 
 /// Vigilance rises in decimal steps, which a match on grid data meets only up to rounding.
 pub(super) const TOLERANCE: f64 = 1e-12;
@@ -36,4 +38,32 @@ pub(super) fn pick(
     let picked =
         best(boxes, query, least - TOLERANCE, |c| c.matched >= vigilances[c.index] - TOLERANCE);
     picked.map(|template| template.index)
+}
+
+/// Lets a witness hear answers for rows that are held out, which a batch method has none of.
+/// The `finished` templates grow again in `growing`, each from the rows that it wins, one by one.
+pub(super) fn reenact(
+    finished: &Templates,
+    mut growing: Templates,
+    data: TrainingSet,
+    witness: &mut dyn Witness,
+    monitor: &mut Monitor,
+) -> Result<()> {
+    let (mut slots, mut query) = (vec![None; finished.categories.map.len()], Query::default());
+    data.for_each(monitor, |x, row| {
+        if witness.asks(row) && growing.categories.map.len() > 0 {
+            witness.hear(row, x, &growing);
+        }
+        finished.categories.geometry.present(x, &mut query);
+        let slot = &mut slots[finished.categories.winner(&query).members[0]];
+        let Categories { geometry, map, .. } = &mut growing.categories;
+        let category = *slot.get_or_insert(map.len());
+        if category == map.len() {
+            geometry.commit(category, &query);
+            map.commit(category, data.classes[row]);
+        }
+        geometry.learn(category, &query);
+        map.record(category, data.classes[row]);
+        Ok(())
+    })
 }

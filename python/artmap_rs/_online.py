@@ -1,0 +1,92 @@
+"""What every estimator that learns from a stream shares."""
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from typing_extensions import Self
+
+from . import _inputs
+from ._base import ARTEstimator, Targets
+from ._fitted import Fitted
+from ._labels import as_labels
+from ._params import is_integer
+from ._table import Rows, Table
+from ._types import Progress, Row
+
+
+class Online(ARTEstimator):
+    """The base of the estimators that can go on learning."""
+
+    def forget(self, classes: ArrayLike | None = None, categories: ArrayLike | None = None) -> Self:
+        """Remove `classes`, by label, and `categories`, by their numbers in `apply`.
+
+        A forgotten class leaves `classes_`, and its rows leave the model's sample. The categories
+        that stay may get other numbers.
+        """
+        labels, indices = _listed(classes), _listed(categories)
+        if not all(is_integer(index) and 0 <= index < 2**63 for index in indices):
+            raise ValueError(f"categories must be integers of at least 0, got {categories!r}")
+        names = json.dumps(as_labels(labels, "classes").tolist() if labels else [])
+        with self._writing():
+            self._fitted = Fitted.of(self._current().core.without(names, indices))
+        return self
+
+    def _next_batch(self, X: ArrayLike, y: Any, declared: Any) -> tuple[Fitted, Table, Targets]:
+        """The model so far, which may be an empty one, and the batch as the core takes it."""
+        if self.__sklearn_is_fitted__():
+            fitted, table = self._question(X)
+            return fitted, table, self._targets(y, declared, fitted)
+        table, names = _inputs.first_table(self, X)
+        targets = self._targets(y, declared, None)
+        return self._untrained(table, names, targets), table, targets
+
+    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
+        with self._writing():
+            fitted, table, targets = self._next_batch(X, y, declared)
+            with self._progress(table.n_rows) as bar:
+                self._learn(fitted, table, targets, self._threads(), bar)
+        return self
+
+    def _learn_one(self, x: Row, y: Any, new_names: list[str] | None = None) -> Self:
+        """`new_names` are those of `x` that are to become features."""
+        with self._writing():
+            if self.__sklearn_is_fitted__():
+                fitted = self._current()
+                if new_names:
+                    fitted = Fitted(fitted.core.with_features(new_names), fitted.classes)
+                row, targets = _inputs.one_row(x, fitted.feature_names), self._target(y, fitted)
+            else:
+                names = _inputs.names_of(x)
+                row, targets = _inputs.later_row(x, names), self._target(y, None)
+                fitted = self._untrained(row, names, targets)
+            self._learn(fitted, row, targets, 1, None)
+        return self
+
+    def _target(self, y: Any, known: Fitted | None) -> Targets:
+        """Check one row's target."""
+        return Targets()
+
+    def _learn(
+        self, fitted: Fitted, table: Rows, targets: Targets, threads: int, bar: Progress | None
+    ) -> None:
+        if targets.classes is not None and targets.classes is not fitted.classes:
+            # New classes go to a copy, which replaces the model only if it learns a row.
+            core = fitted.core.with_classes(json.dumps(targets.classes.to_json()))
+            fitted = Fitted(core, targets.classes)
+        rows_before = fitted.core.rows_seen
+        try:
+            fitted.core.partial_fit(table, targets.codes, targets.values, threads, bar)
+        finally:
+            if fitted.core.rows_seen > rows_before:
+                self._fitted = fitted
+
+
+def _listed(items: Any) -> list[Any]:
+    """One item, or any collection of them."""
+    if items is None:
+        return []
+    if isinstance(items, np.ndarray):
+        return list(items.ravel())
+    return list(items) if np.iterable(items) and not isinstance(items, str) else [items]

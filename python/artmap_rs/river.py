@@ -1,0 +1,156 @@
+"""Estimators as river's own, for its pipelines and evaluation. It needs the extra `river`.
+
+They follow river's conventions: an empty model predicts `None`, an absent key is a missing value,
+and a new key is a new feature.
+
+>>> from artmap_rs import DriftARTMAP
+>>> model = as_river(DriftARTMAP())
+>>> model.learn_one({"celsius": 21}, "normal")
+>>> model.learn_one({"celsius": 85, "rpm": 300}, "jammed")
+>>> model.predict_one({"celsius": 80})
+'jammed'
+"""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from river import base
+from sklearn.base import clone, is_classifier, is_regressor
+
+from ._estimators.clusterer import FuzzyART
+from ._estimators.drift import DriftARTMAP
+from ._estimators.regressors import PROBARTRegressor
+from ._online import Online
+
+__all__ = [
+    "AnomalyDetector",
+    "Classifier",
+    "Clusterer",
+    "Regressor",
+    "as_anomaly_detector",
+    "as_river",
+]
+
+Features = dict[Hashable, Any]
+
+
+class _Adapter(base.Estimator):
+    """`model` holds only the parameters, because river clones by copying it. `estimator` learns."""
+
+    _example: type[Online]
+
+    def __init__(self, model: Online) -> None:
+        if not (isinstance(model, Online) and hasattr(model, "learn_one")):
+            raise TypeError(
+                f"model must be an artmap_rs estimator that has learn_one, got {model!r}"
+            )
+        self.model, self.estimator = clone(model), clone(model)
+
+    @classmethod
+    def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
+        yield {"model": cls._example()}
+
+    @property
+    def _is_empty(self) -> bool:
+        return not self.estimator.__sklearn_is_fitted__()
+
+    def _known(self, x: Features) -> dict[Any, Any]:
+        """The row's values for the features that the estimator has."""
+        fitted = self.estimator._state()
+        if fitted.feature_names is None:
+            return {place: x.get(place) for place in range(fitted.n_features)}
+        return dict(
+            zip(fitted.feature_names, map(_named(x).get, fitted.feature_names), strict=True)
+        )
+
+    def _learn(self, x: Features, y: Any) -> None:
+        row = {} if self._is_empty else self._known(x)
+        # Sorted, because the order of a dict's keys means nothing to river.
+        new = dict(sorted(_named({k: v for k, v in x.items() if k not in row}).items()))
+        names = [name for name in new if name not in row]
+        if row or names:
+            self.estimator._learn_one(row | new, y, names)
+
+
+def _named(x: Features) -> dict[str, Any]:
+    named = {key if isinstance(key, str) else str(key): value for key, value in x.items()}
+    if len(named) < len(x):
+        raise ValueError(f"x has keys that are written alike: {list(x)}")
+    return named
+
+
+class Classifier(_Adapter, base.Classifier):
+    """A classifier of artmap_rs as one of river."""
+
+    _example = DriftARTMAP
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    def learn_one(self, x: Features, y: Any) -> None:
+        self._learn(x, y)
+
+    def predict_one(self, x: Features, **kwargs: Any) -> Any:
+        return None if self._is_empty else self.estimator.predict_one(self._known(x))
+
+    def predict_proba_one(self, x: Features, **kwargs: Any) -> dict[Any, float]:
+        return {} if self._is_empty else self.estimator.predict_proba_one(self._known(x))
+
+
+class Regressor(_Adapter, base.Regressor):
+    """A regressor of artmap_rs as one of river. While it is empty it predicts 0, as river's do."""
+
+    _example = PROBARTRegressor
+
+    def learn_one(self, x: Features, y: Any) -> None:
+        self._learn(x, y)
+
+    def predict_one(self, x: Features) -> Any:
+        return 0.0 if self._is_empty else self.estimator.predict_one(self._known(x))
+
+
+class Clusterer(_Adapter, base.Clusterer):
+    """`FuzzyART` as a clusterer of river."""
+
+    _example = FuzzyART
+
+    def learn_one(self, x: Features) -> None:
+        self._learn(x, None)
+
+    def predict_one(self, x: Features) -> Any:
+        return None if self._is_empty else self.estimator.predict_one(self._known(x))
+
+
+class AnomalyDetector(_Adapter, base.AnomalyDetector):
+    """An anomaly detector of river, whose score is minus the estimator's familiarity."""
+
+    _example = FuzzyART
+
+    def learn_one(self, x: Features) -> None:
+        # A classifier needs a label, so it takes its own word for it.
+        has_classes = is_classifier(self.estimator) and not self._is_empty
+        self._learn(x, self.estimator.predict_one(self._known(x)) if has_classes else 0)
+
+    def score_one(self, x: Features) -> float:
+        return 0.0 if self._is_empty else -float(self.estimator.score_one(self._known(x)))
+
+
+def as_river(model: Online) -> Any:
+    """A river `Classifier`, `Regressor` or `Clusterer` through which `model` itself learns."""
+    kind = Classifier if is_classifier(model) else Regressor if is_regressor(model) else Clusterer
+    return _wrapping(kind, model)
+
+
+def as_anomaly_detector(model: Online) -> AnomalyDetector:
+    """A river `AnomalyDetector` through which `model` itself learns. Strange rows score high."""
+    if is_regressor(model):
+        raise TypeError("a regressor cannot learn without targets; use a clusterer or a classifier")
+    detector: AnomalyDetector = _wrapping(AnomalyDetector, model)
+    return detector
+
+
+def _wrapping(kind: type[_Adapter], model: Online) -> Any:
+    adapter = kind(model)
+    adapter.estimator = model
+    return adapter

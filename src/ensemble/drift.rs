@@ -1,0 +1,54 @@
+//! An ensemble whose voters forget at different rates.
+
+use super::pool::Pace;
+use super::{Crew, Seat};
+use crate::encode::view::Lens;
+use crate::limits::{MAX_COUNT, MAX_VOTERS};
+use crate::models::{BoxReadout, FuzzyArtmap};
+use crate::numeric::random::scramble;
+use crate::params::{parameters, rules::Rule};
+
+/// Each horizon has a voter at each of these.
+const VIGILANCES: [f64; 3] = [0.7, 0.85, 0.95];
+const PACE: Pace = Pace { start: 1.0, rate: 0.005 };
+
+const HORIZONS: Rule<Vec<Option<usize>>> =
+    Rule::new("1 to 333 horizons, each None or an integer of at least 1", |horizons| {
+        (1..=MAX_VOTERS / VIGILANCES.len()).contains(&horizons.len())
+            && horizons.iter().flatten().all(|rows| (1..=MAX_COUNT).contains(rows))
+    });
+
+parameters! {
+    /// Fuzzy ARTMAPs that forget at different rates, each trusted as far as it has lately been
+    /// right. On its own it has `max_categories: Some(1000)` and `shuffle: false` for options.
+    pub struct DriftArtmap {
+        /// For how many rows the voters keep a box that learns nothing. `None` is until it is full.
+        fixed horizons: Vec<Option<usize>> =
+            vec![Some(4), Some(16), Some(64), Some(256), Some(1024), None], HORIZONS;
+    }
+}
+
+impl DriftArtmap {
+    pub(crate) fn crew(&self, seed: u64) -> Crew {
+        let pairs = self.horizons.iter().flat_map(|&rows| VIGILANCES.map(|level| (rows, level)));
+        let seat = |(place, (horizon, vigilance)): (usize, (Option<usize>, f64))| Seat {
+            algorithm: FuzzyArtmap {
+                vigilance,
+                readout: BoxReadout::Neighbors,
+                ..Default::default()
+            }
+            .into(),
+            lens: Lens {
+                powers: [0.0, 1.0],
+                jitter: 4,
+                seed: scramble(!seed, place as u64),
+                cutoff: 0.0,
+            },
+            // One that is never reached still has a full voter give up its stalest box.
+            horizon: horizon.or(Some(MAX_COUNT)),
+            kind: place,
+            weight: 1.0,
+        };
+        Crew { seats: pairs.enumerate().map(seat).collect(), is_shuffled: false, pace: Some(PACE) }
+    }
+}

@@ -1,0 +1,144 @@
+//! How familiar ordinary rows are, so that a model can abstain on a chosen share of them.
+//!
+//! Some training rows are *probes*: every unit scores them just before it learns them.
+
+use super::Unit;
+use crate::art::categories::Learned;
+use crate::art::network::{Network, Witness};
+use crate::geometry::Query;
+use crate::numeric::{quantile, random::scramble};
+
+/// The most scores that a unit keeps.
+pub(super) const MOST_SCORES: usize = 256;
+/// In a long stream, one row in this many is a probe.
+const SPARSEST: u64 = 8;
+
+/// Whether the row that comes after `time` others is a probe. A regular choice could fall in step
+/// with the classes.
+pub(super) fn is_probe(time: u64) -> bool {
+    let stride = (time / (2 * MOST_SCORES as u64) + 1).min(SPARSEST);
+    time > 0 && scramble(0, time).is_multiple_of(stride)
+}
+
+/// How many scores are kept after that row. The first half of the rows met too small a model.
+pub(super) fn kept_scores(time: u64) -> usize {
+    (time as usize).div_ceil(2).min(MOST_SCORES)
+}
+
+/// The probes whose scores would be left after a stream of some rows.
+pub(super) struct Probes {
+    /// For each row, its place among them, counted from 1.
+    places: Vec<u16>,
+    len: usize,
+    /// How many rows come before the first.
+    pub start: usize,
+}
+
+impl Probes {
+    pub fn of(order: &[usize]) -> Self {
+        let latest_first = (0..order.len()).rev().filter(|&time| is_probe(time as u64));
+        let times: Vec<usize> = latest_first.take(kept_scores(order.len() as u64 - 1)).collect();
+        let mut places = vec![0; order.len()];
+        times.iter().rev().zip(1..).for_each(|(&time, place)| places[order[time]] = place);
+        Self { places, len: times.len(), start: times.last().copied().unwrap_or(0) }
+    }
+}
+
+/// Scores the probes during `fit`, and passes everything on to another witness.
+pub(super) struct Prober<'a> {
+    probes: &'a Probes,
+    other: &'a mut dyn Witness,
+    query: Query,
+    pub scores: Vec<f64>,
+}
+
+impl<'a> Prober<'a> {
+    pub fn new(probes: &'a Probes, other: &'a mut dyn Witness) -> Self {
+        Self { probes, other, query: Query::default(), scores: vec![f64::NAN; probes.len] }
+    }
+}
+
+impl Witness for Prober<'_> {
+    fn asks(&self, row: usize) -> bool {
+        self.probes.places[row] > 0 || self.other.asks(row)
+    }
+
+    fn hear(&mut self, row: usize, x: &[f64], network: &dyn Network) {
+        if let Some(place) = usize::from(self.probes.places[row]).checked_sub(1) {
+            self.scores[place] = network.familiarity(x, &mut self.query);
+        }
+        if self.other.asks(row) {
+            self.other.hear(row, x, network);
+        }
+    }
+
+    fn start_epoch(&mut self) {
+        self.other.start_epoch();
+    }
+
+    fn note(&mut self, row: usize, learned: &Learned) {
+        self.other.note(row, learned);
+    }
+}
+
+/// A model's familiarity: that of its one unit, or the mean of its voters' on one scale.
+pub(crate) struct Gauge<'a> {
+    units: &'a [Unit],
+    /// The middle and the spread of each voter's scores.
+    scales: Vec<(f64, f64)>,
+}
+
+impl<'a> Gauge<'a> {
+    pub fn new(units: &'a [Unit]) -> Self {
+        let scale = |unit: &Unit| {
+            let scores = sorted(unit.scores.iter().copied());
+            if scores.is_empty() {
+                return (0.0, 1.0);
+            }
+            let span = |tail: f64| quantile(&scores, 1.0 - tail) - quantile(&scores, tail);
+            let spread = [span(0.1), span(0.0)].into_iter().find(|&span| span > 1e-9);
+            (quantile(&scores, 0.5), spread.unwrap_or(1.0))
+        };
+        Self { units, scales: units.iter().filter(|_| units.len() > 1).map(scale).collect() }
+    }
+
+    pub fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.combined(|unit| unit.familiarity(unclipped, query)).max(f64::MIN)
+    }
+
+    /// What at most about `rate` of ordinary rows fall below, once there is a probe to go by.
+    pub fn threshold(&self, rate: f64) -> Option<f64> {
+        let len = self.units.iter().map(|unit| unit.scores.len()).min()?;
+        let scores = sorted((0..len).map(|probe| self.combined(|unit| unit.scores[probe])));
+        // One more row would fall in each of the gaps and the two ends with the same chance.
+        let expected = rate * (scores.len() + 1) as f64;
+        // So few scores give a rough rate. One standard error less is seldom too high.
+        let place = expected - (expected * (1.0 - rate)).sqrt() - 1.0;
+        let share = (place / scores.len().checked_sub(1)?.max(1) as f64).clamp(0.0, 1.0);
+        Some(quantile(&scores, share))
+    }
+
+    /// NaN if no unit has a score.
+    fn combined(&self, mut score: impl FnMut(&Unit) -> f64) -> f64 {
+        if let [only] = self.units {
+            return score(only);
+        }
+        let (mut total, mut weights) = (0.0, 0.0);
+        for (unit, (middle, spread)) in self.units.iter().zip(&self.scales) {
+            // Far out, a logarithm of a density would drown every distance.
+            let standard = libm::asinh((score(unit) - middle) / spread);
+            // A voter that remembers few rows finds most others strange.
+            let weight = unit.limits.horizon.map_or(1.0, |rows| (rows as f64 / 1e4).min(1.0));
+            if !standard.is_nan() {
+                (total, weights) = (total + weight * standard, weights + weight);
+            }
+        }
+        total / weights
+    }
+}
+
+fn sorted(scores: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut scores: Vec<f64> = scores.filter(|score| !score.is_nan()).collect();
+    scores.sort_unstable_by(f64::total_cmp);
+    scores
+}

@@ -1,0 +1,110 @@
+//! Taking things out of a model: categories, classes, and what lower limits have no room for.
+
+use super::{Config, Model};
+use crate::data::{labels::Label, schema::Outcome};
+use crate::encode::Extents;
+use crate::ensemble::Body;
+use crate::error::{Error, Result, require};
+use crate::support::monitor::Monitor;
+
+impl Model {
+    /// Drops categories, by the indices that [`Model::apply`] gives, and then whole classes.
+    /// Other categories may take those indices. On failure nothing changes.
+    pub fn forget(&mut self, classes: &[Label], categories: &[usize]) -> Result<()> {
+        self.check_room()?;
+        let mut model = self.clone();
+        if !(classes.is_empty() && categories.is_empty()) {
+            // Learning the first rows again would bring back what is dropped.
+            model.sample = model.sample.grown_up(&model.encoder);
+        }
+        model.remove_categories(categories)?;
+        model.remove_classes(classes)?;
+        require!(
+            model.body.units().iter().any(|unit| !unit.network.is_empty()),
+            "a model must keep a category that can answer any row; start a new one instead"
+        );
+        model.body.settle(&mut Monitor::silent())?;
+        *self = model;
+        Ok(())
+    }
+
+    fn remove_categories(&mut self, categories: &[usize]) -> Result<()> {
+        if categories.is_empty() {
+            return Ok(());
+        }
+        let (count, mut falling) = (self.n_categories(), categories.to_vec());
+        let Body::Single(unit) = &mut self.body else {
+            return Err(Error::Invalid("an ensemble has no categories of its own".to_owned()));
+        };
+        require!(falling.iter().all(|&index| index < count), "there are only {count} categories");
+        falling.sort_unstable_by(|a, b| b.cmp(a));
+        falling.dedup();
+        let network = unit.online()?;
+        falling.iter().for_each(|&category| network.remove(category));
+        self.note_dropped(&falling);
+        Ok(())
+    }
+
+    fn remove_classes(&mut self, labels: &[Label]) -> Result<()> {
+        if labels.is_empty() {
+            return Ok(());
+        }
+        let before = self.extents();
+        let Outcome::Classes(classes) = &mut self.outcome else {
+            return Err(Error::Invalid(format!("{} has no classes", self.config.kind())));
+        };
+        let mut is_forgotten = vec![false; classes.labels.len()];
+        for label in labels {
+            let refusal =
+                || Error::Invalid(format!("there is no class {}", serde_json::json!(label)));
+            is_forgotten[classes.code(label).ok_or_else(refusal)?] = true;
+        }
+        let kept: Vec<usize> = (0..is_forgotten.len()).filter(|&c| !is_forgotten[c]).collect();
+        require!(!kept.is_empty(), "a model must keep a class; start a new one instead");
+        let mut new_classes = vec![0; is_forgotten.len()];
+        kept.iter().enumerate().for_each(|(new, &old)| new_classes[old] = new);
+        classes.labels = kept.iter().map(|&class| classes.labels[class].clone()).collect();
+        self.class_rows = kept.iter().map(|&class| self.class_rows[class]).collect();
+        self.body.forget(&is_forgotten, &new_classes)?;
+        self.sample.forget(&is_forgotten);
+        self.sample.relabel(&new_classes);
+        let (mut encoder, sample) = (self.encoder.clone(), self.sample.rows());
+        let revision = encoder.withdraw(&before, &self.extents(), sample)?;
+        self.revise(encoder, &revision)
+    }
+
+    /// How far the categories and the sample reach.
+    fn extents(&self) -> Extents {
+        let mut extents = Extents::of(&self.encoder, self.sample.rows());
+        for unit in self.body.units() {
+            unit.network.export().iter().for_each(|layer| extents.include(layer, &unit.view));
+        }
+        extents
+    }
+
+    /// Comes within its limits, if they are not those of the `earlier` parameters.
+    pub(super) fn shed(&mut self, earlier: &Config) -> Result<()> {
+        if self.config.limits() == earlier.limits() {
+            return Ok(());
+        }
+        for place in 0..self.body.units().len() {
+            let dropped = self.body.units_mut()[place].online()?.shed();
+            self.note_dropped(&dropped);
+        }
+        self.body.settle(&mut Monitor::silent())
+    }
+
+    /// Keeps what it holds beside the categories in step with them.
+    fn note_dropped(&mut self, dropped: &[usize]) {
+        if let Some(means) = self.box_means() {
+            dropped.iter().for_each(|&category| means.remove(category));
+        }
+        self.keep_cluster_numbers(dropped);
+    }
+
+    pub(super) fn keep_cluster_numbers(&mut self, dropped: &[usize]) {
+        if self.outcome == Outcome::Clusters {
+            self.clusters.remove(dropped, self.n_categories());
+        }
+    }
+}

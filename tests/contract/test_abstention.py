@@ -1,0 +1,47 @@
+"""A model abstains on the share of ordinary rows that it is asked to, and on strange ones."""
+
+import numpy as np
+import pytest
+from matrix import blobs, classifiers, every, having, is_online, noise, online, over
+from sklearn import datasets
+from sklearn.model_selection import train_test_split
+
+
+@classifiers
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer"])
+def test_few_ordinary_rows_are_rejected(make, name):
+    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    splits = (train_test_split(X, y, random_state=seed) for seed in range(3))
+    rates = [make().fit(A, a).predict_or_abstain(B).mask.mean() for A, B, a, _ in splits]
+    assert np.mean(rates) <= 0.12
+
+
+@every
+def test_the_rate_can_be_chosen_after_learning(make):
+    (X, y), queries = blobs(3000, 4), blobs(1500, 4, seed=1)[0]
+    for learn in ["fit", "partial_fit"] if is_online(make()) else ["fit"]:
+        model = getattr(make(), learn)(X, y)
+        for rate in (0.05, 0.3, 0.6):
+            found = model.set_params(abstain_rate=rate).predict_or_abstain(queries).mask.mean()
+            assert 0.2 * rate < found < 1.2 * rate + 0.02
+
+
+@over(having("vigilance"))
+def test_the_rate_holds_for_a_few_large_categories(make):
+    model = make(vigilance=0).fit(*blobs(3000, 4))
+    assert model.predict_or_abstain(blobs(1500, 4, seed=1)[0]).mask.mean() < 0.08
+
+
+@every
+def test_the_least_familiar_rows_are_rejected_and_the_rest_are_predicted(make):
+    model, queries = make().fit(*blobs(300)), blobs(300, seed=1, spread=3)[0]
+    answers, scores = model.predict_or_abstain(queries), model.score_samples(queries)
+    assert scores[answers.mask].max() < scores[~answers.mask].min()
+    assert (answers == model.predict(queries)).all()
+
+
+@online
+def test_an_anomaly_that_was_learned_once_is_still_strange(make):
+    X, y = noise(1000, 8)
+    model = make().fit(X, y).learn_one([3] * 8, 0)
+    assert model.score_one([3] * 8) < np.quantile(model.score_samples(X), 0.1)

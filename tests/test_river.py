@@ -1,0 +1,86 @@
+"""The adapters for river."""
+
+import numpy as np
+import pytest
+from matrix import blobs, is_online, over
+from river import checks, datasets, evaluate, metrics, preprocessing, stream
+from sklearn.base import is_regressor
+
+import artmap_rs
+from artmap_rs.river import as_anomaly_detector, as_river
+
+
+class Frauds:
+    """In place of river's credit cards, which are a download."""
+
+    def take(self, count):
+        random = np.random.default_rng(0)
+        is_fraud = random.uniform(size=count) < 0.02
+        X = random.normal(size=(count, 8)) * np.where(is_fraud, 5, 1)[:, np.newaxis]
+        return stream.iter_array(X, is_fraud, feature_names=list("abcdefgh"))
+
+
+@pytest.mark.parametrize(
+    "adapter",
+    [
+        as_river(artmap_rs.DriftARTMAP()),
+        as_river(artmap_rs.FuzzyARTMAP()),
+        as_river(artmap_rs.PROBARTRegressor()),
+        as_river(artmap_rs.FuzzyART()),
+        as_anomaly_detector(artmap_rs.FuzzyART()),
+        as_anomaly_detector(artmap_rs.BayesianARTMAP()),
+    ],
+    ids=lambda adapter: f"{adapter}-{type(adapter.model).__name__}",
+)
+def test_rivers_checks(adapter, monkeypatch):
+    monkeypatch.setattr(datasets, "CreditCard", Frauds)
+    checks.check_estimator(adapter)
+
+
+def test_a_pipeline_in_rivers_evaluation():
+    model = artmap_rs.DriftARTMAP()
+    pipeline = preprocessing.StandardScaler() | as_river(model)
+    scores = [
+        evaluate.progressive_val_score(datasets.Phishing(), each, metrics.Accuracy()).get()
+        for each in (pipeline, pipeline.clone())
+    ]
+    assert scores[0] > 0.87
+    assert model.n_samples_seen_ == 1250
+    assert pipeline.clone().predict_one({"https": 1}) is None
+    assert scores[1] == scores[0]
+
+
+@over(is_online)
+@pytest.mark.parametrize("bounds", ["auto", "minmax", (0, 100)])
+@pytest.mark.parametrize("start", [3, 300])
+def test_a_new_key_is_a_feature_that_was_missing(make, bounds, start):
+    (X, y), adapted, plain = blobs(start + 100), make(bounds=bounds), make(bounds=bounds)
+    adapter = as_river(adapted)
+    for row, ((a, b, c), label) in enumerate(zip(X.tolist(), y.tolist(), strict=True)):
+        x = {"a": a, "b": b} | ({"c": c, "d": "pqr"[label]} if row >= start else {})
+        adapter._learn(x, label)
+        plain.learn_one({"a": a, "b": b, "c": None, "d": None} | x, label)
+    assert adapted.feature_names_in_.tolist() == list("abcd")
+    queries = [{"a": a, "c": c, "d": "p"} for a, _, c in X[:30].tolist()]
+    expected = [plain.predict_one(x | {"b": None}) for x in queries]
+    found = [adapter.predict_one(x | {"unknown": 1}) for x in queries]
+    assert found == (pytest.approx(expected) if is_regressor(plain) else expected)
+
+
+def test_a_fitted_model_goes_on_learning():
+    model = artmap_rs.FuzzyARTMAP().fit([[0, 0], [9, 9]], ["low", "high"])
+    as_river(model).learn_one({1: 0, 0: 9}, "mixed")
+    assert model.predict([[1, 1], [9, 1]]).tolist() == ["low", "mixed"]
+
+
+def test_a_refused_row_adds_no_feature():
+    adapter = as_river(artmap_rs.FuzzyARTMAP())
+    adapter.learn_one({"a": 1}, 0)
+    with pytest.raises(ValueError, match="infinity"):
+        adapter.learn_one({"a": 2, "b": np.inf}, 0)
+    assert adapter.estimator.n_features_in_ == 1
+
+
+def test_a_batch_method_is_refused():
+    with pytest.raises(TypeError, match="has learn_one"):
+        as_river(artmap_rs.BoostedARTMAP())
