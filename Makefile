@@ -6,7 +6,7 @@ DATA_FLAG := $(if $(DATA),--data $(DATA))
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: demo test lint papers bench dist build
+.PHONY: demo test lint docs pictures papers bench dist build
 
 demo: build .venv/group-demo
 	$(BIN)/python examples/demo.py
@@ -22,6 +22,13 @@ lint: .venv/group-lint .venv/group-test
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+
+docs: build .venv/group-docs
+	$(BIN)/sphinx-build -q -W docs site
+
+pictures: build .venv/group-docs
+	$(BIN)/python examples/shapes.py docs/images/shapes.png
+	$(BIN)/python docs/pictures.py
 
 papers: build .venv/group-papers
 	PYTHONPATH=benches $(BIN)/python -m papers

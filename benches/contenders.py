@@ -20,6 +20,7 @@ OURS = {
     "`BayesianPolytopeARTMAP`": artmap_rs.BayesianPolytopeARTMAP(),
     "`HypersphereARTMAP`": artmap_rs.HypersphereARTMAP(),
     "`EllipsoidARTMAP`": artmap_rs.EllipsoidARTMAP(),
+    "`RuleARTMAP`": artmap_rs.RuleARTMAP(),
     "`VotingARTMAP`": artmap_rs.VotingARTMAP(),
 }
 #: It is for streams, and so is left out of the benchmarks on tables.

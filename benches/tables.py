@@ -15,6 +15,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 NUMERIC_SETS = ("banana", "letter", "optdigits", "pendigits", "phoneme", "segmentation")
 LEAST_PROBABILITY = 1e-4
@@ -39,9 +40,10 @@ PEERS = {
         FunctionTransformer(with_categories), LGBMClassifier(n_jobs=1, verbose=-1)
     ),
     "Logistic regression": prepared(LogisticRegression(max_iter=1000), StandardScaler()),
+    "Tree of 11 leaves": prepared(DecisionTreeClassifier(max_leaf_nodes=11, random_state=0)),
     "Commonest class": DummyClassifier(),
 }
-SHOWN = ("`VotingARTMAP`", "`FuzzyARTMAP`", "`BayesianARTMAP`", "`BoostedARTMAP`", *PEERS)
+SHOWN = ("`VotingARTMAP`", "`FuzzyARTMAP`", "`BayesianARTMAP`", "`RuleARTMAP`", *PEERS)
 STREAMED = ("`VotingARTMAP`", "`FuzzyARTMAP`")
 
 

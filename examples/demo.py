@@ -1,4 +1,4 @@
-"""Trains and scores the classifiers on handwritten digits, and then on a mixed table."""
+"""Trains and scores the classifiers on handwritten digits, a mixed table and a drifting stream."""
 
 import time
 
@@ -38,5 +38,10 @@ ensemble = artmap_rs.VotingARTMAP().fit(X_train, y_train)
 print(f"VotingARTMAP gets {ensemble.score(X_test, y_test):.1%} right, with the weights")
 for name, weight in zip(columns, ensemble.feature_importances_, strict=True):
     print(f"  {name:10}{weight:5.2f}")
-rules = artmap_rs.BoostedARTMAP(desired_error=0.08).fit(X_train, y_train)
-print(f"\n{rules.describe(top=4)}\n\n{rules.explain(X_test[:1])[0]}")
+rules = artmap_rs.RuleARTMAP().fit(X_train, y_train)
+print(f"\n{rules.describe()}\n\n{ensemble.explain(X_test[:1])[0]}")
+
+X, y = artmap_rs.datasets.make_drifting_stream(random_state=0)
+print("\nA stream whose classes move, with each row predicted before it is learned")
+for model in artmap_rs.FuzzyARTMAP(), artmap_rs.DriftARTMAP():
+    print(f"  {model!r:16}{(model.test_then_train(X, y) == y).mean():6.1%}")

@@ -37,6 +37,7 @@ mod encode;
 mod models;
 
 mod ensemble;
+mod rules;
 
 mod learner;
 
@@ -54,10 +55,11 @@ pub use ensemble::{DriftArtmap, Pooling, VotingArtmap};
 pub use error::{Error, Result};
 pub use file::FORMAT_VERSION;
 pub use geometry::gaussian::Form as Covariance;
-pub use learner::{Config, Model, Params};
+pub use learner::{Config, Model, Params, Reasons};
 pub use models::*;
 pub use params::Setting;
 pub use params::options::{
     Bounds, Categorical, ClassWeight, Feature, FeatureWeights, Options, PerFeature, Seed,
 };
+pub use rules::{Condition, Rule, RuleArtmap, Test};
 pub use tensors::{Tensor, Values};

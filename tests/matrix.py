@@ -30,6 +30,7 @@ ALL = {
     "EllipsoidARTMAP": artmap_rs.EllipsoidARTMAP,
     "FuzzyARTMAPRegressor": artmap_rs.FuzzyARTMAPRegressor,
     "PROBARTRegressor": artmap_rs.PROBARTRegressor,
+    "RuleARTMAP": artmap_rs.RuleARTMAP,
     # Enough for each kind of default voter, and two of some.
     "VotingARTMAP": partial(artmap_rs.VotingARTMAP, n_voters=10),
     "DriftARTMAP": partial(artmap_rs.DriftARTMAP, horizons=(16, None)),
@@ -53,6 +54,10 @@ def is_supervised(model):
 
 def is_single(model):
     return not isinstance(model, Ensemble)
+
+
+def has_shapes(model):
+    return bool(model._layers)
 
 
 def is_timeless(model):

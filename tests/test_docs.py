@@ -80,3 +80,8 @@ def test_the_stubs_match_the_extension():
     ]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_the_reference_lists_everything_public():
+    listed = (ROOT / "docs" / "reference.rst").read_text("utf-8").split()
+    assert set(artmap_rs.__all__) - set(listed) == {"datasets"}

@@ -7,7 +7,7 @@ from report import markdown
 import artmap_rs
 from artmap_rs import datasets
 from artmap_rs.plot import plot_categories
-from artmap_rs.plot._canvas import COLOURS
+from artmap_rs.plot._colours import COLOURS
 
 from . import samples, spread
 

@@ -11,9 +11,12 @@ from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
 from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
 from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
+from ._estimators.rules import RuleARTMAP
 from ._estimators.voting import VotingARTMAP
+from ._explanation import Explanation, Reason
 from ._loading import load
-from ._rules import Category, Explanation
+from ._rule_list import Rule, RuleList
+from ._rulebook import Category
 from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Simplexes, Spheres, TargetBoxes
 
 __version__ = version("artmap-rs")
@@ -40,6 +43,10 @@ __all__ = [
     "LoosePoints",
     "PROBARTRegressor",
     "PolytopeARTMAP",
+    "Reason",
+    "Rule",
+    "RuleARTMAP",
+    "RuleList",
     "Simplexes",
     "Spheres",
     "TargetBoxes",

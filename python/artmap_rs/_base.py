@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from operator import attrgetter, is_
@@ -19,11 +20,13 @@ from typing_extensions import Self
 from . import _inputs, _params
 from ._core import Model, checked_params
 from ._declared import Declared, defaults_of
+from ._explanation import Explanation, explanations
 from ._fitted import Fitted
 from ._labels import Classes
-from ._rules import Explanation, Rulebook
+from ._rulebook import SHOWN_CONDITIONS, Category, Rulebook
 from ._shapes import Shapes
 from ._table import Rows, Table
+from ._text import Description
 from ._types import Bounds, Categorical, Codes, FeatureWeights, Floats, Masked, Row, Seed
 
 
@@ -104,12 +107,14 @@ class ARTEstimator(Declared):
         fitted, table = self._question(X)
         return fitted.core.apply(table, self._threads())
 
-    def describe(self, top: int | None = 20) -> str:
-        """The `top` categories by support, or all for `None`, as rules in the data's units."""
-        return Rulebook(self._current().frozen(), self._layers).describe(top)
+    def describe(
+        self, top: int | None = 20, conditions: int | None = SHOWN_CONDITIONS
+    ) -> Description:
+        """The `top` categories by support, each with its weightiest `conditions`. `None` is all."""
+        return Rulebook(self._current().frozen(), self._layers).describe(top, conditions)
 
     def explain(self, X: ArrayLike) -> list[Explanation]:
-        """For each row: the prediction, the category that decided it, and the runner-up."""
+        """For each row: the prediction, the category that decided it, and the reasons."""
         return self._explain(self._question(X)[1])
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -295,8 +300,13 @@ class ARTEstimator(Declared):
 
     def _explain(self, table: Table) -> list[Explanation]:
         fitted, threads = self._current().frozen(), self._threads()
-        rivals = fitted.core.rivals(table, threads).reshape(-1, 2)
-        return Rulebook(fitted, self._layers).explain(self._predict(fitted, table, threads), rivals)
+        predictions = self._predict(fitted, table, threads)
+        return explanations(fitted, table, threads, predictions, self._category_writer(fitted))
+
+    def _category_writer(self, fitted: Fitted) -> Callable[[int | None, int], Category]:
+        """What writes a category, given its voter and its index."""
+        rulebook = Rulebook(fitted, self._layers)
+        return lambda _, index: rulebook.category(index)
 
     def _untrained(self, table: Table, names: _inputs.Names, targets: Targets) -> Fitted:
         features = json.dumps({"count": table.values.shape[1], "names": names})

@@ -3,12 +3,13 @@
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from functools import singledispatch
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ._core import Model
 from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
+from ._text import feature_names
 from ._types import Floats
 
 #: Far above the rounding of the way to the unit cube and back, as shares of the bounds' size
@@ -19,15 +20,15 @@ _NO_DECIMALS = 7
 _EXACT = Context(prec=400)
 
 
-def as_text(name: Any) -> str:
-    """A feature or class name on one line, with its control characters spelled out."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name))
+class Condition(NamedTuple):
+    """What a category says of one column."""
 
-
-def feature_names(core: Model) -> list[str]:
-    return [
-        as_text(name) for name in core.feature_names or (f"x{i}" for i in range(core.n_features))
-    ]
+    #: With the column's name, as in a rule.
+    text: str
+    #: Without it, as in a table.
+    extent: str
+    #: Roughly how much of the column's range it takes in.
+    share: float = 0.0
 
 
 class Feature:
@@ -60,25 +61,24 @@ class Feature:
             value + outwards * self._error, ROUND_CEILING if outwards > 0 else ROUND_FLOOR
         )
 
-    def between(self, lower: float, upper: float) -> str | None:
+    def between(self, lower: float, upper: float) -> Condition | None:
         """The condition, without a side that every training row meets."""
         low, high = self.edge(lower, -1), self.edge(upper, 1)
         if low == high:
-            return f"{self.name} = {low}"
+            return Condition(f"{self.name} = {low}", low)
         has_low, has_high = float(low) > self.least, float(high) < self.most
+        share = (upper - lower) / self._span
         if has_low and has_high:
-            return f"{low} <= {self.name} <= {high}"
-        if has_low or has_high:
-            return f"{self.name} >= {low}" if has_low else f"{self.name} <= {high}"
-        return None
+            return Condition(f"{low} <= {self.name} <= {high}", f"{low} to {high}", share)
+        extent = f">= {low}" if has_low else f"<= {high}"
+        return Condition(f"{self.name} {extent}", extent, share) if has_low or has_high else None
 
-    def around(self, center: float, spread: float, telling: float) -> str | None:
+    def around(self, center: float, spread: float, telling: float) -> Condition | None:
         """The condition, unless `spread` exceeds the share `telling` of the span."""
         if not spread <= telling * self._span or math.isnan(center):
             return None
-        return f"{self.name} ~ {self.write(center)}" + (
-            f" +/- {self.write(spread)}" if spread else ""
-        )
+        extent = self.write(center) + (f" +/- {self.write(spread)}" if spread else "")
+        return Condition(f"{self.name} ~ {extent}", extent, 2 * spread / self._span)
 
 
 def varying_features(core: Model) -> list[Feature]:
@@ -96,7 +96,7 @@ def _write(value: float, places: int, rounding: str) -> str:
 
 
 #: What a shape says of each column of numbers, by its place.
-Conditions = dict[int, str | None]
+Conditions = dict[int, Condition | None]
 
 
 @singledispatch
@@ -140,10 +140,13 @@ def _loose_point(loose: LoosePoints, index: int, features: list[Feature]) -> Con
 @conditions.register
 def _simplex(simplexes: Simplexes, index: int, features: list[Feature]) -> Conditions:
     features = [f for f in features if not math.isnan(simplexes.vertices[index, 0, f.index])]
+    vertices = simplexes.vertices[index]
     corners = (
-        ", ".join(f.write(vertex[f.index]) for f in features)
-        for vertex in simplexes.vertices[index].tolist()
+        ", ".join(f.write(vertex[f.index]) for f in features) for vertex in vertices.tolist()
     )
     text = f"({', '.join(f.name for f in features)}) between ({'), ('.join(corners)})"
-    # It belongs to no one column, and comes first.
-    return {-1: text} if features else {}
+    lower, upper = vertices.min(axis=0).tolist(), vertices.max(axis=0).tolist()
+    spans = {f.index: f.between(lower[f.index], upper[f.index]) for f in features}
+    # The corners belong to no one column, and come first. The columns have only their extents.
+    whole: Conditions = {-1: Condition(text, "")} if features else {}
+    return whole | {column: span and span._replace(text="") for column, span in spans.items()}

@@ -22,10 +22,12 @@ def defaults_of(cls: type[Declared]) -> dict[str, Any]:
     return {name: getattr(cls, name) for name in _annotations(cls) if not name.startswith("_")}
 
 
-def write_constructor(cls: type[Declared]) -> None:
-    """Give `cls` an `__init__` that stores its parameters."""
-    fields = [(name, _annotations(cls)[name], value) for name, value in defaults_of(cls).items()]
+def write_constructor(cls: type[Declared], order: list[str]) -> None:
+    """Give `cls` an `__init__` that stores its parameters, and lists them in `order`."""
+    fields = [(name, Any, defaults_of(cls)[name]) for name in order]
     constructor = vars(make_dataclass(cls.__name__, fields, kw_only=True))["__init__"]
+    # Spelled out, the types would bury the parameters in `help`. The docstring has them.
+    constructor.__annotations__ = {}
     cls.__init__ = constructor  # type: ignore[method-assign]
 
 

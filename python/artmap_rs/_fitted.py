@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from ._core import Model
 from ._labels import Classes
 from ._shapes import Record, marks_of
+from ._text import feature_names
 
 R = TypeVar("R", bound=Record)
 
@@ -67,6 +68,7 @@ class Fitted:
             arrays, marks = self._with_count_tables(core.shapes()), marks_of(core)
             for name in [name for name in arrays if name.endswith(".most_marks")]:
                 arrays[name.replace("most_", "")] = marks
+                arrays[name.replace("most_marks", "names")] = feature_names(core)
             self._shapes = (core.rows_seen, arrays)
         return arrays
 

@@ -1,9 +1,10 @@
 """One category's levels and gaps, in words."""
 
-from ._conditions import Conditions, as_text, feature_names
+from ._conditions import Condition, Conditions
 from ._core import Model
 from ._shapes import Boxes, LoosePoints, Shapes, Simplexes, levels_of, marks_of
 from ._table import Level
+from ._text import braced, feature_names, level_text
 
 #: A box reaches a level once it is this close to it.
 _HELD = 0.75
@@ -12,14 +13,6 @@ _COMMON = 0.2
 _ALONE = 0.995
 #: A longer set is written by what it lacks, if that is shorter.
 _SHORT_SET = 3
-
-
-def _level_text(level: Level | None) -> str:
-    if level is None:
-        return "<missing>"
-    text = as_text(level)
-    is_plain = text == text.strip() != "" and not set(text) & set(",{}<>")
-    return text if is_plain else repr(level)
 
 
 class LevelWriter:
@@ -40,30 +33,26 @@ class LevelWriter:
             name = self._names[column]
             only = [level for level, place in places.items() if least[place] > sure]
             held = [level for level, place in places.items() if most[place] > taken]
-            if only:
-                is_gap = only[0] is None
-                conditions[column] = (
-                    f"{name} is missing" if is_gap else f"{name} = {_level_text(only[0])}"
-                )
+            if only == [None]:
+                conditions[column] = Condition(f"{name} is missing", "missing")
+            elif only:
+                level = level_text(only[0])
+                conditions[column] = Condition(f"{name} = {level}", level, 1 / len(places))
             elif column in self._levels:
                 conditions[column] = self._set(column, held, has_edges)
-            elif held and conditions.get(column):
-                conditions[column] = f"({conditions[column]} or missing)"
+            elif held and (numbers := conditions.get(column)):
+                text = numbers.text and f"({numbers.text} or missing)"
+                conditions[column] = Condition(text, f"{numbers.extent} or missing", numbers.share)
 
-    def _set(self, column: int, held: list[Level | None], has_edges: bool) -> str | None:
-        name, lacking = (
-            self._names[column],
-            [key for key in self._places[column] if key not in held],
-        )
+    def _set(self, column: int, held: list[Level | None], has_edges: bool) -> Condition | None:
+        name, share = self._names[column], len(held) / len(self._places[column])
+        lacking = [key for key in self._places[column] if key not in held]
         if not lacking or not (held or has_edges):
             return None
         if not has_edges:
-            return f"{name} ~ {_braced(held)}"
+            return Condition(f"{name} ~ {braced(held)}", braced(held), share)
         if len(held) > max(len(lacking), _SHORT_SET):
-            return f"{name} not in {_braced(lacking)}"
+            return Condition(f"{name} not in {braced(lacking)}", f"not {braced(lacking)}", share)
         may_hold_others = self._levels[column]["is_closed"] or not held
-        return f"{name} in {_braced(held, ['<other>'] if may_hold_others else [])}"
-
-
-def _braced(levels: list[Level | None], more: list[str] | None = None) -> str:
-    return "{" + ", ".join([*map(_level_text, levels), *(more or [])]) + "}"
+        levels = braced(held, ["<other>"] if may_hold_others else [])
+        return Condition(f"{name} in {levels}", levels, share)

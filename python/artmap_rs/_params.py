@@ -80,6 +80,11 @@ def is_integer(value: Any) -> bool:
     return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
 
 
+def check_limit(name: str, limit: Any) -> None:
+    if not (limit is None or (is_integer(limit) and limit >= 0)):
+        raise ValueError(f"{name} must be None or an integer of at least 0, got {limit!r}")
+
+
 def check_bounds_form(bounds: Any) -> None:
     """With two features, scipy's list of ranges would pass for (low, high)."""
     if isinstance(bounds, list) and any(isinstance(item, tuple) for item in bounds):

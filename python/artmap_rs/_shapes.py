@@ -1,7 +1,8 @@
 """The learned shapes, as read-only records of arrays in the data's own units."""
 
 import json
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -40,7 +41,7 @@ def marks_of(core: Model) -> list[Mark]:
     ]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Record:
     """Arrays that the core exports under one section."""
 
@@ -54,12 +55,39 @@ class Record:
             arrays["labels"] = classes.labels[arrays["labels"]]
         if "polytope" in arrays:
             arrays["polytope"] = np.unique(arrays["polytope"], return_inverse=True)[1]
-        for name in arrays.keys() - {"_counts", "_marks"}:
+        for name in arrays.keys() - {"_counts", "_marks", "_names"}:
             arrays[name].flags.writeable = False
         return cls(**arrays)
 
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        names = (field.name for field in fields(self))
+        return {name: getattr(self, name) for name in names if not name.startswith("_")}
 
-@dataclass(frozen=True, eq=False)
+    def __repr__(self) -> str:
+        shapes = (f"{name} {array.shape}" for name, array in self._arrays().items())
+        return f"<{type(self).__name__}: {', '.join(shapes)}>"
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each item, and columns such as `lower[age]`."""
+        import pandas
+
+        return pandas.DataFrame(dict(self._columns()))
+
+    def _columns(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        for name, array in self._arrays().items():
+            if array.ndim == 1:
+                yield name, array
+                continue
+            for place in np.ndindex(array.shape[1:]):
+                values = array[(slice(None), *place)]
+                if not (len(values) and np.isnan(values).all()):
+                    yield f"{name}[{', '.join(self._keys(name, place))}]", values
+
+    def _keys(self, name: str, place: tuple[int, ...]) -> list[str]:
+        return [str(index) for index in place]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Shapes(Record):
     """Categories of one shape. `labels` is the class of each, and `support` its rows.
 
@@ -68,9 +96,10 @@ class Shapes(Record):
 
     labels: Labels
     support: Integers
-    _marks: list[Mark] = field(repr=False)
-    _least_marks: Floats = field(repr=False)
-    _most_marks: Floats = field(repr=False)
+    _names: list[str]
+    _marks: list[Mark]
+    _least_marks: Floats
+    _most_marks: Floats
 
     @cached_property
     def levels(self) -> dict[str | int, dict[Level | None, Floats]]:
@@ -87,12 +116,21 @@ class Shapes(Record):
     def __len__(self) -> int:
         return len(self.support)
 
+    def _columns(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        yield from super()._columns()
+        for mark, shares in zip(self._marks, self._most_marks.T, strict=True):
+            yield f"levels[{self._names[mark.column]}, {mark.level}]", shares
 
-@dataclass(frozen=True, eq=False)
+    def _keys(self, name: str, place: tuple[int, ...]) -> list[str]:
+        keys = [self._names[index] for index in place[name == "vertices" :]]
+        return [str(place[0]), *keys] if name == "vertices" else keys
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class CountedShapes(Shapes):
     """Shapes with `class_counts` (n, classes): the rows of each class that each one won."""
 
-    _counts: Any = field(repr=False)
+    _counts: Any
 
     @cached_property
     def class_counts(self) -> Integers:
@@ -102,7 +140,7 @@ class CountedShapes(Shapes):
         return table
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Boxes(CountedShapes):
     """Boxes from `lower` to `upper`, both (n, d), and the `vigilance` of each."""
 
@@ -112,7 +150,7 @@ class Boxes(CountedShapes):
     vigilance: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Gaussians(CountedShapes):
     """`means` (n, d) and `covariances`: (n, d) variances, or (n, d, d) when they are full."""
 
@@ -121,7 +159,7 @@ class Gaussians(CountedShapes):
     covariances: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Spheres(CountedShapes):
     """`centers` and `radii`, both (n, d): a sphere's radius differs in each feature's units."""
 
@@ -130,7 +168,7 @@ class Spheres(CountedShapes):
     radii: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Ellipsoids(Spheres):
     """Spheres of the minor `radii`, stretched along `foci` (n, d), from the center to a focus.
 
@@ -141,7 +179,7 @@ class Ellipsoids(Spheres):
     foci: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Simplexes(Shapes):
     """`vertices` (n, k + 1, d), where k features vary, and the `polytope` that each is part of."""
 
@@ -150,7 +188,7 @@ class Simplexes(Shapes):
     polytope: Integers
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LoosePoints(Shapes):
     """Training `points` (n, d) that are in no simplex."""
 
@@ -158,7 +196,7 @@ class LoosePoints(Shapes):
     points: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TargetBoxes(Record):
     """A regressor's clusters of targets, from `lower` to `upper`, both (n, outputs)."""
 

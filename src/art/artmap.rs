@@ -12,7 +12,7 @@ use super::search::{Leader, leader, leaders};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
 use crate::geometry::layer::{Layer, Quantity};
-use crate::geometry::{Candidate, Geometry, Query, space::Change};
+use crate::geometry::{Candidate, Geometry, Offsets, Query, space::Change};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 
@@ -82,10 +82,6 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         self.readout.recognise(&self.categories, probe, desk)
     }
 
-    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.readout.published_score(&self.categories, unclipped, query)
-    }
-
     fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
         let Categories { geometry, map, .. } = &self.categories;
         R::present(geometry, x, query);
@@ -124,6 +120,14 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
             (geometry.closeness(leader.members[0], leader.choice, query), rows)
         };
         familiarity(leaders(geometry, query, FAMILIAR_ROWS).iter().map(rate))
+    }
+
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.readout.published_score(&self.categories, unclipped, query)
+    }
+
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        self.categories.geometry.offsets(category, x)
     }
 
     fn numbers(&self) -> usize {

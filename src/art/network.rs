@@ -6,7 +6,7 @@ use std::any::Any;
 use super::categories::{Dropped, Learned};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
-use crate::geometry::{Query, layer::Layer, space::Change};
+use crate::geometry::{Offsets, Query, layer::Layer, space::Change};
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
@@ -104,9 +104,6 @@ pub(crate) trait Answers: Sync {
     /// The class, unless the model abstains by its published rule.
     fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize>;
 
-    /// The score that goes with that rule: higher for rows nearer to a category.
-    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64;
-
     /// The winning category among those that are admitted.
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize>;
 
@@ -158,6 +155,12 @@ pub(crate) trait Network: Any + DynClone + Send + Sync {
 
     /// See [`familiarity`](super::readout::familiarity).
     fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64;
+
+    /// The score that goes with [`Answers::recognise`]: higher for rows nearer to a category.
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64;
+
+    /// See [`Geometry::offsets`](crate::geometry::Geometry::offsets).
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets;
 
     /// About how many numbers the categories take, with room for the next.
     fn numbers(&self) -> usize;

@@ -187,6 +187,16 @@ impl PyModel {
     }
 
     #[getter]
+    fn rules(&self, py: Python) -> String {
+        json!(self.snapshot(py).rules()).to_string()
+    }
+
+    #[getter]
+    fn kept_rows<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        PyArray1::from_slice(py, self.snapshot(py).kept_rows())
+    }
+
+    #[getter]
     fn voter_weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         self.snapshot(py).voter_weights().into_pyarray(py)
     }
@@ -329,8 +339,8 @@ impl PyModel {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.winners())?))
     }
 
-    fn rivals<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.rivals())?.into_flattened()))
+    fn explain(&self, x: Table, threads: usize) -> PyResult<String> {
+        Ok(json!(self.ask(&x, threads, |q| q.reasons())?).to_string())
     }
 
     fn predict_proba<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {

@@ -13,7 +13,7 @@ use crate::params::options::{Categorical, Feature};
 use crate::support::memory::check_free;
 
 /// The most levels of one column that a model tells apart.
-pub(super) const MAX_LEVELS: usize = 30;
+pub(crate) const MAX_LEVELS: usize = 30;
 /// Any level that the model does not know.
 pub(super) const OTHER: f64 = -1.0;
 /// From here on, floats skip whole numbers.

@@ -16,7 +16,7 @@ pub(crate) mod view;
 pub(crate) mod weights;
 mod withdrawal;
 
-pub(crate) use levels::Vocabulary;
+pub(crate) use levels::{MAX_LEVELS, Vocabulary};
 pub(crate) use motion::Revision;
 pub(crate) use withdrawal::Extents;
 
@@ -179,7 +179,14 @@ impl Encoder {
         }
     }
 
-    /// Encodes it for judging how familiar it is. Returns how far it lies off the axes, along the
+    /// The same for several rows, at the start of `room`.
+    pub fn encode_all<'a>(&self, rows: Rows, room: &'a mut [f64]) -> Rows<'a> {
+        let room = &mut room[..rows.count() * self.dim()];
+        rows.iter().zip(room.chunks_exact_mut(self.dim())).for_each(|(row, x)| self.encode(row, x));
+        Rows::of(room, self.dim())
+    }
+
+    /// Encodes a row for judging how familiar it is. Returns how far it lies off the axes, along the
     /// columns that have none because they never varied.
     pub fn encode_unclipped(&self, row: &[f64], out: &mut [f64]) -> f64 {
         self.encode_axes(row, false, out);

@@ -176,6 +176,16 @@ impl View {
         }
     }
 
+    /// Sums a value for each of its axes by the user's columns.
+    pub fn by_column(&self, encoder: &Encoder, parts: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; encoder.width()];
+        self.axes
+            .iter()
+            .zip(parts)
+            .for_each(|(&axis, part)| sums[encoder.axes.columns[axis]] += part);
+        sums
+    }
+
     /// The coordinates of earlier rows on the axes that it has beyond those of `old`, given
     /// those on the encoder's axes from `first_new` on.
     pub fn added(&self, old: &Self, first_new: usize, coordinates: &[f64]) -> Vec<f64> {

@@ -4,7 +4,7 @@
 
 use super::Unit;
 use crate::art::categories::Learned;
-use crate::art::network::{Network, Witness};
+use crate::art::network::{Network, TrainingSet, Witness};
 use crate::geometry::Query;
 use crate::numeric::{quantile, random::scramble};
 
@@ -35,10 +35,10 @@ pub(super) struct Probes {
 }
 
 impl Probes {
-    pub fn of(order: &[usize]) -> Self {
+    pub fn of(TrainingSet { order, classes, .. }: TrainingSet) -> Self {
         let latest_first = (0..order.len()).rev().filter(|&time| is_probe(time as u64));
         let times: Vec<usize> = latest_first.take(kept_scores(order.len() as u64 - 1)).collect();
-        let mut places = vec![0; order.len()];
+        let mut places = vec![0; classes.len()];
         times.iter().rev().zip(1..).for_each(|(&time, place)| places[order[time]] = place);
         Self { places, len: times.len(), start: times.last().copied().unwrap_or(0) }
     }

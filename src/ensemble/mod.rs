@@ -73,6 +73,13 @@ impl Body {
         }
     }
 
+    pub fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        match self {
+            Self::Single(unit) => unit.published_score(unclipped, query),
+            Self::Voting(voting) => voting.weighted_mean(|it| it.published_score(unclipped, query)),
+        }
+    }
+
     pub fn numbers(&self) -> usize {
         self.units().iter().map(|unit| unit.network.numbers()).sum()
     }
@@ -104,7 +111,7 @@ impl Body {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         check_size(self.numbers())?;
-        let probes = &Probes::of(data.order);
+        let probes = &Probes::of(data);
         let epochs = match self {
             Self::Single(unit) => unit.fit(data, probes, witness, monitor)?,
             Self::Voting(voting) => voting.fit(data, probes, n_classes, monitor).map(|()| 1)?,

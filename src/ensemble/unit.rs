@@ -114,6 +114,10 @@ impl Unit {
         self.ask(unclipped, |_, x| self.network.familiarity(x, query)).unwrap_or(f64::NAN)
     }
 
+    pub(super) fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.ask(unclipped, |_, x| self.network.published_score(x, query)).unwrap_or(0.0)
+    }
+
     /// Scores the row that it is about to learn, after `time` others.
     pub(super) fn probe(&mut self, x: &[f64], time: u64, query: &mut Query) {
         self.scores.push_back(self.familiarity(x, query));
@@ -201,10 +205,6 @@ impl Answers for Unit {
                 network.recognise(Probe { unclipped, clipped }, desk)
             })
         })?
-    }
-
-    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.ask(unclipped, |network, x| network.published_score(x, query)).unwrap_or(0.0)
     }
 
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {

@@ -180,7 +180,7 @@ impl Voting {
         self.crew.seats.iter().map(|seat| seat.weight).zip(&self.voters)
     }
 
-    fn weighted_mean(&self, mut value: impl FnMut(&Unit) -> f64) -> f64 {
+    pub(super) fn weighted_mean(&self, mut value: impl FnMut(&Unit) -> f64) -> f64 {
         let total: f64 = self.weighted().map(|(weight, voter)| weight * value(voter)).sum();
         total / self.weighted().map(|(weight, _)| weight).sum::<f64>()
     }
@@ -209,10 +209,6 @@ impl Answers for Voting {
         let answering =
             self.weighted_mean(|voter| f64::from(voter.recognise(probe, desk).is_some()));
         (answering >= 0.5 - 1e-9).then(|| self.predict_one(probe.clipped, desk))
-    }
-
-    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.weighted_mean(|voter| voter.published_score(unclipped, query))
     }
 
     /// Only the voters have categories.

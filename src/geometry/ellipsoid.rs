@@ -9,6 +9,7 @@
 
 use fearless_simd::{Simd, dispatch};
 
+use super::Offsets;
 use super::ball::{BallSettings, Balls};
 use super::layer::{Layer, Quantity};
 use super::{Change, Geometry, Query, Visitor, scores::TileScores};
@@ -103,6 +104,13 @@ impl Geometry for Ellipsoids {
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
         self.balls.closeness(category, &query.input)
+    }
+
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        let mut query = Query::default();
+        self.present(x, &mut query);
+        let distance = query.work[category / LANES].0[category % LANES];
+        Offsets::radial(distance - self.balls.radii[category], self.balls.centre(category), x)
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {

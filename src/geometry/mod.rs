@@ -35,6 +35,23 @@ impl Candidate {
     }
 }
 
+/// A row's distance from a category, in a part for each axis.
+pub(crate) struct Offsets {
+    pub parts: Vec<f64>,
+    pub is_inside: bool,
+}
+
+impl Offsets {
+    /// Parts a Euclidean `distance` as the squares of the way from `centre` to `x` are parted.
+    fn radial(distance: f64, centre: &[f64], x: &[f64]) -> Self {
+        let (is_inside, whole) = (distance <= 1e-9, crate::numeric::distance(centre, x));
+        let part = |(centre, x): (&f64, &f64)| {
+            if is_inside { 0.0 } else { distance * ((x - centre) / whole) * ((x - centre) / whole) }
+        };
+        Self { parts: centre.iter().zip(x).map(part).collect(), is_inside }
+    }
+}
+
 /// What the distance to a category's centre counts for in [`Geometry::closeness`], beside that to
 /// its surface.
 const CENTRE_COST: f64 = 0.25;
@@ -93,6 +110,9 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// How near the row is to the rows of a category that has this `choice`. It must vary inside
     /// a category too, and barely move as that grows, or a threshold would reject all of it at once.
     fn closeness(&self, category: usize, choice: f64, query: &Query) -> f64;
+
+    /// How far the scaled row `x` is from a category, and along which axes.
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets;
 
     /// The categories that a new one at this row would merely repeat.
     fn twins(&self, query: &Query) -> Vec<usize>;

@@ -8,7 +8,7 @@
 use fearless_simd::{Simd, dispatch};
 
 use super::ball::{BallSettings, Balls};
-use super::{Change, Geometry, Layer, Query, Visitor, scores::TileScores};
+use super::{Change, Geometry, Layer, Offsets, Query, Visitor, scores::TileScores};
 use crate::error::Result;
 use crate::numeric::simd::{Wide, level};
 use crate::numeric::{distance, tiles::Tiles};
@@ -70,6 +70,11 @@ impl Geometry for Spheres {
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
         self.balls.closeness(category, &query.input)
+    }
+
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        let centre = self.balls.centre(category);
+        Offsets::radial(distance(x, centre) - self.balls.radii[category], centre, x)
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {

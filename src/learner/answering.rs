@@ -1,12 +1,16 @@
 //! Answers for batches of rows, on any number of threads.
 
-use super::Model;
+use super::{Model, Reasons};
 use crate::art::network::{Answers, Desk, Probe};
 use crate::data::{labels::Label, rows::Rows, schema::Outcome};
 use crate::ensemble::Gauge;
 use crate::error::{Error, Result, require};
 use crate::numeric::argmax;
-use crate::support::{memory::reserved, monitor::Monitor, threads};
+use crate::support::{
+    memory::{check_free, reserved},
+    monitor::Monitor,
+    threads,
+};
 
 /// Rows times numbers in the model: about the 0.1 ms that starting threads costs.
 const SMALL_WORK: usize = 1 << 20;
@@ -58,10 +62,9 @@ impl Model {
         self.ask(rows, |question| question.winners())
     }
 
-    /// For each row, the strongest category of the predicted class and then of any other class.
-    /// Without classes, the two strongest categories.
-    pub fn rivals(&self, rows: Rows) -> Result<Vec<[Option<usize>; 2]>> {
-        self.ask(rows, |question| question.rivals())
+    /// For each row, why it gets its answer.
+    pub fn explain(&self, rows: Rows) -> Result<Vec<Reasons>> {
+        self.ask(rows, |question| question.reasons())
     }
 
     /// Whether so many rows are too quick to be worth another thread.
@@ -91,7 +94,7 @@ pub(crate) struct Question<'a, 'm> {
     monitor: &'a mut Monitor<'m>,
 }
 
-/// Some of the rows, translated, and as the networks take them.
+/// Some of the rows, translated, and as they are answered for.
 #[derive(Clone, Copy)]
 struct Block<'a> {
     raw: Rows<'a>,
@@ -166,9 +169,10 @@ impl<'a, 'm> Question<'a, 'm> {
     pub fn familiarity(self) -> Result<Vec<f64>> {
         let gauge =
             self.model.config.options.abstain_rate.map(|_| Gauge::new(self.model.body.units()));
-        self.by_probe(|network, probe, offset, desk| match &gauge {
+        let body = &self.model.body;
+        self.by_probe(|_, probe, offset, desk| match &gauge {
             Some(gauge) => gauge.familiarity(probe.unclipped, desk.query()) - offset,
-            None => network.published_score(probe.unclipped, desk.query()) - offset,
+            None => body.published_score(probe.unclipped, desk.query()) - offset,
         })
     }
 
@@ -178,16 +182,10 @@ impl<'a, 'm> Question<'a, 'm> {
         })
     }
 
-    pub fn rivals(self) -> Result<Vec<[Option<usize>; 2]>> {
-        let has_classes = self.model.require_classes().is_ok();
-        self.by_row(1, |network, x, desk, out| {
-            let predicted = has_classes.then(|| network.predict_one(x, desk));
-            let deciding = network
-                .strongest(x, desk.query(), &|_, class| Some(class) == predicted)
-                .or_else(|| network.strongest(x, desk.query(), &|_, _| true));
-            let is_rival = |index, class| Some(index) != deciding && Some(class) != predicted;
-            out[0] = [deciding, network.strongest(x, desk.query(), &is_rival)];
-        })
+    pub fn reasons(self) -> Result<Vec<Reasons>> {
+        let model = self.model;
+        check_free(self.rows.values().len() * size_of::<f64>())?;
+        self.by_row(1, |network, x, desk, out| out[0] = model.reasons_for(network, x, desk))
     }
 
     /// `answer` also gets how far the row lies off the axes.
@@ -197,7 +195,7 @@ impl<'a, 'm> Question<'a, 'm> {
     ) -> Result<Vec<T>> {
         let encoder = &self.model.encoder;
         self.by_block(1, |network, block, desk, out| {
-            let mut unclipped = vec![0.0; block.encoded.width()];
+            let mut unclipped = vec![0.0; encoder.dim()];
             for ((row, clipped), out) in block.raw.iter().zip(block.encoded.iter()).zip(out) {
                 let offset = encoder.encode_unclipped(row, &mut unclipped);
                 *out = answer(network, Probe { unclipped: &unclipped, clipped }, offset, desk);
@@ -228,7 +226,7 @@ impl<'a, 'm> Question<'a, 'm> {
         model.features.check_rows(rows, "X", true)?;
         let values = model.encoder.translate(rows, &model.features)?;
         let (rows, weighted) = (Rows::of(&values, rows.width()), model.weighted());
-        let network = weighted.as_ref().map_or(model.body.answers(), |weighted| weighted);
+        let network = weighted.as_ref().map_or(model.answers(), |weighted| weighted);
         let len = rows.count().saturating_mul(width);
         let mut results = reserved(len)?;
         results.resize(len, T::default());
@@ -243,11 +241,11 @@ impl<'a, 'm> Question<'a, 'm> {
                 (vec![0.0; block_rows * dim], Desk::new(model.n_classes()));
             for (number, out) in results.chunks_mut(block_rows * width).enumerate() {
                 let raw = rows.slice(task * task_rows + number * block_rows, out.len() / width);
-                let encoded = &mut encoded[..raw.count() * dim];
-                for (row, x) in raw.iter().zip(encoded.chunks_exact_mut(dim)) {
-                    model.encoder.encode(row, x);
-                }
-                answer(network, Block { raw, encoded: Rows::of(encoded, dim) }, &mut desk, out);
+                let encoded = match model.rule_list {
+                    Some(_) => raw,
+                    None => model.encoder.encode_all(raw, &mut encoded),
+                };
+                answer(network, Block { raw, encoded }, &mut desk, out);
                 monitor.advance(raw.count() as u64)?;
             }
             Ok(())

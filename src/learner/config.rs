@@ -5,8 +5,10 @@ use crate::ensemble::{DriftArtmap, VotingArtmap};
 use crate::error::{Result, require};
 use crate::models::{Algorithm, Task};
 use crate::params::{Fields, Parameters, options::Options, refuse_rest};
+use crate::rules::RuleArtmap;
 
 const VOTING: &str = "VotingARTMAP";
+const RULES: &str = "RuleARTMAP";
 const DRIFT: &str = "DriftARTMAP";
 
 /// The parameters that are particular to a model. Each model's struct turns into it by `into`.
@@ -19,6 +21,8 @@ pub enum Params {
     Voting(VotingArtmap),
     /// An ensemble for streams that change.
     Drift(DriftArtmap),
+    /// A list of rules.
+    Rules(RuleArtmap),
 }
 
 impl Params {
@@ -29,6 +33,12 @@ impl Params {
             }
             _ => Options::default(),
         }
+    }
+}
+
+impl From<RuleArtmap> for Params {
+    fn from(params: RuleArtmap) -> Self {
+        Self::Rules(params)
     }
 }
 
@@ -78,6 +88,7 @@ impl Config {
             Params::Single(algorithm) => algorithm.kind(),
             Params::Voting(_) => VOTING,
             Params::Drift(_) => DRIFT,
+            Params::Rules(_) => RULES,
         }
     }
 
@@ -92,6 +103,7 @@ impl Config {
         let params: Params = match kind {
             VOTING => VotingArtmap::take(fields)?.into(),
             DRIFT => DriftArtmap::take(fields)?.into(),
+            RULES => RuleArtmap::take(fields)?.into(),
             _ => Algorithm::take(kind, fields)?.into(),
         };
         Ok(Self { options: params.default_options().updated(fields)?, params })
@@ -106,8 +118,10 @@ impl Config {
     pub(crate) fn check(&self) -> Result<()> {
         self.own().check()?;
         require!(
-            !self.is_drift() || self.options.horizon.is_none(),
-            "horizon must be None beside horizons"
+            matches!(self.params, Params::Single(_) | Params::Voting(_))
+                || self.options.horizon.is_none(),
+            "horizon must be None for {}",
+            self.kind()
         );
         self.options.check()
     }
@@ -118,6 +132,7 @@ impl Config {
             (Params::Single(old), Params::Single(new)) => old.fixed_change(new),
             (Params::Voting(old), Params::Voting(new)) => old.fixed_change(new),
             (Params::Drift(old), Params::Drift(new)) => old.fixed_change(new),
+            (Params::Rules(old), Params::Rules(new)) => old.fixed_change(new),
             _ => Some("the kind of model"),
         };
         own.or_else(|| self.options.fixed_change(&new.options))
@@ -154,6 +169,7 @@ impl Config {
             Params::Single(algorithm) => algorithm.design(),
             Params::Voting(voting) => voting,
             Params::Drift(drift) => drift,
+            Params::Rules(rules) => rules,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Clusters, Model, Question, Sample};
+use super::{Clusters, Model, Params, Question, Sample};
 use crate::art::network::{TrainingSet, Witness};
 use crate::data::rows::Rows;
 use crate::data::schema::{CodedTargets, Outcome, Targets};
@@ -78,7 +78,11 @@ impl Model {
         } else {
             self.body.emptied(self.site(&self.encoder))?
         };
-        self.fit_body(translated, &classes, targets, order, threads, is_new, monitor)?;
+        if let Params::Rules(params) = self.config.params.clone() {
+            self.fit_rules(&params, translated, &classes, order, monitor)?;
+        } else {
+            self.fit_body(translated, &classes, targets, order, threads, is_new, monitor)?;
+        }
         self.rows_seen = 0;
         self.class_rows.fill(0);
         classes.iter().for_each(|&class| self.count_row(class));

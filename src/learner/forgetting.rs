@@ -11,6 +11,7 @@ impl Model {
     /// Drops categories, by the indices that [`Model::apply`] gives, and then whole classes.
     /// Other categories may take those indices. On failure nothing changes.
     pub fn forget(&mut self, classes: &[Label], categories: &[usize]) -> Result<()> {
+        self.check_online()?;
         self.check_room()?;
         let mut model = self.clone();
         if !(classes.is_empty() && categories.is_empty()) {
@@ -87,6 +88,10 @@ impl Model {
         if self.config.limits() == earlier.limits() {
             return Ok(());
         }
+        require!(
+            self.check_online().is_ok(),
+            "max_categories cannot change once a batch method has learned; set it back, or call fit"
+        );
         for place in 0..self.body.units().len() {
             let dropped = self.body.units_mut()[place].online()?.shed();
             self.note_dropped(&dropped);

@@ -51,8 +51,17 @@ impl Model {
         shares(voting.says().collect())
     }
 
-    /// How much each feature counts in a distance. They sum to 1.
+    /// The rows that it keeps to learn its scales from, with each level as its place in
+    /// [`Model::levels`], or −1 if it has none.
+    pub fn kept_rows(&self) -> &[f64] {
+        self.sample.rows().values()
+    }
+
+    /// How much each feature counts in a distance, or in a list of rules. They sum to 1.
     pub fn feature_importances(&self) -> Vec<f64> {
+        if let Some(list) = &self.rule_list {
+            return shares(list.rows_tested(self.encoder.width()));
+        }
         let first = self.body.units()[0].lens;
         let lens = match &self.body {
             Body::Single(_) => first,

@@ -52,6 +52,7 @@ impl Model {
             "max_categories cannot hold across parts; leave it at None"
         );
         require!(!self.config.forgets(), "a model that forgets must see all its rows in order");
+        require!(self.rule_list.is_none(), "lists of rules cannot be joined");
         let empty = self.body.emptied(self.site(&self.encoder))?;
         empty.clone().merge(&empty)
     }

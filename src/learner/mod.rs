@@ -10,6 +10,8 @@ mod forgetting;
 mod inspection;
 mod merging;
 mod prequential;
+mod reasons;
+mod rule_list;
 mod sample;
 mod storage;
 mod streaming;
@@ -19,10 +21,12 @@ mod weighting;
 
 pub(crate) use answering::Question;
 pub use config::{Config, Params};
+pub use reasons::Reasons;
 pub(crate) use storage::Description;
 
 use std::fmt;
 
+use crate::art::network::Answers;
 use crate::data::labels::Label;
 use crate::data::schema::{Classes, Columns, Outcome};
 use crate::encode::Encoder;
@@ -31,6 +35,7 @@ use crate::ensemble::{Body, Site, Unit, Voting};
 use crate::error::{Error, Result, require};
 use crate::models::Task;
 use crate::params::options::Options;
+use crate::rules::{RuleArtmap, RuleList};
 use crate::support::memory::check_size;
 use box_means::BoxMeans;
 use clusters::Clusters;
@@ -49,6 +54,8 @@ pub struct Model {
     body: Body,
     target_module: Option<TargetModule>,
     clusters: Clusters,
+    /// If there is one, it answers in place of the body.
+    rule_list: Option<RuleList>,
     sample: Sample,
     /// How many rows of each class it has learned.
     class_rows: Vec<u64>,
@@ -129,6 +136,7 @@ impl Model {
             body,
             target_module,
             clusters: Clusters::default(),
+            rule_list: None,
             sample: Sample::default(),
             rows_seen: 0,
             epochs: 0,
@@ -150,9 +158,10 @@ impl Model {
         if let Outcome::Classes(classes) = &self.outcome { &classes.labels } else { &[] }
     }
 
-    /// How many categories it has.
+    /// How many categories it has, or how many rules with the default.
     pub fn n_categories(&self) -> usize {
-        self.body.units().iter().map(|unit| unit.network.n_categories()).sum()
+        let in_body = || self.body.units().iter().map(|unit| unit.network.n_categories()).sum();
+        self.rule_list.as_ref().map_or_else(in_body, |list| list.rules.len())
     }
 
     /// How many rows it has learned.
@@ -215,6 +224,7 @@ impl Model {
             body: Body::Single(voter.clone()),
             target_module: None,
             clusters: Clusters::default(),
+            rule_list: None,
             sample: self.sample.grown_up(&self.encoder),
             ..*self
         };
@@ -236,6 +246,20 @@ impl Model {
     pub(crate) fn check_room(&self) -> Result<()> {
         let targets = self.target_module.as_ref().map_or(0, TargetModule::numbers);
         check_size(self.body.numbers().max(targets))
+    }
+
+    /// What chooses the classes.
+    fn answers(&self) -> &dyn Answers {
+        self.rule_list.as_ref().map_or(self.body.answers(), |list| list)
+    }
+
+    /// Fails for a batch method.
+    fn check_online(&mut self) -> Result<()> {
+        require!(
+            !matches!(self.config.params, Params::Rules(_)),
+            "a list of rules can only be learned by fit"
+        );
+        self.body.check_online()
     }
 
     fn box_means(&mut self) -> Option<&mut BoxMeans> {
@@ -279,6 +303,10 @@ fn new_body(
             let crew =
                 voting.crew(site.encoder.dim().max(site.encoder.width()), seed, is_shuffled)?;
             Voting::new(crew, seed, site, is_final).map(Body::Voting)
+        }
+        Params::Rules(_) => {
+            let [kept, _] = RuleArtmap::networks();
+            Unit::new(kept, Lens::default(), site, is_final).map(Body::Single)
         }
         Params::Drift(drift) => Voting::new(drift.crew(seed), seed, site, false).map(Body::Voting),
     }

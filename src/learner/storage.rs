@@ -1,11 +1,12 @@
 //! A model as a description and tensors, and back.
 
-use super::{Config, Model};
+use super::{Config, Model, Params};
 use crate::data::schema::{Columns, Outcome};
 use crate::encode::{Encoder, Vocabulary, view::Lens};
 use crate::ensemble::{Body, Crew, Voting};
 use crate::error::Result;
 use crate::models::Algorithm;
+use crate::rules::RuleList;
 use crate::tensors::{ANY_COUNT, Reader, Writer, consistent};
 
 /// All of a model that is not a tensor.
@@ -52,6 +53,7 @@ impl Model {
         if let Some(module) = &self.target_module {
             out.section("targets", |out| module.write(out));
         }
+        self.rule_list.iter().for_each(|list| out.section("rules", |out| list.write(out)));
         if self.outcome == Outcome::Clusters {
             out.section("clusters", |out| self.clusters.write(out));
         }
@@ -85,6 +87,10 @@ impl Model {
         model.sample.earlier = earlier_params;
         if let Some(means) = model.box_means() {
             saved.section("targets", |saved| means.read(saved, n_categories))?;
+        }
+        if let Params::Rules(_) = model.config.params {
+            let read = |saved: &mut Reader| RuleList::read(saved, &model.encoder, n_classes);
+            model.rule_list = Some(saved.section("rules", read)?);
         }
         if model.outcome == Outcome::Clusters {
             saved.section("clusters", |saved| model.clusters.read(saved))?;

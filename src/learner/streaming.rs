@@ -95,7 +95,7 @@ impl Model {
     }
 
     pub(crate) fn adopt(&mut self, plan: Plan) -> Result<()> {
-        self.body.check_online()?;
+        self.check_online()?;
         self.check_room()?;
         if let Some(encoder) = plan.encoder {
             self.encoder = encoder;

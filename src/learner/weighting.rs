@@ -41,7 +41,7 @@ impl Model {
         weights
             .iter()
             .any(|&weight| weight > 1e-100)
-            .then(|| Weighted { inner: self.body.answers(), weights })
+            .then(|| Weighted { inner: self.answers(), weights })
     }
 
     /// With all the classes at hand, a label that is none of them beside a class that has no
@@ -68,9 +68,9 @@ impl Model {
     }
 }
 
-impl Answers for Weighted<'_> {
-    fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
-        let unweighted = self.inner.probabilities(x, query, evidence);
+impl Weighted<'_> {
+    /// Weighs the probabilities for which the class was `unweighted`, and returns the new class.
+    pub fn reweigh(&self, unweighted: usize, evidence: &mut [f64]) -> usize {
         evidence
             .iter_mut()
             .zip(&self.weights)
@@ -80,13 +80,15 @@ impl Answers for Weighted<'_> {
             .filter(|&best| evidence[best] > evidence[unweighted])
             .unwrap_or(unweighted)
     }
+}
+
+impl Answers for Weighted<'_> {
+    fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
+        self.reweigh(self.inner.probabilities(x, query, evidence), evidence)
+    }
 
     fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
         self.inner.recognise(probe, desk).map(|_| self.predict_one(probe.clipped, desk))
-    }
-
-    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.inner.published_score(unclipped, query)
     }
 
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {

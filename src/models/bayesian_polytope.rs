@@ -11,7 +11,7 @@ use crate::art::network::{
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::space::{Change, Space};
-use crate::geometry::{Query, gaussian::Form, layer::Layer, simplex::Mesh};
+use crate::geometry::{Offsets, Query, gaussian::Form, layer::Layer, simplex::Mesh};
 use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
 use crate::params::{Setting, parameters};
 use crate::support::monitor::Monitor;
@@ -107,10 +107,6 @@ impl Answers for BayesianPolytope {
         })
     }
 
-    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.gaussians.published_score(unclipped, query)
-    }
-
     /// The Gaussians are numbered first, then the simplexes.
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
         let mut simplexes = self
@@ -176,6 +172,17 @@ impl Network for BayesianPolytope {
 
     fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
         self.gaussians.familiarity(unclipped, query)
+    }
+
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.gaussians.published_score(unclipped, query)
+    }
+
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        match category.checked_sub(self.gaussians.n_categories()) {
+            Some(simplex) => self.mesh.offsets(simplex, x),
+            None => self.gaussians.offsets(category, x),
+        }
     }
 
     fn numbers(&self) -> usize {

@@ -11,7 +11,7 @@ use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::simplex::{Mesh, Neighbour};
 use crate::geometry::space::{Change, Space};
-use crate::geometry::{Query, layer::Layer};
+use crate::geometry::{Offsets, Query, layer::Layer};
 use crate::limits::MAX_SIMPLEX_DIM;
 use crate::params::{parameters, rules::Rule};
 use crate::support::monitor::Monitor;
@@ -92,10 +92,6 @@ impl Answers for Polytope {
         is_near.then(|| self.winner(probe.clipped).class)
     }
 
-    fn published_score(&self, unclipped: &[f64], _query: &mut Query) -> f64 {
-        -libm::hypot(self.winner(unclipped).distance, self.mesh.offset(unclipped))
-    }
-
     fn strongest(&self, x: &[f64], _query: &mut Query, admit: Admit) -> Option<usize> {
         self.admitted_winner(x, admit).map(|winner| winner.index)
     }
@@ -142,6 +138,14 @@ impl Network for Polytope {
         let offset = self.mesh.offset(unclipped);
         let nearest = self.mesh.nearest_rows(unclipped, FAMILIAR_ROWS);
         familiarity(nearest.map(|(distance, rows)| (-libm::hypot(distance, offset), rows)))
+    }
+
+    fn published_score(&self, unclipped: &[f64], _query: &mut Query) -> f64 {
+        -libm::hypot(self.winner(unclipped).distance, self.mesh.offset(unclipped))
+    }
+
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        self.mesh.offsets(category, x)
     }
 
     fn numbers(&self) -> usize {

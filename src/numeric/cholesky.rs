@@ -57,6 +57,19 @@ pub(crate) fn with_ridge(factor: &[f64], dim: usize, ridge: f64) -> Vec<f64> {
     result
 }
 
+/// (L Lᵀ)⁻¹ v, by substitution forwards and then backwards.
+pub(crate) fn solve(factor: &[f64], v: &[f64]) -> Vec<f64> {
+    let mut solved = v.to_vec();
+    for i in 0..v.len() {
+        solved[i] = (solved[i] - super::dot(&row(factor, i)[..i], &solved)) / row(factor, i)[i];
+    }
+    for i in (0..v.len()).rev() {
+        solved[i] /= row(factor, i)[i];
+        (0..i).for_each(|k| solved[k] -= row(factor, i)[k] * solved[i]);
+    }
+    solved
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -43,6 +43,12 @@ impl<'a> Monitor<'a> {
     #[inline]
     pub(crate) fn tick(&mut self) -> Result<()> {
         self.unreported += 1;
+        self.tick_unseen()
+    }
+
+    /// Records about as much work, which counts as no row.
+    #[inline]
+    pub(crate) fn tick_unseen(&mut self) -> Result<()> {
         self.countdown -= 1;
         if self.countdown == 0 { self.advance(0) } else { Ok(()) }
     }

@@ -1,26 +1,20 @@
-"""Rules, explanations and pictures say what the model does."""
+"""Descriptions and explanations say what the model does."""
 
 import html
+import pydoc
 import re
+from collections import Counter
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matrix import blobs, classifiers, every, is_single, noise, over
+from matrix import blobs, classifiers, every, has_shapes, having, is_single, noise, over
 from sklearn.base import is_classifier
 from sklearn.utils import estimator_html_repr
 
 import artmap_rs
-from artmap_rs.plot import plot_boosting_path, plot_categories, plot_decision_regions
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def covered_by(rule, X):
@@ -84,7 +78,7 @@ def test_rules_are_by_support_and_leave_out_what_says_nothing():
     assert model.describe(top=1).splitlines()[-1].startswith("... and 1 more")
 
 
-@every
+@over(lambda model: not hasattr(model, "max_rules"))
 def test_explanations_agree_with_the_model(make):
     (X, y), queries = blobs(spread=2), blobs(seed=1, spread=2)[0]
     model = make().fit(X, y)
@@ -115,61 +109,109 @@ def test_the_joint_model_says_which_layer_decided():
         assert not support or explanation.category.index == len(model.gaussians_) + index
 
 
+def weighted_gaps(model, boxes, index, x):
+    """Each feature's part in the distance from a box, for features in [0, 1]."""
+    gaps = np.maximum(np.maximum(boxes.lower[index] - x, x - boxes.upper[index]), 0)
+    return gaps * model.feature_importances_
+
+
+@over(is_single, having("_layers"), lambda model: artmap_rs.Boxes in model._layers)
+def test_a_boxs_contributions_add_up_to_the_difference_in_distance(make):
+    (X, y), queries = noise(200, 6), noise(40, 6, seed=1)[0]
+    model = make(bounds=(0, 1), feature_weights=[1, 2, 3, 0, 5, 6]).fit(X, y)
+    for x, explanation in zip(queries, model.explain(queries), strict=True):
+        near, far = (
+            weighted_gaps(model, model.boxes_, category.index, x)
+            for category in (explanation.category, explanation.runner_up)
+        )
+        np.testing.assert_allclose([*explanation.contributions.values()], far - near, atol=1e-12)
+        assert explanation.distance == pytest.approx(near.sum())
+        assert explanation.runner_up_distance == pytest.approx(far.sum())
+        assert explanation.is_inside == (not near.any())
+        favouring = [column for column in np.argsort(near - far) if far[column] > near[column]]
+        assert [reason.feature for reason in explanation.reasons] == favouring[:5] or not favouring
+
+
+def test_an_ensembles_contributions_are_its_voters():
+    (X, y), queries = noise(200, 4), noise(20, 4, seed=1)[0]
+    model = artmap_rs.VotingARTMAP(estimators=[artmap_rs.FuzzyARTMAP()], n_voters=3).fit(X, y)
+    for row, explanation in enumerate(model.explain(queries)):
+        cases = [voter.explain(queries)[row] for voter in model.estimators_]
+        signs = [1 if case.prediction == explanation.prediction else -1 for case in cases]
+        expected = signs @ np.array([[*case.contributions.values()] for case in cases]) / 3
+        np.testing.assert_allclose([*explanation.contributions.values()], expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("covariance", ["diag", "full"])
+def test_a_gaussians_distance_is_half_the_squared_mahalanobis(covariance):
+    X, y = blobs()
+    model = artmap_rs.BayesianARTMAP(covariance=covariance, smoothing=0, bounds=(0, 100)).fit(X, y)
+    for x, explanation in zip(X + 1, model.explain(X + 1), strict=True):
+        index = explanation.category.index
+        offset, spread = x - model.gaussians_.means[index], model.gaussians_.covariances[index]
+        pull = np.linalg.solve(spread if covariance == "full" else np.diag(spread), offset)
+        assert explanation.distance == pytest.approx(offset @ pull / 2)
+
+
+@every
+def test_an_explanation_is_short_and_names_the_feature_that_matters(make):
+    X, y = noise(150, 40)
+    frame = pd.DataFrame(X).add_suffix(" is a very long name indeed" * 9).assign(kind=y.astype(str))
+    frame["kind"] += " and a very long level" * 20
+    model = make(feature_weights=[0.05] * 40 + [1]).fit(frame, y)
+    for explanation in model.explain(frame[:20]):
+        assert len(str(explanation)) <= 800
+        assert str(explanation) == repr(explanation)
+        total = explanation.runner_up_distance - explanation.distance
+        assert sum(explanation.contributions.values()) == pytest.approx(total)
+    firsts = Counter(e.reasons[0].feature for e in model.explain(frame) if e.reasons)
+    assert not is_classifier(model) or firsts.most_common(1)[0][0] == "kind"
+
+
+def test_a_description_shows_the_weightiest_conditions():
+    X, weights = np.array([[0] * 7, [1] * 7, [2] * 7]), [1, 7, 3, 2, 6, 5, 4]
+    model = artmap_rs.FuzzyARTMAP(feature_weights=weights, shuffle=False).fit(X, [0, 1, 2])
+    first = "#0 -> 0 (1 row): x1 = 0 and x2 = 0 and x4 = 0 and x5 = 0 and x6 = 0 and 2 more"
+    assert model.describe().splitlines()[1] == first
+    assert model.describe(conditions=1).splitlines()[1].endswith(": x1 = 0 and 6 more")
+    assert model.describe(conditions=None).splitlines()[1].count(" = 0") == 7
+    assert repr(model.describe()) == model.describe()
+
+
+@over(has_shapes)
+def test_shapes_have_a_short_repr_and_a_frame(make):
+    X, y = blobs(n_features=2)
+    model = make().fit(pd.DataFrame(X, columns=["a", "b"]), y)
+    for shapes in (getattr(model, f"{layer.section}_") for layer in model._layers):
+        frame = shapes.to_frame()
+        assert len(repr(shapes)) < 120
+        assert frame["support"].tolist() == shapes.support.tolist()
+        assert any(name.endswith("b]") for name in frame)
+    if hasattr(model, "boxes_"):
+        assert model.boxes_.to_frame()["upper[b]"].tolist() == model.boxes_.upper[:, 1].tolist()
+
+
+@every
+def test_help_starts_with_the_models_own_parameters(make):
+    signature = pydoc.plain(pydoc.render_doc(type(make()))).split("(*, ")[1].split(")\n")[0]
+    assert ":" not in signature
+    assert not signature.startswith("bounds")
+
+
 @classifiers
 def test_odd_names_are_shown_as_text(make):
     X, y = blobs(n_features=2)
     frame = pd.DataFrame(X, columns=["$\\nosuch$", "<b>one\ntwo"])
     labels = np.array(["$5 to $9^", "<i>\nx", "_low"])[y]
     model = make().fit(frame, labels)
-    assert "<b>one\\ntwo" in model.describe(None)
-    assert "-> <i>\\nx (" in model.describe(None)
+    assert "<b>one\\ntwo" in model.describe(None) or "$\\nosuch$" in model.describe(None)
+    assert "-> <i>\\nx " in model.describe(None)
+    explanation = model.explain(frame)[1]
+    for shown in (model.describe(None), explanation, getattr(model, "rules_", explanation)):
+        assert "&lt;i&gt;" in shown._repr_html_()
+        assert not re.search("<[bi]>", shown._repr_html_())
+        assert "mathjax_ignore" in shown._repr_html_()
     page = estimator_html_repr(model)
     assert "<b>one" not in page
     assert "<i>\n" not in page
     assert html.escape(type(model).__name__) in page
-    ax = plot_decision_regions(model, frame, labels, features=list(frame), resolution=10)
-    ax.figure.canvas.draw()
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("$\\nosuch$", "<b>one\\ntwo")
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == [
-        "$5 to $9^",
-        "<i>\\nx",
-        "_low",
-        "abstains",
-    ]
-
-
-@over(is_single)
-@pytest.mark.parametrize("n_features", [2, 4])
-def test_every_category_is_drawn(make, n_features):
-    model = make().fit(*blobs(n_features=n_features))
-    ax = plot_categories(model, features=(1, 0), top=None)
-    ax.figure.canvas.draw()
-    drawn = sum(max(len(c.get_paths()), len(c.get_offsets())) for c in ax.collections)
-    assert drawn == model.n_categories_
-
-
-def test_a_box_is_drawn_where_it_is():
-    model = artmap_rs.FuzzyARTMAP(vigilance=0).fit([[1, 0, 20], [3, 5, 70]], [0, 0])
-    outline = plot_categories(model, features=(2, 0)).collections[0].get_paths()[0]
-    np.testing.assert_allclose(outline.get_extents().extents, [20, 1, 70, 3])
-
-
-@every
-def test_regions_are_pale_where_the_model_abstains(make):
-    X, y = blobs(n_features=2, spread=0.3)
-    image = plot_decision_regions(make().fit(X, y), X, y, resolution=21).images[0].get_array()
-    assert image[0, -1, 3] < image[10, 10, 3]
-    assert image[1, 1, :3].tolist() != image[-2, -2, :3].tolist()
-
-
-def test_the_boosting_path():
-    model = artmap_rs.BoostedARTMAP().fit(*blobs())
-    np.testing.assert_array_equal(
-        plot_boosting_path(model).lines[0].get_ydata(), model.history_.training_error
-    )
-
-
-@pytest.mark.parametrize("features", [(0, 3), (0,), ("a", "b"), 0, (0.0, 1.0)])
-def test_unknown_features_are_refused(features):
-    with pytest.raises(ValueError, match="features must be two"):
-        plot_categories(artmap_rs.FuzzyARTMAP().fit(*blobs()), features=features)

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from matrix import every, is_single, over, run_alone
+from matrix import every, has_shapes, over, run_alone
 from sklearn.base import is_classifier, is_regressor
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
@@ -15,7 +15,7 @@ random = np.random.default_rng(0)
 """
 
 
-@over(is_classifier, is_single)
+@over(is_classifier, has_shapes)
 def test_30_000_classes(make):
     program = """
 X = random.random((30_000, 8))

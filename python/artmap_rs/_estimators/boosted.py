@@ -21,7 +21,7 @@ _STOPS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BoostingHistory(Record):
     """The `training_error` and `n_categories` after each epoch."""
 

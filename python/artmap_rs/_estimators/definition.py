@@ -90,7 +90,6 @@ def estimator(cls: type[Estimator]) -> type[Estimator]:
     """Write the constructor of `cls`, and the `{shared}` parameters of its docstring."""
     cls._kind = cls.__name__
     cls.__module__ = "artmap_rs"
-    write_constructor(cls)
     text = inspect.cleandoc(cls.__doc__ or "")
     own = re.findall(r"^(\w+) : ", text, flags=re.MULTILINE)
     defaults = defaults_of(cls)
@@ -102,4 +101,6 @@ def estimator(cls: type[Estimator]) -> type[Estimator]:
         if name in defaults and name not in own
     ]
     cls.__doc__ = text.replace("{shared}\n", "".join(entries))
+    documented = re.findall(r"^(\w+) : ", cls.__doc__, flags=re.MULTILINE)
+    write_constructor(cls, sorted(defaults, key=documented.index))
     return cls

@@ -1,6 +1,7 @@
 """What the ensembles share."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from .._base import ARTEstimator
 from .._classifier import OnlineClassifier
 from .._fitted import Fitted
-from .._rules import Explanation, count
-from .._table import Table
+from .._rulebook import SHOWN_CONDITIONS, Category
+from .._text import Description, count, described, html_table
 from .singles import SINGLES
 
 
@@ -30,30 +31,22 @@ class Ensemble(OnlineClassifier):
             [core.apply(table, self._threads()) for core in fitted.core.voters()]
         )
 
-    def describe(self, top: int | None = 3) -> str:
-        """Each voter's `top` categories by support, or all for `None`."""
-        voters = self.estimators_
-        parts = [f"Voter {number}, {voter.describe(top)}" for number, voter in enumerate(voters)]
-        return "\n\n".join([f"{self._kind}: {count(len(voters), 'voter', 'voters')}", *parts])
+    def describe(
+        self, top: int | None = 3, conditions: int | None = SHOWN_CONDITIONS
+    ) -> Description:
+        """Each voter's `top` categories by support, each with its weightiest `conditions`."""
+        parts = [voter.describe(top, conditions) for voter in self.estimators_]
+        title = f"{self._kind}: {count(len(parts), 'voter', 'voters')}"
+        lines, html = [title], html_table([title], (), ())
+        for number, part in enumerate(parts):
+            lines += ["", f"Voter {number}, {part}"]
+            html += f"<details><summary>Voter {number}</summary>{part.html}</details>"
+        return described(lines, html)
 
-    def _explain(self, table: Table) -> list[Explanation]:
-        """Each row is explained by the voter that is surest of the ensemble's class."""
-        ensemble = self._frozen()
-        fitted, voters, threads = ensemble._state(), ensemble.estimators_, self._threads()
-        codes, rows = fitted.core.predict(table, threads), np.arange(table.n_rows)
-        ballots = (voter._state().core.predict_proba(table, threads) for voter in voters)
-        surest = np.argmax(
-            [ballot.reshape(table.n_rows, -1)[rows, codes] for ballot in ballots], axis=0
-        )
-        explanations = {}
-        for number in np.unique(surest).tolist():
-            chosen = rows[surest == number]
-            for row, explanation in zip(
-                chosen, voters[number]._explain(table.take(chosen)), strict=True
-            ):
-                prediction = fitted.known_classes.values[codes[row]]
-                explanations[row] = replace(explanation, prediction=prediction, voter=number)
-        return [explanations[row] for row in rows]
+    def _category_writer(self, fitted: Fitted) -> Callable[[int | None, int], Category]:
+        voters = voters_of(fitted)
+        writer = cache(lambda number: voters[number]._category_writer(voters[number]._state()))
+        return lambda number, index: writer(number)(None, index)
 
 
 def voters_of(fitted: Fitted) -> list[ARTEstimator]:

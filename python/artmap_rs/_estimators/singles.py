@@ -1,4 +1,4 @@
-"""Every estimator but the ensembles, by the name that the core knows it by."""
+"""The estimators that are one network, and so can be voters, by their names in the core."""
 
 from .._base import ARTEstimator
 from .boosted import BoostedARTMAP

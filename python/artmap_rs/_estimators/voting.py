@@ -90,7 +90,7 @@ class VotingARTMAP(Ensemble, Forgetting):
     def _params_json(self) -> str:
         """The core could say only that the list is wrong, so each voter is checked alone first."""
         for voter in self.estimators if isinstance(self.estimators, list | tuple) else ():
-            if isinstance(voter, ARTEstimator):
+            if isinstance(voter, ARTEstimator) and voter._kind in SINGLES:
                 checked_params(voter._kind, voter._params_json())
                 for name in OPTIONS.keys() & voter._encoded_as_voter()["params"].keys():
                     raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")

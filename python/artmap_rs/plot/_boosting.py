@@ -1,15 +1,19 @@
 """Boosted ARTMAP's training, epoch by epoch."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .._estimators.boosted import BoostedARTMAP
-from ._canvas import COLOURS, axes_or_new
+from ._canvas import axes_or_new, final_step
+from ._colours import COLOURS
 
 
-def plot_boosting_path(model: BoostedARTMAP, ax: Axes | None = None) -> Axes:
+def plot_boosting_path(model: Any, ax: Axes | None = None) -> Axes:
     """Draw the training error and the number of categories after each epoch."""
+    model = final_step(model, None)[0]
     if not isinstance(model, BoostedARTMAP):
         raise ValueError(f"only a BoostedARTMAP has a boosting path, got {type(model).__name__}")
     history = model.history_

@@ -8,23 +8,24 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 from sklearn.base import is_regressor
+from sklearn.pipeline import Pipeline
 
 from .._base import ARTEstimator
-from .._conditions import as_text, feature_names
 from .._labels import as_labels
 from .._params import is_integer
 from .._shapes import TargetBoxes
+from .._text import as_text, feature_names
 from .._types import Floats
+from ._colours import COLOURS, colours_of, marker_of
 
-#: Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442"]
-#: Seven markers and eight colours give 56 classes a pair of their own.
-_MARKERS = "os^DvPX"
 _LEGEND_ROWS = 18
+#: A legend of more classes would leave the picture no room.
+_MOST_KEYS = 52
 #: More points than this would hide the shapes, so a sample is drawn.
 _MOST_POINTS = 1500
 
@@ -32,33 +33,46 @@ Features = Sequence[int | str] | None
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
-    return plt.subplots(figsize=(7, 5), layout="constrained")[1] if ax is None else ax
+    return plt.subplots(figsize=(7.5, 5), layout="constrained")[1] if ax is None else ax
+
+
+def final_step(model: Any, X: Any) -> tuple[ARTEstimator, Any]:
+    """The estimator at the end of a pipeline, and the rows as they reach it."""
+    while isinstance(model, Pipeline):
+        X = X if X is None or len(model) == 1 else model[:-1].transform(X)
+        model = model[-1]
+    if not isinstance(model, ARTEstimator):
+        raise TypeError(f"only an artmap_rs estimator can be drawn, got {type(model).__name__}")
+    return model, X
 
 
 class Canvas:
     """Axes for two of a model's features."""
 
-    def __init__(
-        self, model: ARTEstimator, X: Any, y: Any, features: Features, ax: Axes | None
-    ) -> None:
+    def __init__(self, model: Any, X: Any, y: Any, features: Features, ax: Axes | None) -> None:
+        self.model, X = final_step(model, X)
+        model = self.model
         self.fitted = model._current().frozen()
         self.columns = self._find(features)
         self.table = None if X is None else model._question(X)[1]
+        if y is not None and (self.table is None or len(y) != self.table.n_rows):
+            raise ValueError("y needs an X with the same number of rows")
         #: Each row's place in the picture.
         self.points = None
         if self.table is not None:
-            # The core refuses text where it knows numbers.
-            self.fitted.core.score_samples(self.table, model._threads())
-            self.points = np.array([self.table.cells(c) for c in self.columns], dtype=float).T
+            places = [self.table.cells(column) for column in self.columns]
+            if any(isinstance(cell, str) for cells in places for cell in cells):
+                raise ValueError("X has text in a column that held numbers in training")
+            self.points = np.array(places, dtype=float).T
         self._scale = None
         if is_regressor(model):
             targets = self.fitted.record(TargetBoxes)
             self._scale = ScalarMappable(
                 Normalize(targets.lower[:, 0].min(), targets.upper[:, 0].max()), "viridis"
             )
-        if y is not None and (self.table is None or len(y) != self.table.n_rows):
-            raise ValueError("y needs an X with the same number of rows")
-        self._y = y
+        self._y, self._n_colours = y, self.fitted.core.n_categories
+        if self.fitted.classes is not None:
+            self._n_colours = len(self.fitted.classes.values)
         self.ax = axes_or_new(ax)
         names = feature_names(self.fitted.core)
         self.ax.set_xlabel(names[self.columns[0]], parse_math=False)
@@ -68,15 +82,19 @@ class Canvas:
         """The RGBA of classes, of clusters, or of a regressor's first output."""
         if self._scale is not None:
             return np.asarray(self._scale.to_rgba(outcomes.reshape(len(outcomes), -1)[:, 0]))
-        return to_rgba_array(COLOURS)[self._numbers(outcomes) % len(COLOURS)]
+        numbers = self._numbers(outcomes)
+        return colours_of(numbers, max(self._n_colours, int(numbers.max()) + 1))
 
     def draw_data(self) -> None:
-        if self.points is None:
+        if self.points is None or self.table is None:
             return
         rows = np.sort(np.random.default_rng(0).permutation(len(self.points))[:_MOST_POINTS])
         points = self.points[rows]
-        style: dict[str, Any] = {"s": float(np.clip(3000 / len(rows), 3, 16)), "linewidths": 0}
-        if self._y is None:
+        style: dict[str, Any] = {"s": float(np.clip(6000 / len(rows), 5, 16)), "linewidths": 0}
+        if self._y is None and self.fitted.classes is None and self._scale is None:
+            clusters = self.model._predict(self.fitted, self.table.take(rows), 1)
+            self.ax.scatter(*points.T, color=self.colours(clusters), zorder=3, **style)
+        elif self._y is None:
             self.ax.scatter(*points.T, color="0.35", zorder=3, **style)
         elif self._scale is not None:
             colours = self.colours(np.asarray(self._y, dtype=float)[rows])
@@ -86,12 +104,25 @@ class Canvas:
 
     def mark(self, points: Floats, labels: NDArray[Any], **style: Any) -> None:
         """Draw points with the colour and marker of their classes."""
-        numbers = self._numbers(labels)
-        for number in np.unique(numbers).tolist():
-            colour, marker = _look(number)
+        colours, markers = self.colours(labels), np.array([*map(marker_of, self._numbers(labels))])
+        for marker in np.unique(markers).tolist():
+            chosen = markers == marker
             self.ax.scatter(
-                *points[numbers == number].T, color=colour, marker=marker, zorder=3, **style
+                *points[chosen].T, color=colours[chosen], marker=marker, zorder=3, **style
             )
+
+    def write(self, places: Sequence[Floats], texts: Sequence[str]) -> None:
+        """Write each text at its place, unless an earlier one is in the way."""
+        self.ax.autoscale_view()
+        spans = np.ptp([self.ax.get_xlim(), self.ax.get_ylim()], axis=1)
+        taken: list[tuple[Floats, Floats]] = []
+        for place, text in zip(places, texts, strict=True):
+            room = np.array([0.012 + 0.009 * len(text), 0.02]) * spans
+            if all((abs(place - other) > room + more).any() for other, more in taken):
+                taken.append((place, room))
+                halo = [withStroke(linewidth=2.5, foreground="white")]
+                style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 9, "zorder": 4}
+                self.ax.text(place[0], place[1], text, parse_math=False, path_effects=halo, **style)
 
     def sees_both(self) -> bool:
         """Whether the model has an axis for each of the two features that varies."""
@@ -100,16 +131,17 @@ class Canvas:
         return bool(((core.feature_importances > 0) | is_constant)[self.columns].all())
 
     @property
-    def repeats_colours(self) -> bool:
+    def has_many_classes(self) -> bool:
         return self.fitted.classes is not None and len(self.fitted.classes.values) > len(COLOURS)
 
     def finish(self, title: str, keys: Sequence[tuple[Artist, str]] = ()) -> Axes:
         """Add the title, and a legend of the classes and any further `keys`."""
         self.ax.set_title(title, loc="left", fontsize="medium")
         entries: list[tuple[Artist, str]] = []
-        for number, label in enumerate(self.fitted.classes.values if self.fitted.classes else ()):
-            colour, marker = _look(number)
-            entries.append((Line2D([], [], color=colour, marker=marker, ls=""), as_text(label)))
+        if (classes := self.fitted.classes) and len(classes.values) <= _MOST_KEYS:
+            for number, colour in enumerate(self.colours(classes.labels)):
+                key = Line2D([], [], color=colour, marker=marker_of(number), ls="")
+                entries.append((key, as_text(classes.values[number])))
         entries += keys
         if self._scale is not None:
             self.ax.figure.colorbar(self._scale, ax=self.ax, label="output", location="bottom")
@@ -139,7 +171,10 @@ class Canvas:
     def _find(self, features: Features) -> list[int]:
         names, width = self.fitted.feature_names or [], self.fitted.n_features
         numeric = np.flatnonzero(~np.isnan(self.fitted.core.scaling()["columns.low"])).tolist()
-        wanted = numeric[:2] if features is None else features
+        weights = self.fitted.core.feature_importances
+        wanted = (
+            sorted(sorted(numeric, key=lambda c: -weights[c])[:2]) if features is None else features
+        )
         listed = list(wanted) if np.ndim(wanted) == 1 else []
         if features is None and len(listed) < 2:
             raise ValueError("a picture needs two features that are numbers")
@@ -156,9 +191,3 @@ class Canvas:
                 f"features must be numbers, and {names[column] if names else column!r} is not"
             )
         return columns
-
-
-def _look(number: int) -> tuple[str, str]:
-    if number < 0:
-        return "0.6", "*"
-    return COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]

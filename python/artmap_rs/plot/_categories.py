@@ -11,48 +11,62 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
-from .._base import ARTEstimator
-from .._rules import check_top, count, outcomes
+from .._params import check_limit
+from .._rulebook import outcomes
 from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
+from .._text import count
 from .._types import Floats
-from ._canvas import Canvas, Features
+from ._canvas import Canvas, Features, final_step
 
 #: A Gaussian is drawn at this many standard deviations.
 _DEVIATIONS = 2
+#: As many as `describe` shows.
+_NUMBERED = 20
 
 
 def plot_categories(
-    model: ARTEstimator,
+    model: Any,
     X: ArrayLike | None = None,
     y: ArrayLike | None = None,
     features: Features = None,
     ax: Axes | None = None,
     *,
-    top: int | None = 150,
+    top: int | None = 60,
 ) -> Axes:
-    """Draw the model's categories over the rows `X` with targets `y`.
+    """Draw the categories of a model, or of a pipeline's last step, over the rows `X` with `y`.
 
-    `features` are two columns of numbers, by name or index; by default the first two.
-    Of each kind of shape, the `top` by support are drawn,
-    or all for `None`; the more support, the stronger the line. A category without extent is a
-    cross, and a Gaussian is a dashed ellipse at two standard deviations. Of a large `X`, 1,500
-    rows are drawn.
+    `features` are two columns of numbers, by name or index; by default the two weightiest.
+    Of each kind of shape, the `top` by support are drawn, or all for `None`. The more support, the
+    stronger the line, and the strongest are numbered as in `describe`. A category without extent
+    is a cross, and a Gaussian is a dashed ellipse at two standard deviations. Of a large `X`,
+    1,500 rows are drawn.
     """
+    model, X = final_step(model, X)
     if not model._layers:
-        raise ValueError("an ensemble has no categories of its own; plot one of its estimators_")
-    check_top(top)
+        raise ValueError(
+            f"a {model._kind} has no categories of its own; use plot_decision_regions"
+            + (", or plot one of its estimators_" if hasattr(model, "estimators_") else "")
+        )
+    check_limit("top", top)
     canvas, shown = Canvas(model, X, y, features, ax), 0
     if Boxes not in model._layers and not canvas.sees_both():
         raise ValueError("the model gives one of these features no weight; choose others")
     keys: list[tuple[Artist, str]] = []
+    numbered: list[tuple[int, int, Floats]] = []
+    start = 0
     for layer in model._layers:
         shapes = canvas.fitted.record(layer)
         chosen = np.argsort(-shapes.support, kind="stable")[:top][::-1]
         if len(chosen):
             keys += _draw(canvas, shapes, chosen)
             shown += len(chosen)
+        for index in chosen[-_NUMBERED:].tolist():
+            center = _outline(shapes, index, canvas.columns).mean(axis=0)
+            numbered.append((-int(shapes.support[index]), start + index, center))
+        start += len(shapes)
     canvas.draw_data()
-    canvas.ax.autoscale_view()
+    numbered = sorted(numbered, key=lambda entry: entry[:2])[:_NUMBERED]
+    canvas.write([entry[2] for entry in numbered], [f"#{entry[1]}" for entry in numbered])
     total = canvas.fitted.core.n_categories
     title = count(total, "category", "categories")
     if shown < total:
@@ -82,7 +96,7 @@ def _draw(canvas: Canvas, shapes: Shapes, chosen: Any) -> list[tuple[Artist, str
         canvas.ax.add_collection(collection)
         name = f"Gaussians, {_DEVIATIONS}σ" if is_gaussian else shapes.section
         keys.append((Line2D([], [], color="0.3", ls=style), name))
-    if canvas.repeats_colours:
+    if canvas.has_many_classes:
         centers = np.array([outline.mean(axis=0) for outline in outlines])
         canvas.mark(centers, shapes.labels[chosen], s=30, edgecolors="white", linewidths=0.4)
     elif is_point.any():

@@ -1,80 +1,113 @@
 """What a model predicts across a pair of features."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from scipy import ndimage
+from scipy.spatial import KDTree
 
-from .._base import ARTEstimator
 from .._inputs import later_row
 from .._params import is_integer
 from .._shapes import levels_of
-from .._table import Table
+from .._table import Coded, Table
+from .._text import as_text, clipped
+from .._types import Floats
 from ._canvas import Canvas, Features
 
 _MARGIN = 0.08
 _HATCH = "///"
+#: The default resolution gives about so many values to all the networks together, within limits.
+_WORK, _RESOLUTIONS = 10**7, (30, 250)
 
 
 def plot_decision_regions(
-    model: ARTEstimator,
+    model: Any,
     X: ArrayLike | None = None,
     y: ArrayLike | None = None,
     features: Features = None,
     ax: Axes | None = None,
     *,
-    resolution: int = 250,
+    resolution: int | None = None,
 ) -> Axes:
     """Colour the plane of two `features` by `predict`, and hatch where the model abstains.
 
-    `features` are as for `plot_categories`. The others are held at their medians or commonest
-    levels in `X`, or else at values that were typical in training.
-    The plane is sampled at `resolution` points a side.
+    `model` and `features` are as for `plot_categories`. At each place, any other features are
+    those of the nearest row of `X`, or else of the rows that the model has kept. The plane is
+    sampled at `resolution` points a side: by default 250, or fewer for wide tables and ensembles.
     """
-    if not (is_integer(resolution) and 2 <= resolution <= 5000):
-        raise ValueError(f"resolution must be an integer from 2 to 5000, got {resolution!r}")
+    if not (resolution is None or (is_integer(resolution) and 2 <= resolution <= 5000)):
+        raise ValueError(
+            f"resolution must be None or an integer from 2 to 5000, got {resolution!r}"
+        )
     canvas = Canvas(model, X, y, features, ax)
-    scaling = canvas.fitted.core.scaling()
-    low, high = (scaling[f"columns.{end}"][canvas.columns] for end in ("low", "high"))
+    core = canvas.fitted.core
+    if resolution is None:
+        values = core.n_features * max(len(core.voter_weights), 1)
+        resolution = int(np.clip((_WORK / values) ** 0.5, *_RESOLUTIONS))
+    low, high = (core.scaling()[f"columns.{end}"][canvas.columns] for end in ("low", "high"))
     if canvas.points is not None and not np.isnan(canvas.points).all(axis=0).any():
         low, high = np.nanmin(canvas.points, axis=0), np.nanmax(canvas.points, axis=0)
     margin = _MARGIN * np.where(high > low, high - low, 1)
     across, up = np.linspace(low - margin, high + margin, resolution).T
-    typical, threads = later_row(_typical_row(canvas), None), model._threads()
-    line = Table(np.tile(typical.values, (resolution, 1)), typical.coded)
-    line.values[:, canvas.columns[0]] = across
-    colours, abstains = [], []
-    for height in up:
-        line.values[:, canvas.columns[1]] = height
-        colours.append(canvas.colours(model._predict(canvas.fitted, line, threads)))
-        abstains.append(canvas.fitted.core.predict_or_abstain(line, threads) < 0)
-    image = np.array(colours)
-    image[..., 3] = np.where(abstains, 0.12, 0.4)
+    answers, abstains = _answers(canvas, across, up)
+    image = canvas.colours(answers.reshape(resolution**2, *answers.shape[2:]))
+    image[:, 3] = np.where(abstains.ravel(), 0.12, 0.4)
     extent = (across[0], across[-1], up[0], up[-1])
+    image = image.reshape(resolution, resolution, 4)
     canvas.ax.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="nearest")
-    if np.any(abstains):
+    if abstains.any():
         hatching = canvas.ax.contourf(
             across, up, abstains, [0.5, 1.5], colors="none", hatches=[_HATCH]
         )
         hatching.set(edgecolor="0.7", linewidth=0)
     canvas.draw_data()
-    held = "" if canvas.fitted.n_features == 2 else ", others at typical values"
+    if canvas.has_many_classes:
+        _name_regions(canvas, answers, across, up)
+    held = "" if core.n_features == 2 else ", other features as in the nearest row"
     key = Patch(facecolor="white", edgecolor="0.7", hatch=_HATCH)
-    return canvas.finish(f"{model._kind}: predictions{held}", [(key, "abstains")])
+    return canvas.finish(f"{core.kind}: predictions{held}", [(key, "abstains")])
 
 
-def _typical_row(canvas: Canvas) -> list[Any]:
-    row: list[Any] = canvas.fitted.core.scaling()["columns.middle"].tolist()
-    levels = levels_of(canvas.fitted.core)
-    for column, known in levels.items():
-        row[column] = next(iter(known["labels"]), None)
-    if canvas.table is None:
-        return row
-    for column in range(len(row)):
-        if present := canvas.table.take(~np.isnan(canvas.table.values[:, column])).cells(column):
-            is_text = column in levels or isinstance(present[0], str)
-            row[column] = Counter(present).most_common(1)[0][0] if is_text else np.median(present)
-    return row
+def _answers(canvas: Canvas, across: Floats, up: Floats) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The prediction at each place, and whether the model abstains there."""
+    donors, threads = canvas.table or _kept_rows(canvas), canvas.model._threads()
+    start, span = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
+    places = np.array([donors.cells(column) for column in canvas.columns], dtype=float).T
+    # A row with a gap here is far from every place.
+    tree = KDTree(np.nan_to_num((places - start) / span, nan=9))
+    coded = [entry for entry in donors.coded if entry.column not in canvas.columns]
+    answers, abstains = [], []
+    for height in up:
+        points = np.column_stack([across, np.full(len(across), height)])
+        line = Table(donors.values[tree.query((points - start) / span)[1]], coded)
+        line.values[:, canvas.columns] = points
+        answers.append(canvas.model._predict(canvas.fitted, line, threads))
+        abstains.append(canvas.fitted.core.predict_or_abstain(line, threads) < 0)
+    return np.array(answers), np.array(abstains)
+
+
+def _kept_rows(canvas: Canvas) -> Table:
+    """The model's sample or, if it keeps none, one typical row."""
+    core = canvas.fitted.core
+    levels = {column: known["labels"] for column, known in levels_of(core).items()}
+    rows = core.kept_rows.reshape(-1, core.n_features)
+    if not len(rows):
+        middle = enumerate(core.scaling()["columns.middle"].tolist())
+        return later_row([next(iter(levels.get(c, [value])), None) for c, value in middle], None)
+    rows[:, list(levels)] = np.where(rows[:, list(levels)] < 0, np.nan, rows[:, list(levels)])
+    return Table(rows, [Coded(column, labels, True) for column, labels in sorted(levels.items())])
+
+
+def _name_regions(canvas: Canvas, answers: NDArray[Any], across: Floats, up: Floats) -> None:
+    """Many colours are hard to tell apart, so each class is named where its region is widest."""
+    found = []
+    for label in np.unique(answers).tolist():
+        depths = ndimage.distance_transform_edt(np.pad(answers == label, 1))[1:-1, 1:-1]
+        row, column = np.unravel_index(depths.argmax(), depths.shape)
+        found.append((-depths.max(), clipped(as_text(label), 12), across[column], up[row]))
+    canvas.write(
+        [np.array(entry[2:]) for entry in sorted(found)], [entry[1] for entry in sorted(found)]
+    )

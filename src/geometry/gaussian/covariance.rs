@@ -73,6 +73,14 @@ impl Form {
         }
     }
 
+    /// Σ⁻¹ v.
+    pub(super) fn solve(self, factor: &[f64], v: &[f64]) -> Vec<f64> {
+        match self {
+            Form::Diagonal => v.iter().zip(factor).map(|(v, variance)| v / variance).collect(),
+            Form::Full => cholesky::solve(factor, v),
+        }
+    }
+
     pub(super) fn follow(self, factor: &mut [f64], mean: &[f64], motion: &dyn Motion) {
         for (i, at) in self.diagonal(mean.len()).enumerate() {
             let stretch = if motion.is_affine() {

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
-use super::{Candidate, Geometry, Query, Visitor};
+use super::{Candidate, Geometry, Offsets, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::{log_product, put, put_row, rows_equal_to, swap_remove_row, widened};
 use crate::support::monitor::Monitor;
@@ -252,6 +252,16 @@ impl Geometry for Gaussians {
     /// The logarithm of the category's term in the mixture.
     fn closeness(&self, _category: usize, choice: f64, _query: &Query) -> f64 {
         choice - libm::log(self.total_count() as f64)
+    }
+
+    /// Half the squared Mahalanobis distance. Inside is within two deviations, on average.
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        let (form, ridge) = (self.settings.form, self.settings.smoothing * self.width * self.width);
+        let residual: Vec<f64> =
+            x.iter().zip(self.mean(category)).map(|(x, mean)| x - mean).collect();
+        let pulls = form.solve(&form.with_ridge(self.factor(category), self.dim, ridge), &residual);
+        let parts: Vec<f64> = residual.iter().zip(pulls).map(|(r, pull)| r * pull / 2.0).collect();
+        Offsets { is_inside: parts.iter().sum::<f64>() <= 2.0 * self.dim as f64, parts }
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {

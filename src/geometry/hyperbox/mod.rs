@@ -13,7 +13,7 @@ pub(super) use bytes::CoarseScores;
 
 use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
-use super::{CENTRE_COST, Candidate, Geometry, Query, Visitor};
+use super::{CENTRE_COST, Candidate, Geometry, Offsets, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, greater, lesser, put, put_row};
 use crate::tensors::{Reader, SCALED, Writer, consistent};
@@ -192,6 +192,17 @@ impl Geometry for Hyperboxes {
         };
         -query.input[..self.weights.dim].iter().enumerate().map(cost).sum::<f64>()
             / self.weights.total
+    }
+
+    /// The L1 distance, over d.
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        let part = |(axis, &x): (usize, &f64)| {
+            let (lower, upper) = self.extent(category, axis);
+            let gap = greater(lower - x, x - upper);
+            if gap > 10.0 * ROUNDING { gap / self.weights.total } else { 0.0 }
+        };
+        let parts: Vec<f64> = x.iter().enumerate().map(part).collect();
+        Offsets { is_inside: parts.iter().all(|&part| part == 0.0), parts }
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::keys::{self, Key, Nearest};
 use super::points::{INNER, LOOSE, Point, Points, Role};
 use super::shape::Simplex;
+use crate::geometry::Offsets;
 use crate::geometry::eviction::Usage;
 use crate::geometry::space::Change;
 use crate::numeric::{distance, tree::Tree};
@@ -236,6 +237,25 @@ impl Mesh {
                 .then_some((Neighbour { index, class, ..neighbour }, usage.hits.max(1)))
         });
         loose.collect()
+    }
+
+    /// See [`Geometry::offsets`](crate::geometry::Geometry::offsets).
+    pub fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        let projected = self.project(x);
+        let (distance, corners) = match category.checked_sub(self.cells.len()) {
+            Some(place) => {
+                let id = &self.points.loose()[place];
+                (distance(&projected, &self.points[*id].coordinates), std::slice::from_ref(id))
+            }
+            None => {
+                (self.cells[category].shape.distance(&projected), &self.cells[category].corners[..])
+            }
+        };
+        let sum =
+            |axis: usize| corners.iter().map(|&id| self.points[id].coordinates[axis]).sum::<f64>();
+        let centre: Vec<f64> =
+            (0..self.axes.len()).map(|axis| sum(axis) / corners.len() as f64).collect();
+        Offsets::radial(distance, &self.lift(&centre), &self.lift(&projected))
     }
 
     /// The distances of the kept points that are nearest to a row, each with its count of rows.

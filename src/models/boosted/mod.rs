@@ -9,7 +9,7 @@ use super::design::{Built, Design, Limits};
 use crate::art::network::{Answers, Network, Online, TrainingSet, Witness};
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
-use crate::geometry::{Query, space::Space};
+use crate::geometry::{Offsets, Query, space::Space};
 use crate::params::rules::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};
 use crate::params::{Setting, parameters};
 use crate::support::monitor::Monitor;
@@ -100,6 +100,14 @@ impl Network for Boosted {
 
     fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
         self.templates.familiarity(unclipped, query)
+    }
+
+    fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+        self.templates.published_score(unclipped, query)
+    }
+
+    fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
+        self.templates.offsets(category, x)
     }
 
     fn numbers(&self) -> usize {

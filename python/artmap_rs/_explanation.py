@@ -1,0 +1,188 @@
+"""Why a row got its answer, in a few lines."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from ._fitted import Fitted
+from ._rulebook import Category
+from ._table import Level, Table
+from ._text import aligned, as_text, clipped, html_table, outcome_text, percent, value_text
+
+_MOST_REASONS = 5
+_MOST_CHARACTERS = 800
+_CELL_WIDTH = 34
+_SHAPE_NAMES = {
+    "boxes": "box",
+    "gaussians": "Gaussian",
+    "spheres": "sphere",
+    "ellipsoids": "ellipsoid",
+    "simplexes": "simplex",
+    "loose_points": "point",
+}
+
+
+class Reason(NamedTuple):
+    """A feature that speaks for an answer: the row's value, and the two categories' ranges."""
+
+    feature: str | int
+    value: Level
+    range: str
+    runner_up_range: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Why a row got its `prediction`.
+
+    Attributes
+    ----------
+    probability : float or None
+        A classifier's probability of the prediction.
+    category, runner_up : Category
+        The strongest of the predicted class, and of any other. There may be no runner-up.
+    voter : int or None
+        In an ensemble, those two belong to `estimators_[voter]`, whose case is the most typical.
+    is_inside : bool
+        Whether the row lies in `category`. For a Gaussian, that is within two deviations.
+    distance, runner_up_distance : float
+        From the row to the two. An ensemble's are means over its voters, each by its say.
+    contributions : dict
+        By feature, how much it adds to `runner_up_distance - distance`. A list of rules has none.
+    values : dict
+        The row, by feature.
+    reasons : list of Reason
+        The five features, at most, that contribute most. If none does, the weightiest in which
+        the two categories differ. For a rule, those that it tests.
+    """
+
+    prediction: Any
+    category: Category
+    runner_up: Category | None
+    voter: int | None
+    probability: float | None
+    is_inside: bool
+    distance: float
+    runner_up_distance: float
+    contributions: Mapping[str | int, float]
+    values: Mapping[str | int, Level] = field(compare=False)
+    reasons: list[Reason] = field(compare=False)
+
+    def __repr__(self) -> str:
+        notes, (header, *rows) = self._notes(), self._table()
+        rows = [[clipped(cell, _CELL_WIDTH) for cell in row] for row in rows]
+        texts = (
+            "\n".join(notes + (aligned([header, *rows[:shown]]) if shown else []))
+            for shown in range(len(rows), -1, -1)
+        )
+        return next(text for text in texts if len(text) <= _MOST_CHARACTERS)
+
+    def _repr_html_(self) -> str:
+        header, *rows = self._table()
+        return html_table(self._notes(), header, rows)
+
+    def _notes(self) -> list[str]:
+        chance = "" if self.probability is None else f" (probability {percent(self.probability)})"
+        answer = f"Answer: {clipped(outcome_text(self.prediction), 60)}{chance}"
+        if self.category.layer == "rules":
+            holds = f"Rule {self.category.index + 1} is the first that holds"
+            verdict = holds if self.category.conditions else "No rule holds, so the default answers"
+            return [answer, f"{verdict} ({self.category._standing})."]
+        where = "inside" if self.is_inside else "outside"
+        owner = "" if self.voter is None else f" of voter {self.voter}"
+        notes = [answer, f"The row is {where} {_named(self.category, owner)}."]
+        if self.runner_up:
+            notes.append(f"The runner-up is {_named(self.runner_up, '')}.")
+        if self.runner_up and not any(part > 0 for part in self.contributions.values()):
+            notes.append("No feature is nearer to the first, so size or support decides.")
+        elif self.runner_up and self.voter is not None:
+            notes.append("The features are ranked over all the voters.")
+        return notes
+
+    def _table(self) -> list[list[str]]:
+        titles = [category._title for category in (self.category, self.runner_up) if category]
+        rows = [
+            [feature_text(feature), value_text(value), *(text for text in ranges if text)]
+            for feature, value, *ranges in self.reasons
+        ]
+        return [["feature", "value", *(f"in {title}" for title in titles)], *rows]
+
+
+def feature_text(feature: str | int) -> str:
+    return as_text(feature) if isinstance(feature, str) else f"x{feature}"
+
+
+def _named(category: Category, owner: str) -> str:
+    outcome = clipped(outcome_text(category.outcome), 60)
+    shape = _SHAPE_NAMES[category.layer]
+    return f"{shape} {category._title}{owner} -> {outcome} ({category._standing})"
+
+
+def _telling(
+    category: Category, rival: Category | None, parts: list[float], is_pooled: bool
+) -> list[int]:
+    """The columns to show: those that contribute most or, if none does, those that it limits."""
+    if category.layer == "rules":
+        return list(category._extents)
+    favouring = sorted((c for c, part in enumerate(parts) if part > 0), key=lambda c: -parts[c])
+    if favouring and not is_pooled:
+        return favouring[:_MOST_REASONS]
+    # Over many voters, even a useless feature adds up to a little.
+    favouring = [column for column in favouring if parts[column] > parts[favouring[0]] / 5]
+    # One voter's ranges need not differ wherever the others' do.
+    theirs = rival._extents if rival else {}
+    columns = favouring or [column for column in category._extents if column >= 0]
+    return [c for c in columns if category._extents.get(c) != theirs.get(c)][:_MOST_REASONS]
+
+
+def explanations(
+    fitted: Fitted,
+    table: Table,
+    threads: int,
+    predictions: NDArray[Any],
+    category_of: Callable[[int | None, int], Category],
+) -> list[Explanation]:
+    """`category_of` writes a category, given its voter and its index."""
+    core, category_of = fitted.core, cache(category_of)
+    cases = json.loads(core.explain(table, threads))
+    chances: list[float | None] = [None] * table.n_rows
+    if fitted.classes is not None:
+        chances = core.predict_proba(table, threads).reshape(table.n_rows, -1).max(axis=1).tolist()
+    features: list[str | int] = list(fitted.feature_names or range(fitted.n_features))
+
+    def explanation(case: Any, prediction: Any, chance: float | None, row: Any) -> Explanation:
+        voter, parts = case["voter"], case["contributions"]
+        category = category_of(voter, case["category"])
+        rival = None if case["runner_up"] is None else category_of(voter, case["runner_up"])
+        columns = _telling(category, rival, parts, voter is not None)
+        reasons = [
+            Reason(
+                features[column],
+                row[column],
+                category._extents.get(column, "any"),
+                rival._extents.get(column, "any") if rival else None,
+            )
+            for column in columns
+        ]
+        near, far = case["distances"]
+        contributions, values = (dict(zip(features, it, strict=False)) for it in (parts, row))
+        return Explanation(
+            prediction,
+            category,
+            rival,
+            voter,
+            chance,
+            case["is_inside"],
+            near,
+            far,
+            contributions,
+            values,
+            reasons,
+        )
+
+    rows = zip(*map(table.cells, range(fitted.n_features)), strict=True)
+    return list(map(explanation, cases, predictions.tolist(), chances, rows))

@@ -1,0 +1,252 @@
+//! The searched rows with each column in bins, and the best ways to cut some of them.
+
+use super::Examples;
+use super::condition::{Condition, OTHER_BIT, Test, level_bit, shortest_between};
+use crate::encode::Vocabulary;
+use crate::error::Result;
+use crate::support::monitor::Monitor;
+
+/// A column of numbers is cut in at most this many places.
+const MOST_BOUNDS: usize = 1000;
+/// A condition must gain this times the logarithm of how many there are to choose from.
+const PRICE: f64 = 0.4;
+/// The bin of a missing value. Those of numbers and of levels follow.
+const GAP: u16 = 0;
+
+struct Column {
+    /// The bin of each searched row.
+    bins: Vec<u16>,
+    /// Between the bins of numbers. `None` is a column of levels.
+    bounds: Option<Vec<f64>>,
+}
+
+/// A [`Condition`] on bins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Cut {
+    pub column: usize,
+    bins: Bins,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Bins {
+    /// From the first to the last, and perhaps the gaps.
+    Run(u16, u16, bool),
+    /// A bit for each.
+    Set(u32),
+}
+
+impl Cut {
+    #[inline]
+    pub fn keeps(&self, bin: u16) -> bool {
+        match self.bins {
+            Bins::Run(first, last, takes_gaps) => {
+                (first..=last).contains(&bin) | (takes_gaps & (bin == GAP))
+            }
+            Bins::Set(bits) => bits >> bin & 1 == 1,
+        }
+    }
+
+    /// What it costs to read, and to have tried its like. A plain condition costs 1.
+    pub fn cost(&self) -> f64 {
+        match self.bins {
+            Bins::Run(..) => 1.0,
+            Bins::Set(bits) => {
+                0.75 + 0.25 * f64::from(bits.count_ones().min(bits.count_zeros()).max(1))
+            }
+        }
+    }
+}
+
+/// Some rows, and the sum of a value over them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub rows: f64,
+    pub sum: f64,
+}
+
+impl std::ops::Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { rows: self.rows + other.rows, sum: self.sum + other.sum }
+    }
+}
+
+pub(super) struct Grid {
+    columns: Vec<Column>,
+    pub classes: Vec<usize>,
+    pub n_classes: usize,
+    /// What a plain condition must gain.
+    pub price: f64,
+}
+
+impl Grid {
+    pub fn new(examples: Examples, vocabulary: &Vocabulary, monitor: &mut Monitor) -> Result<Self> {
+        let Examples { rows, searched, n_classes, .. } = examples;
+        let (mut columns, mut choices) = (Vec::new(), 1);
+        for column in 0..rows.width() {
+            let levels = vocabulary.0.get(&column);
+            let bounds = levels.is_none().then(|| bounds(rows.present(column).collect()));
+            let bin = |value: f64| match &bounds {
+                _ if value.is_nan() || examples.weights[column] == 0.0 => GAP,
+                Some(bounds) => 1 + bounds.partition_point(|&bound| bound < value) as u16,
+                None => 1 + level_bit(value) as u16,
+            };
+            let bins = searched.iter().map(|&row| bin(rows.get(row)[column])).collect();
+            choices += bounds.as_ref().map_or(0, Vec::len) + levels.map_or(0, |it| it.labels.len());
+            columns.push(Column { bins, bounds });
+            monitor.advance(0)?;
+        }
+        let classes = searched.iter().map(|&row| examples.classes[row]).collect();
+        Ok(Self { columns, classes, n_classes, price: PRICE * libm::log(choices as f64) })
+    }
+
+    #[inline]
+    pub fn passes(&self, cuts: &[Cut], row: usize) -> bool {
+        cuts.iter().all(|cut| cut.keeps(self.columns[cut.column].bins[row]))
+    }
+
+    /// For each column, the median bin of some rows.
+    pub fn centre(&self, rows: &[usize]) -> Vec<u16> {
+        let median = |column: &Column| {
+            let mut bins: Vec<u16> = rows.iter().map(|&row| column.bins[row]).collect();
+            *bins.select_nth_unstable(rows.len() / 2).1
+        };
+        self.columns.iter().map(median).collect()
+    }
+
+    /// The best cut of each kind in each column, best first, for `rows` with their values. Each is
+    /// scored by the `worth` of what it keeps, less its price.
+    pub fn best_cuts(
+        &self,
+        rows: &[(usize, f64)],
+        worth: impl Fn(Tally) -> f64,
+        monitor: &mut Monitor,
+    ) -> Result<Vec<(f64, Cut)>> {
+        let (mut found, mut tallies) = (Vec::new(), Vec::new());
+        for (column, Column { bins, bounds }) in self.columns.iter().enumerate() {
+            tallies.clear();
+            tallies.resize(2 + bounds.as_ref().map_or(OTHER_BIT, Vec::len), Tally::default());
+            for &(row, sum) in rows {
+                let tally = &mut tallies[usize::from(bins[row])];
+                *tally = *tally + Tally { rows: 1.0, sum };
+            }
+            let score = |bins: Bins, kept: Tally| {
+                let cut = Cut { column, bins };
+                let is_proper = 0.0 < kept.rows && kept.rows < rows.len() as f64;
+                is_proper.then(|| (worth(kept) - self.price * cut.cost(), cut))
+            };
+            if bounds.is_some() {
+                cut_numbers(&tallies, score, &mut found)
+            } else {
+                cut_levels(&tallies, score, &mut found)
+            }
+            monitor.tick_unseen()?;
+        }
+        found.sort_by(|a: &(f64, Cut), b| b.0.total_cmp(&a.0));
+        Ok(found)
+    }
+
+    /// A rule's conditions, with those on one column side by side.
+    pub fn conditions(&self, cuts: &[Cut]) -> Vec<Condition> {
+        let mut sorted = cuts.to_vec();
+        sorted.sort_by_key(|cut| {
+            (cuts.iter().position(|other| other.column == cut.column), std::cmp::Reverse(cut.bins))
+        });
+        let condition = |Cut { column, bins }| {
+            let bounds = self.columns[column].bounds.as_deref().unwrap_or_default();
+            let (test, takes_gaps) = match bins {
+                Bins::Set(bits) => (Test::Among(bits >> 1), bits & 1 == 1),
+                Bins::Run(first @ 2.., _, gaps) => {
+                    (Test::Above(bounds[usize::from(first) - 2]), gaps)
+                }
+                Bins::Run(_, 0, gaps) => (Test::Any(false), gaps),
+                Bins::Run(_, last, gaps) => (
+                    bounds
+                        .get(usize::from(last) - 1)
+                        .map_or(Test::Any(true), |&it| Test::AtMost(it)),
+                    gaps,
+                ),
+            };
+            Condition { column, test, takes_gaps }
+        };
+        sorted.into_iter().map(condition).collect()
+    }
+}
+
+/// Short numbers between a column's values, at most one in each thousandth of its rows.
+fn bounds(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    let steps: Vec<usize> = (1..values.len()).filter(|&at| values[at - 1] < values[at]).collect();
+    let stride = if steps.len() > MOST_BOUNDS { values.len().div_ceil(MOST_BOUNDS) } else { 1 };
+    let spaced = steps.chunk_by(|a, b| a / stride == b / stride).map(|close| close[0]);
+    spaced.map(|at| shortest_between(values[at - 1], values[at])).collect()
+}
+
+type Scored = Option<(f64, Cut)>;
+
+fn better(best: Scored, next: Scored) -> Scored {
+    if next.map(|it| it.0) > best.map(|it| it.0) { next } else { best }
+}
+
+/// Finds the best cut that keeps the low numbers, and the best that keeps the high ones, each
+/// with and without the gaps.
+fn cut_numbers(
+    tallies: &[Tally],
+    score: impl Fn(Bins, Tally) -> Scored,
+    found: &mut Vec<(f64, Cut)>,
+) {
+    let (gaps, last) = (tallies[usize::from(GAP)], tallies.len() as u16 - 1);
+    let filled: Vec<u16> = (1..=last).filter(|&bin| tallies[usize::from(bin)].rows > 0.0).collect();
+    for takes_gaps in [false, true].into_iter().filter(|&takes| !takes || gaps.rows > 0.0) {
+        let start = if takes_gaps { gaps } else { Tally::default() };
+        let (mut low, mut high, mut best_low, mut best_high) = (start, start, None, None);
+        // Each cut lies halfway across the bins that these rows leave empty.
+        for (rising, falling) in filled.windows(2).zip(filled.windows(2).rev()) {
+            (low, high) =
+                (low + tallies[usize::from(rising[0])], high + tallies[usize::from(falling[1])]);
+            best_low = better(
+                best_low,
+                score(Bins::Run(1, (rising[0] + rising[1] - 1) / 2, takes_gaps), low),
+            );
+            best_high = better(
+                best_high,
+                score(Bins::Run((falling[0] + falling[1]).div_ceil(2), last, takes_gaps), high),
+            );
+        }
+        found.extend(best_low.into_iter().chain(best_high));
+    }
+    let present = tallies[1..].iter().fold(Tally::default(), |all, &tally| all + tally);
+    found.extend(
+        score(Bins::Run(1, 0, true), gaps)
+            .into_iter()
+            .chain(score(Bins::Run(1, last, false), present)),
+    );
+}
+
+/// Scores each level alone, and finds the best set, which has those with the highest means.
+fn cut_levels(
+    tallies: &[Tally],
+    score: impl Fn(Bins, Tally) -> Scored,
+    found: &mut Vec<(f64, Cut)>,
+) {
+    let mut filled: Vec<usize> =
+        (0..tallies.len()).filter(|&bin| tallies[bin].rows > 0.0).collect();
+    let mean = |bin: usize| tallies[bin].sum / tallies[bin].rows;
+    filled.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
+    let all: u32 = filled.iter().map(|bin| 1 << bin).sum();
+    // A set is printed by what it has or by what it lacks. Levels that these rows lack go to the
+    // side that is not printed, as do those that the model does not know.
+    let set = |kept: u32| {
+        let (dropped, other) = (all & !kept, 2 << OTHER_BIT);
+        let is_shorter = dropped.count_ones() < kept.count_ones() && dropped & other == 0;
+        Bins::Set(if is_shorter || kept & other != 0 { !dropped } else { kept })
+    };
+    let (mut bits, mut kept, mut best) = (0, Tally::default(), None);
+    for &bin in &filled {
+        (bits, kept) = (bits | 1 << bin, kept + tallies[bin]);
+        best = better(best, score(set(bits), kept));
+        found.extend(score(set(1 << bin), tallies[bin]));
+    }
+    found.extend(best);
+}

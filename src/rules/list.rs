@@ -1,0 +1,117 @@
+//! A finished list of rules. It answers for translated rows, not encoded ones, so that a printed
+//! threshold is exactly the one that it uses.
+
+use super::{Condition, Examples, Test};
+use crate::art::network::{Admit, Answers, Desk, Probe};
+use crate::encode::Encoder;
+use crate::error::Result;
+use crate::geometry::Query;
+use crate::numeric::{argmax, normalise};
+use crate::support::monitor::Monitor;
+use crate::tensors::{ANY_COUNT, FINITE, Reader, Writer, consistent, inconsistent};
+
+#[derive(Clone)]
+pub(crate) struct RuleList {
+    /// The last is the default, and has no conditions.
+    pub rules: Vec<Vec<Condition>>,
+    /// For each rule, its training rows of each class.
+    pub counts: Vec<Vec<u64>>,
+}
+
+impl RuleList {
+    /// Adds the default to `rules`, and counts all the rows. Each rule must answer for some.
+    pub(super) fn counted(
+        mut rules: Vec<Vec<Condition>>,
+        examples: Examples,
+        monitor: &mut Monitor,
+    ) -> Result<Self> {
+        rules.push(Vec::new());
+        let mut list = Self { counts: vec![vec![0; examples.n_classes]; rules.len()], rules };
+        for (row, &class) in examples.rows.iter().zip(examples.classes) {
+            let rule = list.first(row);
+            list.counts[rule][class] += 1;
+            monitor.tick_unseen()?;
+        }
+        Ok(list)
+    }
+
+    fn first(&self, row: &[f64]) -> usize {
+        self.rules.iter().take_while(|rule| !rule.iter().all(|it| it.holds(row))).count()
+    }
+
+    /// Fills in a rule's share of each class, and returns its commonest.
+    pub fn shares(&self, rule: usize, evidence: &mut [f64]) -> usize {
+        evidence.iter_mut().zip(&self.counts[rule]).for_each(|(share, &rows)| *share = rows as f64);
+        normalise(evidence);
+        argmax(evidence)
+    }
+
+    /// For each column, the rows of the rules that test it, each shared among its conditions.
+    pub fn rows_tested(&self, width: usize) -> Vec<f64> {
+        let mut rows = vec![0.0; width];
+        for (rule, counts) in self.rules.iter().zip(&self.counts) {
+            let share = counts.iter().sum::<u64>() as f64 / rule.len() as f64;
+            rule.iter().for_each(|condition| rows[condition.column] += share);
+        }
+        rows
+    }
+
+    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        let conditions = self.rules.iter().flatten();
+        let (len, shape) = (conditions.clone().count(), [self.rules.len(), self.counts[0].len()]);
+        let tests = conditions.clone().map(|condition| match condition.test {
+            Test::AtMost(bound) => (0, bound),
+            Test::Above(bound) => (1, bound),
+            Test::Among(levels) => (2, levels.into()),
+            Test::Any(passes) => (3, passes.into()),
+        });
+        out.counts("lengths", &shape[..1], self.rules.iter().map(|rule| rule.len() as u64));
+        out.counts("columns", &[len], conditions.clone().map(|condition| condition.column as u64));
+        out.counts("takes_gaps", &[len], conditions.map(|condition| condition.takes_gaps.into()));
+        out.counts("tests", &[len], tests.clone().map(|test| test.0));
+        out.floats("operands", &[len], tests.map(|test| test.1));
+        out.counts("counts", &shape, self.counts.iter().flatten().copied());
+    }
+
+    pub fn read(saved: &mut Reader, encoder: &Encoder, n_classes: usize) -> Result<Self> {
+        let columns = saved.indices("columns", encoder.width())?;
+        let (shape, lengths) = ([columns.len()], saved.indices("lengths", columns.len() + 1)?);
+        let (tests, gaps) =
+            (saved.counts("tests", &shape, 4)?, saved.counts("takes_gaps", &shape, 2)?);
+        let operands = saved.floats("operands", &shape, FINITE)?;
+        let condition = |at: usize| {
+            let test = match (tests[at], encoder.vocabulary().0.contains_key(&columns[at])) {
+                (0, false) => Test::AtMost(operands[at]),
+                (1, false) => Test::Above(operands[at]),
+                (2, true) => Test::Among(operands[at] as u32),
+                (3, false) => Test::Any(operands[at] != 0.0),
+                _ => return Err(inconsistent("tests")),
+            };
+            Ok(Condition { column: columns[at], test, takes_gaps: gaps[at] == 1 })
+        };
+        let mut conditions = (0..columns.len()).map(condition);
+        let rules = lengths.iter().map(|&length| conditions.by_ref().take(length).collect());
+        let rules: Vec<Vec<_>> = rules.collect::<Result<_>>()?;
+        let counts = saved.counts("counts", &[rules.len(), n_classes], ANY_COUNT)?;
+        let counts: Vec<_> = counts.chunks(n_classes.max(1)).map(<[_]>::to_vec).collect();
+        consistent(lengths.last() == Some(&0) && n_classes > 0, "lengths")?;
+        consistent(counts.iter().all(|rows| rows.iter().any(|&rows| rows > 0)), "counts")?;
+        Ok(Self { rules, counts })
+    }
+}
+
+impl Answers for RuleList {
+    fn probabilities(&self, row: &[f64], _query: &mut Query, evidence: &mut [f64]) -> usize {
+        self.shares(self.first(row), evidence)
+    }
+
+    /// Abstains where only the default holds.
+    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+        let rule = self.first(probe.clipped);
+        (rule + 1 < self.rules.len()).then(|| self.shares(rule, &mut desk.evidence))
+    }
+
+    fn strongest(&self, row: &[f64], _query: &mut Query, _admit: Admit) -> Option<usize> {
+        Some(self.first(row))
+    }
+}

@@ -1,0 +1,79 @@
+//! Short lists of rules, which are drawn from boxes and then answer in their place.
+
+mod condition;
+mod grid;
+mod growth;
+mod list;
+mod revision;
+
+pub use condition::{Condition, Test};
+pub(crate) use list::RuleList;
+
+use crate::data::{labels::Label, rows::Rows};
+use crate::encode::Vocabulary;
+use crate::error::Result;
+use crate::models::{Algorithm, FuzzyArtmap};
+use crate::params::{parameters, rules};
+use crate::support::monitor::Monitor;
+use grid::Grid;
+
+const SHORT: rules::Rule<usize> =
+    rules::Rule::new("an integer from 1 to 100", |n| (1..=100).contains(n));
+
+parameters! {
+    /// An ordered list of short rules, of which the first that holds answers. It is a batch method.
+    pub struct RuleArtmap {
+        /// The most rules, beside the default at the end.
+        fixed max_rules: usize = 10, SHORT;
+        /// The most conditions in one rule.
+        fixed max_conditions: usize = 4, SHORT;
+    }
+}
+
+/// One rule of a list. The last has no conditions.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Rule {
+    /// All of these must hold.
+    pub conditions: Vec<Condition>,
+    /// The class that it answers with.
+    pub outcome: Label,
+    /// The training rows that it answers for.
+    pub support: u64,
+    /// The share of those that have its class.
+    pub purity: f64,
+}
+
+/// The translated rows that rules are learned from.
+#[derive(Clone, Copy)]
+pub(crate) struct Examples<'a> {
+    pub rows: Rows<'a>,
+    pub classes: &'a [usize],
+    pub n_classes: usize,
+    /// The rows that the search looks at.
+    pub searched: &'a [usize],
+    /// No rule tests a column whose weight is 0.
+    pub weights: &'a [f64],
+}
+
+impl RuleArtmap {
+    /// The two networks whose boxes the rules start from. The model keeps the first, by which it
+    /// tells strange rows.
+    pub(crate) fn networks() -> [Algorithm; 2] {
+        [0.7, 0.0].map(|vigilance| FuzzyArtmap { vigilance, ..Default::default() }.into())
+    }
+
+    /// Each of `boxes` has the rows of its class that it wins, as places in `searched`.
+    pub(crate) fn learn(
+        &self,
+        examples: Examples,
+        vocabulary: &Vocabulary,
+        boxes: &[Vec<usize>],
+        monitor: &mut Monitor,
+    ) -> Result<RuleList> {
+        let grid = Grid::new(examples, vocabulary, monitor)?;
+        let mut drafts = growth::draft_list(self, &grid, boxes, monitor)?;
+        revision::revise(&mut drafts, self, &grid, monitor)?;
+        let rules = drafts.iter().map(|cuts| grid.conditions(cuts));
+        RuleList::counted(rules.collect(), examples, monitor)
+    }
+}
