@@ -44,6 +44,7 @@ def regression():
     models = {
         "`PROBARTRegressor`": artmap_rs.PROBARTRegressor(),
         "`FuzzyARTMAPRegressor`": artmap_rs.FuzzyARTMAPRegressor(),
+        "`FasBackRegressor`": artmap_rs.FasBackRegressor(),
         "`PROBARTRegressor(n_active=1)`": artmap_rs.PROBARTRegressor(n_active=1),
         "`FuzzyARTMAPRegressor(n_active=1)`": artmap_rs.FuzzyARTMAPRegressor(n_active=1),
         "5-NN": make_pipeline(MinMaxScaler(), KNeighborsRegressor()),

@@ -20,6 +20,11 @@ OURS = {
     "`BayesianPolytopeARTMAP`": artmap_rs.BayesianPolytopeARTMAP(),
     "`HypersphereARTMAP`": artmap_rs.HypersphereARTMAP(),
     "`EllipsoidARTMAP`": artmap_rs.EllipsoidARTMAP(),
+    "`DefaultARTMAP`": artmap_rs.DefaultARTMAP(),
+    "`ARTMAPIC`": artmap_rs.ARTMAPIC(),
+    "`DistributedARTMAP`": artmap_rs.DistributedARTMAP(),
+    "`MicroARTMAP`": artmap_rs.MicroARTMAP(),
+    "`FasArt`": artmap_rs.FasArt(),
     "`RuleARTMAP`": artmap_rs.RuleARTMAP(),
     "`VotingARTMAP`": artmap_rs.VotingARTMAP(),
 }

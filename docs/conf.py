@@ -9,6 +9,8 @@ default_role = "literal"
 myst_heading_anchors = 3
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+# Otherwise an attribute loses its final underscore.
+strip_signature_backslash = True
 # Docstrings that come from scikit-learn refer to its own guide.
 suppress_warnings = ["ref.ref"]
 

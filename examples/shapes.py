@@ -17,5 +17,5 @@ models = [
 ]
 figure, axes = plt.subplots(1, 3, figsize=(15, 3.9), layout="constrained")
 for model, ax in zip(models, axes, strict=True):
-    plot_categories(model.fit(X, y), X, y, ax=ax)
+    plot_categories(model.fit(X, y), X, y, ax=ax, top=None)
 figure.savefig(sys.argv[1], dpi=90)

@@ -55,6 +55,7 @@ pub use ensemble::{DriftArtmap, Pooling, VotingArtmap};
 pub use error::{Error, Result};
 pub use file::FORMAT_VERSION;
 pub use geometry::gaussian::Form as Covariance;
+pub use geometry::simplex::Growth;
 pub use learner::{Config, Model, Params, Reasons};
 pub use models::*;
 pub use params::Setting;

@@ -30,6 +30,13 @@ ALL = {
     "EllipsoidARTMAP": artmap_rs.EllipsoidARTMAP,
     "FuzzyARTMAPRegressor": artmap_rs.FuzzyARTMAPRegressor,
     "PROBARTRegressor": artmap_rs.PROBARTRegressor,
+    "ARTMAPIC": artmap_rs.ARTMAPIC,
+    "DefaultARTMAP": artmap_rs.DefaultARTMAP,
+    "DistributedARTMAP": artmap_rs.DistributedARTMAP,
+    "FasArt": artmap_rs.FasArt,
+    "FasBackRegressor": artmap_rs.FasBackRegressor,
+    "MicroARTMAP": artmap_rs.MicroARTMAP,
+    "PolytopeARTMAP-distributed": partial(artmap_rs.PolytopeARTMAP, growth="distributed"),
     "RuleARTMAP": artmap_rs.RuleARTMAP,
     # Enough for each kind of default voter, and two of some.
     "VotingARTMAP": partial(artmap_rs.VotingARTMAP, n_voters=10),

@@ -96,3 +96,19 @@ def test_probart_averages_out_noise_that_fuzzy_artmap_memorises():
 def test_probart_regression_keeps_up_with_nearest_neighbours(data):
     neighbours = cross_val_score(make_pipeline(MinMaxScaler(), KNeighborsRegressor()), *data).mean()
     assert cross_val_score(artmap_rs.PROBARTRegressor(), *data).mean() > neighbours - 0.1
+
+
+def test_micro_artmap_needs_a_third_of_fuzzy_artmaps_boxes():
+    def size_and_mistakes(model):
+        runs = trials(model, artmap_rs.datasets.make_nested_gaussians, 1000)
+        return np.mean([(m.n_categories_, 1 - m.score(X, y)) for m, X, y in runs], axis=0)
+
+    micro, fuzzy = map(size_and_mistakes, (artmap_rs.MicroARTMAP(), artmap_rs.FuzzyARTMAP()))
+    assert (micro <= fuzzy / [3, 1]).all()
+
+
+def test_fasback_is_smoother_than_fuzzy_artmap():
+    training = artmap_rs.datasets.make_noisy_sines(random_state=0)
+    X, y = artmap_rs.datasets.make_noisy_sines(noise=0, random_state=1)
+    fasback, fuzzy = artmap_rs.FasBackRegressor(), artmap_rs.FuzzyARTMAPRegressor()
+    assert fasback.fit(*training).score(X, y) > fuzzy.fit(*training).score(X, y)

@@ -126,3 +126,10 @@ def test_no_rule_tests_a_feature_without_weight():
     X = noise(500, 2)[0]
     model = RuleARTMAP(feature_weights=[0, 1]).fit(X, X.sum(axis=1) > 1)
     assert model.feature_importances_.tolist() == [0, 1]
+
+
+def test_a_rule_holds_for_a_reader_whose_column_is_float32():
+    X = pd.DataFrame({"v": np.tile(np.arange(10, dtype=np.float32) / 10, 20)})
+    for cut in np.arange(9) / 10 + 0.05:
+        rule = RuleARTMAP().fit(X, X.v > cut).rules_[0]
+        assert (X.eval(rule.rule) == ((X.v > cut) == rule.outcome)).all()

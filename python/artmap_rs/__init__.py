@@ -5,9 +5,12 @@ from importlib.metadata import version
 from . import datasets
 from ._estimators.boosted import BoostedARTMAP, BoostingHistory
 from ._estimators.clusterer import FuzzyART
+from ._estimators.distributed import ARTMAPIC, DefaultARTMAP, DistributedARTMAP
 from ._estimators.drift import DriftARTMAP
+from ._estimators.fasart import FasArt, FasBackRegressor
 from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
 from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
+from ._estimators.micro import MicroARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
 from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
 from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
@@ -23,6 +26,7 @@ __version__ = version("artmap-rs")
 
 __all__ = [
     "ARTEMAP",
+    "ARTMAPIC",
     "PROBART",
     "BayesianARTMAP",
     "BayesianPolytopeARTMAP",
@@ -30,10 +34,14 @@ __all__ = [
     "BoostingHistory",
     "Boxes",
     "Category",
+    "DefaultARTMAP",
+    "DistributedARTMAP",
     "DriftARTMAP",
     "EllipsoidARTMAP",
     "Ellipsoids",
     "Explanation",
+    "FasArt",
+    "FasBackRegressor",
     "FuzzyART",
     "FuzzyARTMAP",
     "FuzzyARTMAPRegressor",
@@ -41,6 +49,7 @@ __all__ = [
     "Gaussians",
     "HypersphereARTMAP",
     "LoosePoints",
+    "MicroARTMAP",
     "PROBARTRegressor",
     "PolytopeARTMAP",
     "Reason",

@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
-from tqdm.auto import tqdm
 from typing_extensions import Self
 
 from . import _inputs, _params
@@ -336,6 +335,9 @@ class ARTEstimator(Declared):
     def _progress(self, total: int | None) -> AbstractContextManager[Any]:
         if not self.verbose:
             return nullcontext()
+        # In a notebook without widgets, the import alone prints a warning.
+        from tqdm.auto import tqdm
+
         return tqdm(total=total, desc=type(self).__name__, unit=" rows")
 
 

@@ -44,7 +44,11 @@ class Classifier(ClassifierMixin, ARTEstimator):
     def predict_or_abstain(self, X: ArrayLike) -> Masked:
         """Each row's class, masked where the model does not recognise the row."""
         fitted, table = self._question(X)
-        return fitted.known_classes.masked(fitted.core.predict_or_abstain(table, self._threads()))
+        codes = fitted.core.predict_or_abstain(table, self._threads())
+        labels = fitted.known_classes.labels
+        # As objects, `filled` can neither cut a word short nor turn a marker into True.
+        labels = labels.astype(object) if labels.dtype.kind in "Ub" else labels
+        return np.ma.MaskedArray(labels[codes], codes < 0)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of rows that `predict` gets right."""
@@ -92,7 +96,10 @@ class OnlineClassifier(Classifier, Online):
                     table, codes, json.dumps(classes.to_json()), bar
                 )
             self._fitted = Fitted(core, classes)
-        return classes.masked(answers)
+        # A wrong label lies under the mask, for those who drop it.
+        shown = np.where(answers < 0, codes.astype(np.intp) - 1, answers)
+        labels = classes.labels.astype(str) if classes.labels.dtype.kind == "O" else classes.labels
+        return np.ma.MaskedArray(labels[shown], answers < 0)
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         if known is not None and (code := known.known_classes.code_of(y)) is not None:

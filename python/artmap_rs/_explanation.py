@@ -97,9 +97,12 @@ class Explanation:
         notes = [answer, f"The row is {where} {_named(self.category, owner)}."]
         if self.runner_up:
             notes.append(f"The runner-up is {_named(self.runner_up, '')}.")
-        if self.runner_up and not any(part > 0 for part in self.contributions.values()):
-            notes.append("No feature is nearer to the first, so size or support decides.")
-        elif self.runner_up and self.voter is not None:
+        if self.runner_up and self.runner_up_distance <= self.distance:
+            others = (
+                "size or support decides" if self.voter is None else "the rest of the vote decides"
+            )
+            notes.append(f"On the whole the row is no nearer to the first, so {others}.")
+        if self.runner_up and self.voter is not None:
             notes.append("The features are ranked over all the voters.")
         return notes
 
@@ -136,7 +139,8 @@ def _telling(
     # One voter's ranges need not differ wherever the others' do.
     theirs = rival._extents if rival else {}
     columns = favouring or [column for column in category._extents if column >= 0]
-    return [c for c in columns if category._extents.get(c) != theirs.get(c)][:_MOST_REASONS]
+    differing = [c for c in columns if category._extents.get(c) != theirs.get(c)]
+    return (differing or columns)[:_MOST_REASONS]
 
 
 def explanations(

@@ -5,11 +5,10 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
 from ._inputs import unmasked
-from ._types import Codes, Labels, Masked
+from ._types import Codes, Labels
 
 _FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
 _COUNTABLE = 4096
@@ -67,12 +66,6 @@ class Classes:
         if len(distinct) == len(self.values):
             return places
         return np.array([self.codes[value] for value in distinct.tolist()], dtype=np.uintp)[places]
-
-    def masked(self, codes: NDArray[np.intp]) -> Masked:
-        """The label of each code, masked where that is negative."""
-        # As objects, `filled` can neither cut a word short nor turn a marker into True.
-        labels = self.labels.astype(object) if self.labels.dtype.kind in "Ub" else self.labels
-        return np.ma.MaskedArray(labels[codes], codes < 0)
 
     def code_of(self, label: Any) -> int | None:
         """The code of one known label of the right type. True equals 1, so the type matters."""

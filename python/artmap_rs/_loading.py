@@ -5,10 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ._core import Model
-from ._estimators.drift import DriftARTMAP
-from ._estimators.rules import RuleARTMAP
-from ._estimators.singles import SINGLES
-from ._estimators.voting import VotingARTMAP
+from ._estimators.definition import ESTIMATORS
 from ._fitted import Fitted
 
 
@@ -18,9 +15,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     No code in the file is run. A damaged file, or one from a newer version, is a `ValueError`.
     """
     fitted = Fitted.of(Model.from_bytes(Path(path).read_bytes()))
-    kind = (SINGLES | {kind._kind: kind for kind in (DriftARTMAP, RuleARTMAP, VotingARTMAP)})[
-        fitted.core.kind
-    ]
+    kind = ESTIMATORS[fitted.core.kind]
     try:
         return (
             kind._from_state(fitted) if fitted.core.rows_seen else kind._from_params(fitted.params)

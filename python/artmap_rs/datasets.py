@@ -22,6 +22,7 @@ __all__ = [
     "make_loans",
     "make_nested_gaussians",
     "make_noisy_circle",
+    "make_noisy_sines",
     "make_overlapping_gaussians",
     "make_separated_gaussians",
 ]
@@ -71,6 +72,15 @@ def make_irregular(n_samples: int = 1000, *, random_state: Seed = None) -> Sampl
     angle = np.arctan2(up, across)
     border = 0.33 + 0.09 * np.sin(3 * angle) + 0.06 * np.cos(5 * angle + 1)
     return X, (np.hypot(across, up) < border).astype(np.int64)
+
+
+def make_noisy_sines(
+    n_samples: int = 1000, *, noise: float = 0.02, random_state: Seed = None
+) -> tuple[Floats, Floats]:
+    """A real output: (10 + Σ sin 10kx) / 20 for k from 1 to 7, plus noise of that deviation."""
+    random = _random(n_samples, random_state)
+    X = random.uniform(size=(n_samples, 1))
+    return X, random.normal((10 + np.sin(10 * np.arange(1, 8) * X).sum(axis=1)) / 20, noise)
 
 
 def _random(n_samples: int, random_state: Seed) -> np.random.RandomState:

@@ -37,7 +37,11 @@ impl<G: Geometry, R: Readout<G>> Artmap<G, R> {
 
 impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
     fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
-        self.categories.learn(x, class, query)
+        self.readout.learn(&mut self.categories, x, class, query)
+    }
+
+    fn nudge(&mut self, category: usize, x: &[f64], step: f64) {
+        R::nudge(&mut self.categories.geometry, category, x, step);
     }
 
     fn follow(&mut self, change: Change) {
@@ -52,9 +56,9 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
         self.categories.remove(category);
     }
 
-    fn forget(&mut self, is_forgotten: &[bool]) {
+    fn forget(&mut self, is_forgotten: &[bool], is_strict: bool) {
         for category in (0..self.n_categories()).rev() {
-            if !self.categories.map.forget(category, is_forgotten) {
+            if !self.categories.map.forget(category, is_forgotten, is_strict) {
                 self.categories.remove(category);
             }
         }

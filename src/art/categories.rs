@@ -125,13 +125,19 @@ impl<G: Geometry> Categories<G> {
     #[inline]
     pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
         self.geometry.present(x, query);
+        self.search_and_learn(class, query, self.rules.vigilance)
+    }
+
+    /// Learns the presented row, starting from this `vigilance`.
+    #[inline]
+    pub fn search_and_learn(&mut self, class: usize, query: &Query, vigilance: f64) -> Learned {
         let Limits { max_categories, horizon } = self.rules.limits;
         if max_categories < usize::MAX && horizon.is_none() {
             // Otherwise what was once right would keep its room for ever after the labels change.
             let wrong = self.first(query).filter(|&first| self.map.label(first) != class);
             wrong.into_iter().for_each(|category| self.map.blame(category));
         }
-        let place = self.place(class, query);
+        let place = self.place(class, query, vigilance);
         let has_changed = match place {
             Place::Join(category) => self.geometry.learn(category, query),
             Place::Found(slot) => {
@@ -141,6 +147,12 @@ impl<G: Geometry> Categories<G> {
             }
             Place::Elsewhere => false,
         };
+        self.count(place, class, has_changed)
+    }
+
+    /// Counts a row that has been learned, so that time goes on.
+    #[inline]
+    pub fn count(&mut self, place: Place, class: usize, has_changed: bool) -> Learned {
         place.category().into_iter().for_each(|category| self.map.record(category, class));
         Learned { place, has_changed, dropped: self.expire() }
     }
@@ -180,12 +192,12 @@ impl<G: Geometry> Categories<G> {
     }
 
     #[inline]
-    fn place(&self, class: usize, query: &Query) -> Place {
+    fn place(&self, class: usize, query: &Query, vigilance: f64) -> Place {
         let Self { geometry, map, rules } = self;
         let accepts = |category| map.accepts(category, class, rules.acceptance);
         let has_class = |&category: &usize| map.label(category) == class;
         // Without twins, two conflicting duplicates would add a category at every visit.
-        let learner = resonate(geometry, query, rules.vigilance, rules.tracking_offset, accepts)
+        let learner = resonate(geometry, query, vigilance, rules.tracking_offset, accepts)
             .or_else(|| geometry.twins(query).into_iter().filter(has_class).min());
         if let Some(category) = learner {
             return Place::Join(category);

@@ -63,6 +63,18 @@ impl MapField {
         link.find(class).map_or(0, |at| link.counts[at].1)
     }
 
+    /// The classes that a category has won, each with its rows.
+    pub fn counts(&self, category: usize) -> impl Iterator<Item = (usize, u64)> {
+        self.links[category].counts.iter().copied()
+    }
+
+    /// The given categories, in the given order.
+    pub fn subset(&self, categories: &[usize]) -> Self {
+        let parts = categories.iter().map(|&j| (self.links[j].clone(), self.labels[j]));
+        let (links, labels) = parts.unzip();
+        Self { links, labels, clock: self.clock, by_recency: None }
+    }
+
     /// The rows that a category has won and does not predict: a term of eq. 6 of Verzi et al.
     pub fn errors(&self, category: usize) -> u64 {
         self.support(category) - self.count(category, self.label(category))
@@ -187,13 +199,13 @@ impl MapField {
     }
 
     /// Takes the rows of some classes out of a category's counts. Returns whether it can stay,
-    /// because most of its rows had other classes.
-    pub fn forget(&mut self, category: usize, is_forgotten: &[bool]) -> bool {
+    /// because it had none of them or, unless `is_strict`, mostly others.
+    pub fn forget(&mut self, category: usize, is_forgotten: &[bool], is_strict: bool) -> bool {
         let link = &mut self.links[category];
         let (had, before) = (link.counts.len(), link.support);
         link.counts.retain(|entry| !is_forgotten[entry.0]);
         link.support = link.counts.iter().map(|entry| entry.1).sum();
-        let can_stay = link.counts.len() == had || 2 * link.support > before;
+        let can_stay = link.counts.len() == had || (2 * link.support > before && !is_strict);
         if can_stay {
             self.labels[category] = link.commonest();
         }

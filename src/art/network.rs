@@ -55,7 +55,8 @@ pub(crate) trait Witness {
 
     fn start_epoch(&mut self) {}
 
-    fn note(&mut self, _row: usize, _learned: &Learned) {}
+    /// Called once the network has learned a row.
+    fn note(&mut self, _row: usize, _x: &[f64], _learned: &Learned, _network: &mut dyn Network) {}
 }
 
 /// Nobody.
@@ -123,6 +124,9 @@ pub(crate) trait Answers: Sync {
 pub(crate) trait Online {
     fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned;
 
+    /// Moves a category up the slope of the logarithm of its activation by `x`, if it has one.
+    fn nudge(&mut self, _category: usize, _x: &[f64], _step: f64) {}
+
     /// Keeps the categories in their place in the data's units.
     fn follow(&mut self, change: Change);
 
@@ -132,8 +136,8 @@ pub(crate) trait Online {
     /// Drops a category. Those with lower indices keep them.
     fn remove(&mut self, category: usize);
 
-    /// Drops all that it holds of some classes.
-    fn forget(&mut self, is_forgotten: &[bool]);
+    /// Drops what it holds of some classes. If `is_strict`, a category goes for even one such row.
+    fn forget(&mut self, is_forgotten: &[bool], is_strict: bool);
 
     /// Comes within limits that have changed.
     fn shed(&mut self) -> Dropped;
@@ -215,7 +219,7 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
                 witness.hear(row, x, network);
             }
             let learned = network.learn(x, data.classes[row], &mut query);
-            witness.note(row, &learned);
+            witness.note(row, x, &learned, network);
             has_changed |= learned.has_changed;
             Ok(())
         })?;

@@ -71,7 +71,7 @@ const TIE: f64 = 1e-11;
 #[inline]
 fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Candidate> {
     let (mut first, mut rest) = (Vec::with_capacity(count.min(geometry.len()) + 1), Vec::new());
-    let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > geometry.len().max(FEW));
+    let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > FEW);
     geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
         if candidate.choice < cutoff {
             return cutoff;
@@ -89,6 +89,13 @@ fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Candid
         cutoff
     });
     if !rest.is_empty() {
+        if is_everyone && count <= rest.len() {
+            cutoff = rest
+                .select_nth_unstable_by(count - 1, |a, b| b.choice.total_cmp(&a.choice))
+                .1
+                .choice
+                - TIE;
+        }
         rest.retain(|candidate| candidate.choice >= cutoff);
         rest.sort_by(|a, b| b.choice.total_cmp(&a.choice).then(a.index.cmp(&b.index)));
         first.extend(rest);

@@ -246,7 +246,7 @@ fn refuse_numbers(
         numbers.iter().any(|entry| quantity(entry.0).is_some_and(|n| n.fract() != 0.0));
     let word_cells: usize = words.iter().map(|entry| entry.1).sum();
     let is_quantity = numbers.len() >= (3 * words.len()).max(10)
-        || (has_fractions && numbers.len() > words.len().max(2))
+        || (has_fractions && (words.is_empty() || numbers.len() > words.len().max(2)))
         || (earlier.is_empty() && word_cells > 0 && 10 * word_cells <= n_cells);
     if !is_quantity {
         return Ok(());

@@ -58,11 +58,13 @@ impl Linear {
         for i in columns.filter(|&i| !seen.is_empty(i)) {
             let (least, most, low, high) = (seen.least[i], seen.most[i], self.low[i], self.high[i]);
             if self.is_fixed {
+                // A scaler's own rounding can leave a value just outside, which is then clipped.
+                let slack = 1e-12 * (high - low);
                 require!(
-                    low <= least && most <= high,
+                    low - slack <= least && most <= high + slack,
                     "{} has the value {:?}, outside bounds=({low:?}, {high:?}); widen the bounds or use \"auto\"",
                     describe(i),
-                    if least < low { least } else { most }
+                    if least < low - slack { least } else { most }
                 );
             } else if before.is_empty(i) {
                 (self.low[i], self.high[i]) = (least, most);

@@ -187,7 +187,7 @@ impl Encoder {
     }
 
     /// Encodes a row for judging how familiar it is. Returns how far it lies off the axes, along the
-    /// columns that have none because they never varied.
+    /// columns that have none because they never varied, and by gaps that have none.
     pub fn encode_unclipped(&self, row: &[f64], out: &mut [f64]) -> f64 {
         self.encode_axes(row, false, out);
         let is_constant = |&column: &usize| {
@@ -196,7 +196,14 @@ impl Encoder {
                 && !self.axes.has(column, Role::Number)
         };
         let constant = (0..self.width()).filter(is_constant);
-        constant.map(|column| self.coordinate(column, row[column], false).abs()).sum()
+        let is_new_gap = |&column: &usize| {
+            row[column].is_nan()
+                && self.axes.has(column, Role::Number)
+                && !self.axes.has(column, Role::Gap)
+        };
+        let gaps = (0..self.width()).filter(is_new_gap).count() as f64 / self.width() as f64;
+        constant.map(|column| self.coordinate(column, row[column], false).abs()).sum::<f64>()
+            + axes::MARK * gaps
     }
 
     fn encode_axes(&self, row: &[f64], is_clipped: bool, out: &mut [f64]) {

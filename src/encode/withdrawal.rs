@@ -54,8 +54,8 @@ impl Extents {
 }
 
 impl Encoder {
-    /// Gives up the ends of ranges, and the names of levels, that the model reached `before` but
-    /// not `after`. Robust scales are fitted to what is left of the `sample`.
+    /// Gives up the ends of ranges that the model reached `before` but not `after`.
+    /// Robust scales are fitted to what is left of the `sample`.
     pub fn withdraw(
         &mut self,
         before: &Extents,
@@ -67,24 +67,15 @@ impl Encoder {
         {
             let (has_risen, has_fallen) =
                 (after.0 > before.0 + MARGIN, after.1 < before.1 - MARGIN);
-            let (is_never_0, is_always_0) = (after.0 > 1.0 - MARGIN, after.1 < MARGIN);
-            match role {
-                Role::Number if after.0 <= after.1 => {
-                    let (least, most) = (old.seen.least[column], old.seen.most[column]);
-                    let value = |at: f64| old.decode(column, at).clamp(least, most);
-                    let least = if has_risen { value(after.0) } else { least };
-                    self.narrow(
-                        column,
-                        least,
-                        if has_fallen { value(after.1).max(least) } else { most },
-                    );
-                }
-                Role::Level(level) if has_fallen && is_always_0 => {
-                    self.unname(column, level.into())
-                }
-                Role::Pair if has_fallen && is_always_0 => self.unname(column, 1),
-                Role::Pair if has_risen && is_never_0 => self.unname(column, 0),
-                _ => {}
+            if role == Role::Number && after.0 <= after.1 {
+                let (least, most) = (old.seen.least[column], old.seen.most[column]);
+                let value = |at: f64| old.decode(column, at).clamp(least, most);
+                let least = if has_risen { value(after.0) } else { least };
+                self.narrow(
+                    column,
+                    least,
+                    if has_fallen { value(after.1).max(least) } else { most },
+                );
             }
         }
         match &mut self.scales {
@@ -116,10 +107,20 @@ impl Encoder {
         *median = median.clamp(least, most);
     }
 
-    /// The level's axis has to stay, since categories are stored by their axes.
-    fn unname(&mut self, column: usize, level: usize) {
-        if let Some(levels) = Arc::make_mut(&mut self.vocabulary).0.get_mut(&column) {
-            levels.labels[level] = format!("(forgotten {level})").into();
+    /// Gives up the names of the levels that the model held `before` but not `after`. Their axes
+    /// have to stay, since categories are stored by them.
+    pub fn unname_levels(&mut self, before: &Extents, after: &Extents) {
+        for ((column, role), (before, after)) in self.axes.iter().zip(before.0.iter().zip(&after.0))
+        {
+            let level = match role {
+                Role::Level(level) if after.1 < MARGIN && before.1 >= MARGIN => level.into(),
+                Role::Pair if after.1 < MARGIN && before.1 >= MARGIN => 1,
+                Role::Pair if after.0 > 1.0 - MARGIN && before.0 <= 1.0 - MARGIN => 0,
+                _ => continue,
+            };
+            if let Some(levels) = Arc::make_mut(&mut self.vocabulary).0.get_mut(&column) {
+                levels.labels[level] = format!("(forgotten {level})").into();
+            }
         }
     }
 }

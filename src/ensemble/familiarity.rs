@@ -76,8 +76,8 @@ impl Witness for Prober<'_> {
         self.other.start_epoch();
     }
 
-    fn note(&mut self, row: usize, learned: &Learned) {
-        self.other.note(row, learned);
+    fn note(&mut self, row: usize, x: &[f64], learned: &Learned, network: &mut dyn Network) {
+        self.other.note(row, x, learned, network);
     }
 }
 

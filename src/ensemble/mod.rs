@@ -163,13 +163,18 @@ impl Body {
     }
 
     /// Drops some classes, and gives the others their `new_classes`.
-    pub fn forget(&mut self, is_forgotten: &[bool], new_classes: &[usize]) -> Result<()> {
+    pub fn forget(
+        &mut self,
+        is_forgotten: &[bool],
+        new_classes: &[usize],
+        is_strict: bool,
+    ) -> Result<()> {
         if let Self::Voting(voting) = self {
             voting.forget_in_pool(is_forgotten);
         }
         for unit in self.units_mut() {
             let network = unit.online()?;
-            network.forget(is_forgotten);
+            network.forget(is_forgotten, is_strict);
             network.relabel(new_classes);
         }
         Ok(())

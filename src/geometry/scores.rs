@@ -38,9 +38,15 @@ impl Scores {
     }
 
     #[inline(always)]
-    fn get(&self, index: usize) -> Candidate {
+    pub fn get(&self, index: usize) -> Candidate {
         let (tile, lane) = (&self.tiles[index / LANES], index % LANES);
         Candidate { index, choice: tile.choices.0[lane], matched: tile.matches.0[lane] }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, Candidate { index, choice, matched }: Candidate) {
+        let (tile, lane) = (&mut self.tiles[index / LANES], index % LANES);
+        (tile.choices.0[lane], tile.matches.0[lane]) = (choice, matched);
     }
 
     /// [`Geometry::scan`](super::Geometry::scan) over these scores.

@@ -85,8 +85,8 @@ impl Model {
         monitor: &mut Monitor,
     ) -> Result<(Body, Option<BoxMeans>)> {
         let site = self.site(encoder);
-        let has_means = self.target_module.as_ref().filter(|module| module.means.is_some());
-        let mut means = has_means.map(|module| BoxMeans::new(module.n_outputs()));
+        let mut means =
+            self.target_module.iter().flat_map(|it| &it.means).map(BoxMeans::emptied).next();
         let (mut x, mut query, mut done) = (vec![0.0; encoder.dim()], Query::default(), 0);
         let mut class_rows = vec![0; site.n_classes];
         let mut go_on = |before: Option<Body>, mut body: Body, end: usize| {
@@ -100,7 +100,9 @@ impl Model {
                 let lesson = Lesson { x: &x, class, time, class_rows: &class_rows };
                 let learned = body.learn(lesson, &mut query)?;
                 body.settle(monitor)?;
-                means.iter_mut().for_each(|means| means.add(&learned, sample.targets(done)));
+                means.iter_mut().for_each(|means| {
+                    means.learn_with(&learned, sample.targets(done), &x, &mut body)
+                });
                 monitor.advance(0)?;
                 class_rows[class] += 1;
                 done += 1;

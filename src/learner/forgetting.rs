@@ -50,7 +50,7 @@ impl Model {
         if labels.is_empty() {
             return Ok(());
         }
-        let before = self.extents();
+        let before = self.extents(&self.body);
         let Outcome::Classes(classes) = &mut self.outcome else {
             return Err(Error::Invalid(format!("{} has no classes", self.config.kind())));
         };
@@ -66,18 +66,21 @@ impl Model {
         kept.iter().enumerate().for_each(|(new, &old)| new_classes[old] = new);
         classes.labels = kept.iter().map(|&class| classes.labels[class].clone()).collect();
         self.class_rows = kept.iter().map(|&class| self.class_rows[class]).collect();
-        self.body.forget(&is_forgotten, &new_classes)?;
+        let mut untouched = self.body.clone();
+        untouched.forget(&is_forgotten, &new_classes, true)?;
+        self.body.forget(&is_forgotten, &new_classes, false)?;
         self.sample.forget(&is_forgotten);
         self.sample.relabel(&new_classes);
         let (mut encoder, sample) = (self.encoder.clone(), self.sample.rows());
-        let revision = encoder.withdraw(&before, &self.extents(), sample)?;
+        encoder.unname_levels(&before, &self.extents(&untouched));
+        let revision = encoder.withdraw(&before, &self.extents(&self.body), sample)?;
         self.revise(encoder, &revision)
     }
 
     /// How far the categories and the sample reach.
-    fn extents(&self) -> Extents {
+    fn extents(&self, body: &Body) -> Extents {
         let mut extents = Extents::of(&self.encoder, self.sample.rows());
-        for unit in self.body.units() {
+        for unit in body.units() {
             unit.network.export().iter().for_each(|layer| extents.include(layer, &unit.view));
         }
         extents

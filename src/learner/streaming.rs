@@ -174,7 +174,9 @@ impl Model {
         let lesson = Lesson { x, class, time: self.rows_seen, class_rows: &self.class_rows };
         let learned = self.body.learn(lesson, query)?;
         self.body.settle(&mut Monitor::silent())?;
-        self.box_means().into_iter().for_each(|means| means.add(&learned, targets));
+        for means in self.target_module.iter_mut().flat_map(|module| &mut module.means) {
+            means.learn_with(&learned, targets, x, &mut self.body);
+        }
         self.keep_cluster_numbers(&learned.dropped);
         if is_adaptive || (is_young && self.needs_true_scale()) {
             self.offer(example, x);

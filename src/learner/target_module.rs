@@ -34,7 +34,7 @@ impl TargetModule {
         Self {
             encoder: Encoder::min_max(n_outputs),
             clusters: Categories::new(boxes, Rules { when_full: WhenFull::Stretch, ..rules }),
-            means: takes_means.then(|| BoxMeans::new(n_outputs)),
+            means: takes_means.then(|| BoxMeans::new(n_outputs, settings.gradient_rate)),
         }
     }
 
@@ -60,11 +60,19 @@ impl TargetModule {
 
     pub fn adopt(&mut self, (encoder, revision): (Encoder, Revision)) {
         self.encoder = encoder;
+        self.note_ranges();
         self.clusters.geometry.follow(Change {
             motion: revision.motion(),
             added: &[],
             spread: None,
         });
+    }
+
+    fn note_ranges(&mut self) {
+        for (output, range) in self.means.iter_mut().flat_map(|means| &mut means.ranges).enumerate()
+        {
+            *range = self.encoder.decode(output, 1.0) - self.encoder.decode(output, 0.0);
+        }
     }
 
     /// Learns one row of targets, and returns its category.
@@ -95,6 +103,7 @@ impl TargetModule {
     pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
         self.encoder.read(saved, Default::default())?;
         crate::tensors::consistent(self.encoder.is_quick(), "axes")?;
+        self.note_ranges();
         self.clusters.geometry.read(saved)?;
         // Its map field has one class, and no counts that matter.
         (0..self.len()).for_each(|category| self.clusters.map.commit(category, 0));

@@ -3,15 +3,16 @@
 
 use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME, VOLUME_TEST, VolumeTest};
 use super::design::{Built, Design, Limits, Needs};
-use super::polytope::SIMPLEX_DIM;
+use super::polytope::{GROWTH, SIMPLEX_DIM};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
     Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
 use crate::data::rows::Rows;
 use crate::error::Result;
+use crate::geometry::simplex::{Growth, Mesh, Policy};
 use crate::geometry::space::{Change, Space};
-use crate::geometry::{Offsets, Query, gaussian::Form, layer::Layer, simplex::Mesh};
+use crate::geometry::{Offsets, Query, gaussian::Form, layer::Layer};
 use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
 use crate::params::{Setting, parameters};
 use crate::support::monitor::Monitor;
@@ -24,6 +25,7 @@ parameters! {
         /// A simplex decides only once this many rows have fallen inside it. 0 is the paper's rule.
         adjustable min_support: u64 = 1, Rule::any("an integer of at least 0");
         fixed max_simplex_dim: usize = 6, SIMPLEX_DIM;
+        fixed growth: Growth = Growth::Single, GROWTH;
         fixed category_width: Setting = Setting::Auto, AUTO_OR_POSITIVE;
         fixed max_hypervolume: Option<f64> = None, VOLUME;
         fixed initial_variance_ratio: Setting = Setting::Auto, AUTO_OR_FRACTION;
@@ -52,7 +54,10 @@ impl Design for BayesianPolytopeArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(BayesianPolytope {
             gaussians: self.bayesian().layer(space, limits.without_horizon()?)?,
-            mesh: Mesh::new(space.dim, self.max_simplex_dim, false),
+            mesh: Mesh::new(
+                space.dim,
+                Policy { max_dim: self.max_simplex_dim, counts_loose: false, growth: self.growth },
+            ),
             min_support: self.min_support,
         }))
     }
@@ -144,8 +149,8 @@ impl Online for BayesianPolytope {
         }
     }
 
-    fn forget(&mut self, is_forgotten: &[bool]) {
-        self.gaussians.forget(is_forgotten);
+    fn forget(&mut self, is_forgotten: &[bool], is_strict: bool) {
+        self.gaussians.forget(is_forgotten, is_strict);
         self.mesh.forget(is_forgotten);
     }
 

@@ -24,6 +24,8 @@ pub(crate) struct TargetSettings {
     pub alpha: f64,
     pub vigilance: f64,
     pub box_output: BoxOutput,
+    /// The size of a gradient step on the boxes' outputs and centres.
+    pub gradient_rate: f64,
 }
 
 /// What a regressor's box answers with.

@@ -1,12 +1,16 @@
 //! One file for each model: its parameters, and how it is put together.
 
 mod art_emap;
+mod batch;
 mod bayesian;
 mod bayesian_polytope;
 mod boosted;
 mod design;
+mod distributed;
+mod fasart;
 mod fuzzy;
 mod gaussian;
+mod micro;
 mod polytope;
 mod regressors;
 mod rounded;
@@ -74,6 +78,12 @@ algorithms! {
     "PROBART" => fuzzy::Probart,
     "ARTEMAP" => art_emap::ArtEmap,
     "BoostedARTMAP" => boosted::BoostedArtmap,
+    "MicroARTMAP" => micro::MicroArtmap,
+    "DefaultARTMAP" => distributed::DefaultArtmap,
+    "ARTMAPIC" => distributed::ArtmapIc,
+    "DistributedARTMAP" => distributed::DistributedArtmap,
+    "FasArt" => fasart::FasArt,
+    "FasBackRegressor" => fasart::FasBackRegressor,
     "BayesianARTMAP" => bayesian::BayesianArtmap,
     "GaussianARTMAP" => gaussian::GaussianArtmap,
     "PolytopeARTMAP" => polytope::PolytopeArtmap,

@@ -9,7 +9,7 @@ use crate::art::network::{
 use crate::art::readout::{FAMILIAR_ROWS, RIVALS, familiarity, grade};
 use crate::data::rows::Rows;
 use crate::error::Result;
-use crate::geometry::simplex::{Mesh, Neighbour};
+use crate::geometry::simplex::{Growth, Mesh, Neighbour, Policy};
 use crate::geometry::space::{Change, Space};
 use crate::geometry::{Offsets, Query, layer::Layer};
 use crate::limits::MAX_SIMPLEX_DIM;
@@ -17,14 +17,16 @@ use crate::params::{parameters, rules::Rule};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 
+pub(super) const GROWTH: Rule<Growth> = Rule::any(r#"one of ["single", "distributed"]"#);
 pub(super) const SIMPLEX_DIM: Rule<usize> =
     Rule::new("an integer from 0 to 12", |&dim| dim <= MAX_SIMPLEX_DIM);
 
 parameters! {
-    /// Polytope ARTMAP: simplexes between training points, which never overlap.
+    /// Polytope ARTMAP: simplexes between training points. Those of different classes never overlap.
     pub struct PolytopeArtmap {
         /// No simplexes are built when more features than this vary.
         fixed max_simplex_dim: usize = 6, SIMPLEX_DIM;
+        fixed growth: Growth = Growth::Single, GROWTH;
     }
 }
 
@@ -32,7 +34,10 @@ impl Design for PolytopeArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(Polytope {
             diagonal: space.diagonal(),
-            mesh: Mesh::new(space.dim, self.max_simplex_dim, true),
+            mesh: Mesh::new(
+                space.dim,
+                Policy { max_dim: self.max_simplex_dim, counts_loose: true, growth: self.growth },
+            ),
             max_categories: limits.without_horizon()?.max_categories,
         }))
     }
@@ -117,7 +122,7 @@ impl Online for Polytope {
         self.mesh.remove(category);
     }
 
-    fn forget(&mut self, is_forgotten: &[bool]) {
+    fn forget(&mut self, is_forgotten: &[bool], _is_strict: bool) {
         self.mesh.forget(is_forgotten);
     }
 

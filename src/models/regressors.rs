@@ -39,6 +39,7 @@ impl Design for FuzzyArtmapRegressor {
             alpha: self.alpha,
             vigilance: self.target_vigilance,
             box_output: self.box_output,
+            gradient_rate: 0.0,
         })
     }
 }
@@ -68,6 +69,7 @@ impl Design for ProbartRegressor {
             alpha: self.alpha,
             vigilance: self.target_vigilance,
             box_output: self.box_output,
+            gradient_rate: 0.0,
         })
     }
 }

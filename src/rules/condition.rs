@@ -59,7 +59,11 @@ pub(super) fn shortest_between(low: f64, high: f64) -> f64 {
             .map(|value| format!("{value:.digits$e}").parse().unwrap_or(low))
     };
     let mut tries = [0.0].into_iter().chain((0..17).flat_map(rounded));
-    tries.find(|value| (low..high).contains(value)).unwrap_or(low)
+    // A reader who holds the column as `f32` rounds the threshold too, and 0.8 is then not below
+    // the value that prints as 0.8.
+    let is_single = |value: f64| f64::from(value as f32) == value;
+    let is_clear = |value: f64| !(is_single(low) && is_single(high)) || value as f32 != high as f32;
+    tries.find(|&value| (low..high).contains(&value) && is_clear(value)).unwrap_or(low)
 }
 
 #[cfg(test)]
@@ -74,6 +78,7 @@ mod tests {
             (-0.3, 0.2, 0.0),
             (0.1234, 0.1261, 0.125),
             (17_500.0, 23_000.0, 20_000.0),
+            (0.7f32.into(), 0.8f32.into(), 0.7),
             (0.3, 0.3f64.next_up(), 0.3),
         ] {
             assert_eq!(shortest_between(low, high), expected);

@@ -45,3 +45,8 @@ def test_an_anomaly_that_was_learned_once_is_still_strange(make):
     X, y = noise(1000, 8)
     model = make().fit(X, y).learn_one([3] * 8, 0)
     assert model.score_one([3] * 8) < np.quantile(model.score_samples(X), 0.1)
+
+
+@every
+def test_a_row_from_dead_sensors_is_strange(make):
+    assert make().fit(*blobs()).predict_or_abstain([[np.nan] * 3]).mask.all()

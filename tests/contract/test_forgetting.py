@@ -1,5 +1,6 @@
 """`horizon`, `forget`, and limits that change."""
 
+import pickle
 import struct
 
 import numpy as np
@@ -45,7 +46,8 @@ def test_a_class_without_a_category_stays_among_the_classes(make):
 @pytest.mark.parametrize("learn", ["fit", "partial_fit"])
 def test_the_boxes_that_stay_keep_their_outputs(make, learn):
     X = np.arange(400.0)[:, np.newaxis]
-    model = getattr(make(horizon=30, vigilance=1, n_active=1), learn)(X, 2 * X[:, 0])
+    winner_alone = {"n_active": 1} if hasattr(make(), "n_active") else {"gamma": 1e6}
+    model = getattr(make(horizon=30, vigilance=1, **winner_alone), learn)(X, 2 * X[:, 0])
     np.testing.assert_allclose(model.predict(X[-30:]), 2 * X[-30:, 0])
     np.testing.assert_allclose(model.set_params(horizon=7).predict(X[-7:]), 2 * X[-7:, 0])
     assert model.n_categories_ == 7
@@ -148,3 +150,12 @@ def test_what_cannot_be_forgotten_changes_nothing(make, arguments):
     with pytest.raises(ValueError, match=r"class|categor"):
         model.forget(**arguments)
     assert state(model) == before
+
+
+@online_classifiers
+def test_a_level_of_the_forgotten_class_goes_even_if_a_category_mixed_it_with_others(make):
+    X, y = noise(400, 1, n_classes=3)
+    frame = pd.DataFrame({"a": X[:, 0], "who": np.array(["ann", "bob", "SECRET"])[y]})
+    model = make(feature_weights=[1, 0.02]).fit(frame, np.where(y == 2, 2, X[:, 0] > 0.5))
+    assert b"SECRET" not in pickle.dumps(model.forget(2))
+    assert b"bob" in pickle.dumps(model)

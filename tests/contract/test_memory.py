@@ -34,7 +34,7 @@ pytest.raises(MemoryError, model.predict_proba, X)
 def test_25_000_clusters_of_targets(make):
     program = """
 X = random.random((25_000, 6))
-model = make().fit(X, random.random((25_000, 10)))
+model = make(target_vigilance=0.95).fit(X, random.random((25_000, 10)))
 assert len(model.target_boxes_.lower) > 24_000
 assert len(model.explain(X[:1])[0].category.outcome) == 10
 """

@@ -33,7 +33,8 @@ def test_one_wrong_label_among_many(make, wrong_row, learning_rate):
         assert [e.category.outcome for e in model.explain(points)] == [0, 1, 0]
 
 
-@over(is_online, is_supervised)
+# Distributed learning leaves no box at a row that the vote already gets right.
+@over(is_online, is_supervised, lambda model: not hasattr(model, "distributed_learning"))
 def test_a_user_can_correct_a_model_after_its_bounds_have_moved(make):
     points, model = 10 * noise(8, 6)[0], make()
     model.partial_fit(np.repeat([[0] * 6, [10] * 6], 150, axis=0), [0, 1] * 150)

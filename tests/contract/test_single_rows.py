@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matrix import blobs, classifiers, every, is_online, is_supervised, over, state
 from sklearn.base import is_classifier
+from sklearn.metrics import accuracy_score
 
 import artmap_rs
 
@@ -91,3 +92,19 @@ def test_plain_rows_are_read_as_any_other(rows):
         quick.learn_one({"n": number, "t": text})
         general.learn_one(pd.Series({"n": number, "t": text}, dtype=object))
     assert state(quick) == state(general)
+
+
+@pytest.mark.parametrize(
+    "labels", [[True, False], [False, True], ["a", "b"], pd.Series(["b", "a"])]
+)
+def test_the_answers_of_test_then_train_suit_scikit_learns_metrics(labels):
+    y = pd.Series(labels)[[0, 1, 0, 1]]
+    answers = artmap_rs.FuzzyARTMAP().test_then_train([[0], [1], [0], [1]], y)
+    assert accuracy_score(y, np.asarray(answers)) == 0.5
+    assert accuracy_score(y[1:], answers[1:]) == 2 / 3
+
+
+@over(is_online)
+def test_numbers_as_text_are_refused_from_the_first_row(make):
+    with pytest.raises(ValueError, match="numbers written as text"):
+        make().learn_one({"celsius": "20.5"}, 0)

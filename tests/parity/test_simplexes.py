@@ -38,17 +38,17 @@ def assert_same_simplexes(ours, expected):
     rows = [(np.array(s.vertices).tolist(), s.label, s.support) for s in expected.simplexes]
     assert listed(ours) == sorted(rows)
     polytopes = sorted({s.polytope for s in expected.simplexes})
-    by_vertices = {
-        str(row[0]): polytopes.index(s.polytope)
-        for row, s in zip(rows, expected.simplexes, strict=True)
-    }
-    assert ours.polytope.tolist() == [by_vertices[str(v)] for v in ours.vertices.tolist()]
+    members = [
+        (np.array(s.vertices).tolist(), polytopes.index(s.polytope)) for s in expected.simplexes
+    ]
+    assert sorted(zip(ours.vertices.tolist(), ours.polytope, strict=True)) == sorted(members)
 
 
+@pytest.mark.parametrize("growth", ["single", "distributed"])
 @given(full_rank_problems())
-def test_polytope_artmap(problem):
-    expected = reference.Polytope().fit(problem.X.tolist(), problem.y)
-    model = artmap_rs.PolytopeARTMAP(**RAW).fit(problem.X, problem.y)
+def test_polytope_artmap(growth, problem):
+    expected = reference.Polytope(growth).fit(problem.X.tolist(), problem.y)
+    model = artmap_rs.PolytopeARTMAP(growth=growth, **RAW).fit(problem.X, problem.y)
     assert_same_simplexes(model.simplexes_, expected)
     loose = model.loose_points_
     assert set(zip(map(tuple, loose.points.tolist()), loose.labels, strict=True)) == expected.loose
@@ -57,8 +57,8 @@ def test_polytope_artmap(problem):
     np.testing.assert_allclose(model.predict_proba(problem.queries), graded, rtol=1e-5)
 
 
-@given(full_rank_problems(grids=[0]), st.integers(0, 2))
-def test_bayesian_polytope_artmap(problem, min_support):
+@given(full_rank_problems(grids=[0]), st.integers(0, 2), st.sampled_from(["single", "distributed"]))
+def test_bayesian_polytope_artmap(problem, min_support, growth):
     params = {
         "category_width": 0.1,
         "initial_variance_ratio": 0.1,
@@ -67,10 +67,10 @@ def test_bayesian_polytope_artmap(problem, min_support):
         "covariance": "diag",
     }
     gaussians = Bayesian(**params).fit(problem.X, problem.y)
-    mesh = reference.Polytope().fit(problem.X.tolist(), problem.y)
-    model = artmap_rs.BayesianPolytopeARTMAP(min_support=min_support, **params, **RAW).fit(
-        problem.X, problem.y
-    )
+    mesh = reference.Polytope(growth).fit(problem.X.tolist(), problem.y)
+    model = artmap_rs.BayesianPolytopeARTMAP(
+        min_support=min_support, growth=growth, **params, **RAW
+    ).fit(problem.X, problem.y)
     assert_same_simplexes(model.simplexes_, mesh)
     for x in [*problem.queries, *(np.mean(s.vertices, axis=0) for s in mesh.simplexes)]:
         label, shares = (

@@ -73,7 +73,8 @@ class Simplex:
 class Polytope:
     """Points are (coordinates, label), with their rows counted. All are kept oldest first."""
 
-    def __init__(self):
+    def __init__(self, growth="single"):
+        self.is_single = growth == "single"
         self.points, self.loose, self.simplexes, self.rows = Counter(), set(), [], 0
 
     def corners(self):
@@ -98,24 +99,32 @@ class Polytope:
                 return
         if (x, y) in self.loose:
             return
-        for candidate, replaced in self.candidates(x, y):
+        own, grown = [s for s in self.simplexes if s.label == y], set()
+        own.sort(key=lambda s: steps(distance(s.vertices, x)))
+        for simplex in own[: 3 if self.is_single else 8]:
+            may_grow = not grown if self.is_single else simplex.polytope not in grown
+            if may_grow and self.take_first(self.extensions(simplex, x, y)):
+                grown.add(simplex.polytope)
+        if not (grown or self.take_first(self.foundations(x, y))):
+            self.loose.add((x, y))
+
+    def take_first(self, candidates):
+        for candidate, replaced in candidates:
             if self.is_admissible(candidate, replaced):
                 self.accept(candidate, replaced)
-                return
-        self.loose.add((x, y))
+                return True
+        return False
 
-    def candidates(self, x, y):
-        own = [s for s in self.simplexes if s.label == y]
-        for simplex in sorted(own, key=lambda s: steps(distance(s.vertices, x)))[:3]:
-            b = barycentric(simplex.vertices, x)
-            ahead = [k for k in range(len(b)) if b[k] > TOLERANCE]
-            behind = sorted(
-                (k for k in range(len(b)) if b[k] < -TOLERANCE), key=lambda k: steps(b[k])
-            )
-            moves = [(ahead[0], simplex)] if len(ahead) == 1 else []
-            for k, replaced in moves + [(k, None) for k in behind]:
-                vertices = [x if i == k else vertex for i, vertex in enumerate(simplex.vertices)]
-                yield Simplex(vertices, y, simplex.polytope), replaced
+    def extensions(self, simplex, x, y):
+        b = barycentric(simplex.vertices, x)
+        ahead = [k for k in range(len(b)) if b[k] > TOLERANCE]
+        behind = sorted((k for k in range(len(b)) if b[k] < -TOLERANCE), key=lambda k: steps(b[k]))
+        moves = [(ahead[0], simplex)] if len(ahead) == 1 else []
+        for k, replaced in moves + [(k, None) for k in behind]:
+            vertices = [x if i == k else vertex for i, vertex in enumerate(simplex.vertices)]
+            yield Simplex(vertices, y, simplex.polytope), replaced
+
+    def foundations(self, x, y):
         usable = self.loose | self.corners()
         near = [point for point, label in self.points if label == y and (point, label) in usable]
         near = sorted(near, key=lambda point: steps(math.dist(point, x)))[: len(x) + 3]
@@ -130,15 +139,20 @@ class Polytope:
                 label != new.label and contains(new.vertices, p) for p, label in self.points
             )
             and not any(
-                s is not replaced and overlaps(new.vertices, s.vertices) for s in self.simplexes
+                s is not replaced
+                and (self.is_single or s.label != new.label)
+                and overlaps(new.vertices, s.vertices)
+                for s in self.simplexes
             )
         )
 
     def accept(self, new, replaced):
         if replaced is None:
+            new.born = self.rows
             self.simplexes.append(new)
+            self.simplexes.sort(key=lambda s: (s.born, s.polytope))
         else:
-            new.support = replaced.support
+            new.support, new.born = replaced.support, replaced.born
             self.simplexes[self.simplexes.index(replaced)] = new
         self.loose -= self.corners()
         absorbed = {point for point in self.loose if contains(new.vertices, point[0])}

@@ -1,24 +1,11 @@
 """Boosted ARTMAP."""
 
-import warnings
 from dataclasses import dataclass
 
-from sklearn.exceptions import ConvergenceWarning
-
-from .._classifier import Classifier
-from .._fitted import Fitted
 from .._shapes import Record
 from .._types import Auto, Floats, Integers
+from .batch import Refining, measure_and_goal
 from .definition import estimator
-from .mixins import HasBoxes
-
-#: By the core's numbers: why boosting ended, and what to tell a user who asked for less error.
-_STOPS = (
-    ("desired_error", ""),
-    ("irreducible", "the rest is irreducible, since equal rows have different labels"),
-    ("max_iter", "raise max_iter"),
-    ("max_categories", "raise max_categories"),
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +18,7 @@ class BoostingHistory(Record):
 
 
 @estimator
-class BoostedARTMAP(Classifier, HasBoxes):
+class BoostedARTMAP(Refining):
     """Boosted ARTMAP: starts from large boxes, and splits only those that err.
 
     With a `desired_error` above the noise in the labels, it needs very few boxes.
@@ -77,8 +64,8 @@ class BoostedARTMAP(Classifier, HasBoxes):
     desired_error: Auto = "auto"
     initial_vigilance: float = 0.1
     vigilance_step: float = 0.1
-    alpha: float = 1e-3
-    max_iter: int = 1000
+
+    _goal = ("desired_error", "a training error")
 
     @property
     def history_(self) -> BoostingHistory:
@@ -86,26 +73,8 @@ class BoostedARTMAP(Classifier, HasBoxes):
 
     @property
     def training_error_(self) -> float:
-        return float(self.history_.training_error[-1])
+        return measure_and_goal(self._state())[0]
 
     @property
     def desired_error_(self) -> float:
-        return float(self._state().shapes()["history.desired_error"])
-
-    @property
-    def stop_reason_(self) -> str:
-        return _stop(self._state())[0]
-
-    def _rows_to_visit(self, n_rows: int) -> None:
-        return None
-
-    def _after_fitting(self, fitted: Fitted) -> None:
-        advice, export = _stop(fitted)[1], fitted.shapes()
-        error, desired = export["history.training_error"][-1], export["history.desired_error"]
-        if error > desired:
-            message = f"boosting ended at a training error of {error:.4g}, above {desired:.4g}"
-            warnings.warn(f"{message}; {advice}", ConvergenceWarning, stacklevel=4)
-
-
-def _stop(fitted: Fitted) -> tuple[str, str]:
-    return _STOPS[int(fitted.shapes()["history.stop_reason"][0])]
+        return measure_and_goal(self._state())[1]

@@ -10,6 +10,9 @@ from .._declared import defaults_of, write_constructor
 
 Estimator = TypeVar("Estimator", bound=ARTEstimator)
 
+#: Every estimator, by the name that the core knows it by.
+ESTIMATORS: dict[str, type[ARTEstimator]] = {}
+
 #: The type and the meaning of each parameter that several estimators have.
 _SHARED = """
 vigilance : float from 0 to 1
@@ -29,7 +32,7 @@ max_iter : int
 n_active : int or None
     How many of the best categories vote; None for all.
 contrast : float from 0
-    A category votes with its choice value to this power.
+    The power that sharpens the vote. Higher leaves more of it to the best category.
 target_vigilance : float from 0 to 1
     The vigilance of the module that clusters the targets. Higher gives finer outputs.
 category_width : float above 0 or "auto"
@@ -48,6 +51,13 @@ covariance : "diag" or "full"
     Full covariances follow correlated features, at d times the cost.
 max_simplex_dim : int from 0 to 12
     No simplexes are built when more features than this vary.
+growth : "single" or "distributed"
+    Whether only the nearest polytope that can grows towards a row, or all the near ones do.
+    With "distributed", simplexes of one class may overlap.
+gamma : float above 0 or "auto"
+    A category is active up to 1 / gamma outside its box. "auto" reaches farther with more features.
+center_rate : float from 0 to 1
+    How far the winner's center moves towards a row.
 volume_test : "smoothed" or "raw"
     Which covariance the size limit applies to: the one that prediction uses, which is ours,
     or the category's own, as in the paper. With `smoothing=0` they are the same.
@@ -89,6 +99,7 @@ verbose : bool
 def estimator(cls: type[Estimator]) -> type[Estimator]:
     """Write the constructor of `cls`, and the `{shared}` parameters of its docstring."""
     cls._kind = cls.__name__
+    ESTIMATORS[cls._kind] = cls
     cls.__module__ = "artmap_rs"
     text = inspect.cleandoc(cls.__doc__ or "")
     own = re.findall(r"^(\w+) : ", text, flags=re.MULTILINE)

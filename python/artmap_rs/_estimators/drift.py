@@ -50,3 +50,9 @@ class DriftARTMAP(Ensemble):
             axis=1
         )
         return weights
+
+    def _voter_name(self, number: int) -> str:
+        fitted = self._state()
+        horizons = fitted.params["horizons"]
+        place = number * len(horizons) // len(fitted.core.voter_weights)
+        return f"Voter {number}, horizon {horizons[place]}"

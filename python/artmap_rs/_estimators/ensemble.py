@@ -12,7 +12,7 @@ from .._classifier import OnlineClassifier
 from .._fitted import Fitted
 from .._rulebook import SHOWN_CONDITIONS, Category
 from .._text import Description, count, described, html_table
-from .singles import SINGLES
+from .definition import ESTIMATORS
 
 
 class Ensemble(OnlineClassifier):
@@ -39,9 +39,13 @@ class Ensemble(OnlineClassifier):
         title = f"{self._kind}: {count(len(parts), 'voter', 'voters')}"
         lines, html = [title], html_table([title], (), ())
         for number, part in enumerate(parts):
-            lines += ["", f"Voter {number}, {part}"]
-            html += f"<details><summary>Voter {number}</summary>{part.html}</details>"
+            name = self._voter_name(number)
+            lines += ["", f"{name}, {part}"]
+            html += f"<details><summary>{name}</summary>{part.html}</details>"
         return described(lines, html)
+
+    def _voter_name(self, number: int) -> str:
+        return f"Voter {number}"
 
     def _category_writer(self, fitted: Fitted) -> Callable[[int | None, int], Category]:
         voters = voters_of(fitted)
@@ -51,4 +55,4 @@ class Ensemble(OnlineClassifier):
 
 def voters_of(fitted: Fitted) -> list[ARTEstimator]:
     cores = fitted.core.voters()
-    return [SINGLES[core.kind]._from_state(Fitted(core, fitted.classes)) for core in cores]
+    return [ESTIMATORS[core.kind]._from_state(Fitted(core, fitted.classes)) for core in cores]

@@ -1,5 +1,7 @@
 """Polytope ARTMAP and Bayesian Polytope ARTMAP."""
 
+from typing import Literal
+
 from .._classifier import OnlineClassifier
 from .._shapes import Gaussians, LoosePoints, Simplexes
 from .definition import estimator
@@ -10,6 +12,7 @@ class SimplexLayer(OnlineClassifier):
     """A classifier with simplex categories."""
 
     max_simplex_dim: int = 6
+    growth: Literal["single", "distributed"] = "single"
 
     @property
     def simplexes_(self) -> Simplexes:

@@ -11,6 +11,7 @@ from typing_extensions import Self
 from .._base import Targets
 from .._fitted import Fitted
 from .._inputs import as_floats, check_same_names, names_of, read_targets, target_row
+from .._online import Online
 from .._shapes import TargetBoxes
 from .._table import Rows
 from .._types import Floats, Masked, Row
@@ -18,13 +19,10 @@ from .definition import estimator
 from .mixins import HasBoxes, MatchTracking, Resonance
 
 
-class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
+class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Online):
     """The base of the regressors."""
 
     target_vigilance: float = 0.95
-    n_active: int | None = 10
-    contrast: float = 30
-    box_output: Literal["auto", "mean", "center"] = "auto"
 
     @property
     def target_boxes_(self) -> TargetBoxes:
@@ -77,8 +75,16 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Resonance):
         return values if fitted.is_flat else values.reshape(table.n_rows, -1)
 
 
+class VotingRegressor(Regressor, Resonance):
+    """A regressor whose best boxes vote."""
+
+    n_active: int | None = 10
+    contrast: float = 30
+    box_output: Literal["auto", "mean", "center"] = "auto"
+
+
 @estimator
-class FuzzyARTMAPRegressor(Regressor, MatchTracking):
+class FuzzyARTMAPRegressor(VotingRegressor, MatchTracking):
     """Fuzzy ARTMAP for one real output or several: each box maps to one cluster of targets.
 
     Parameters
@@ -105,7 +111,7 @@ class FuzzyARTMAPRegressor(Regressor, MatchTracking):
 
 
 @estimator
-class PROBARTRegressor(Regressor):
+class PROBARTRegressor(VotingRegressor):
     """PROBART for one real output or several: each box averages the targets that it has won.
 
     Parameters

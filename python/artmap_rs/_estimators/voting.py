@@ -11,10 +11,9 @@ from .._base import OPTIONS, ARTEstimator
 from .._classifier import Classifier, OnlineClassifier
 from .._core import checked_params
 from .._fitted import Fitted
-from .definition import estimator
+from .definition import ESTIMATORS, estimator
 from .ensemble import Ensemble, voters_of
 from .mixins import Forgetting
-from .singles import SINGLES
 
 
 def _is_online(model: "VotingARTMAP") -> bool:
@@ -90,7 +89,7 @@ class VotingARTMAP(Ensemble, Forgetting):
     def _params_json(self) -> str:
         """The core could say only that the list is wrong, so each voter is checked alone first."""
         for voter in self.estimators if isinstance(self.estimators, list | tuple) else ():
-            if isinstance(voter, ARTEstimator) and voter._kind in SINGLES:
+            if isinstance(voter, ARTEstimator) and voter._layers:
                 checked_params(voter._kind, voter._params_json())
                 for name in OPTIONS.keys() & voter._encoded_as_voter()["params"].keys():
                     raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")
@@ -99,5 +98,5 @@ class VotingARTMAP(Ensemble, Forgetting):
     @classmethod
     def _decode(cls, name: str, value: Any) -> Any:
         if name == "estimators" and value is not None:
-            return [SINGLES[voter["kind"]]._from_params(voter["params"]) for voter in value]
+            return [ESTIMATORS[voter["kind"]]._from_params(voter["params"]) for voter in value]
         return super()._decode(name, value)

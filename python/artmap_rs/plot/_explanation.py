@@ -48,7 +48,13 @@ def plot_explanation(
     title = f"Why {answer}, and not {rival}"
     ax.set_title(title, loc="left", fontsize="medium", parse_math=False)
     keys = [Patch(color=colour) for colour in colours]
-    legend = ax.legend(keys, [f"for {answer}", f"for {rival}"], loc="lower right", frameon=False)
+    legend = ax.legend(
+        keys,
+        [f"for {answer}", f"for {rival}"],
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
     return ax

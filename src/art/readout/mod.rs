@@ -6,17 +6,17 @@ mod vote;
 
 pub(crate) use mixture::Mixture;
 pub(crate) use neighbours::Neighbours;
-pub(crate) use vote::Vote;
+pub(crate) use vote::{Vote, enhance};
 
 use std::iter::repeat_n;
 
-use super::categories::Categories;
+use super::categories::{Categories, Learned};
 use super::map_field::Shares;
 use super::network::{Desk, Probe};
 use super::search::{Leader, leaders};
 use crate::data::rows::Rows;
 use crate::geometry::{Geometry, Query};
-use crate::numeric::normalise;
+use crate::numeric::{argmax, normalise};
 
 /// A way of reading categories. The provided methods let the winner take all, and suit any
 /// geometry whose choice is at most 1.
@@ -25,6 +25,24 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     fn present(geometry: &G, x: &[f64], query: &mut Query) {
         geometry.present(x, query);
     }
+
+    /// Learns a row. Only a model whose vote takes part in that needs another way.
+    #[inline]
+    fn learn(
+        &self,
+        categories: &mut Categories<G>,
+        x: &[f64],
+        class: usize,
+        query: &mut Query,
+    ) -> Learned {
+        categories.learn(x, class, query)
+    }
+
+    /// See [`Online::nudge`](super::network::Online::nudge).
+    fn nudge(_geometry: &mut G, _category: usize, _x: &[f64], _step: f64) {}
+
+    /// Whether the answer is the sum of the ballots, and not the winner's class.
+    const SUMS_BALLOTS: bool = false;
 
     /// The categories that vote on the presented row, each with its weight.
     fn ballots(&self, categories: &Categories<G>, query: &Query) -> Vec<(Leader, f64)> {
@@ -39,8 +57,12 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         classes: &mut [usize],
     ) {
         for (x, class) in rows.iter().zip(classes) {
-            categories.geometry.present(x, desk.query());
-            *class = categories.map.pooled_label(&categories.winner(desk.query()).members);
+            *class = if Self::SUMS_BALLOTS {
+                self.probabilities(categories, x, &mut desk.queries[0], &mut desk.evidence)
+            } else {
+                categories.geometry.present(x, desk.query());
+                categories.map.pooled_label(&categories.winner(desk.query()).members)
+            };
         }
     }
 
@@ -53,6 +75,11 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     ) -> usize {
         let Categories { geometry, map, .. } = categories;
         geometry.present(x, query);
+        if Self::SUMS_BALLOTS {
+            tally(self, categories, query, evidence);
+            normalise(evidence);
+            return argmax(evidence);
+        }
         let leaders = leaders(geometry, query, RIVALS);
         let rivals =
             leaders.iter().map(|leader| (1.0 - leader.choice, map.pooled_shares(&leader.members)));
@@ -67,7 +94,12 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         desk: &mut Desk,
     ) -> Option<usize> {
         categories.geometry.present(probe.unclipped, desk.query());
-        categories.passing(desk.query()).map(|leader| categories.map.pooled_label(&leader.members))
+        let passing = categories.passing(desk.query())?;
+        Some(if Self::SUMS_BALLOTS {
+            self.probabilities(categories, probe.clipped, &mut desk.queries[0], &mut desk.evidence)
+        } else {
+            categories.map.pooled_label(&passing.members)
+        })
     }
 
     fn published_score(
@@ -109,19 +141,6 @@ fn tally<G: Geometry>(
             [only] => categories.map.shares(only).for_each(add),
             _ => categories.map.pooled_shares(&voter.members).into_iter().for_each(add),
         }
-    }
-}
-
-/// [`Readout::predict`] for a read-out that has no quicker way than by its probabilities.
-fn predict_likeliest<G: Geometry>(
-    readout: &impl Readout<G>,
-    categories: &Categories<G>,
-    rows: Rows,
-    desk: &mut Desk,
-    classes: &mut [usize],
-) {
-    for (x, class) in rows.iter().zip(classes) {
-        *class = readout.probabilities(categories, x, &mut desk.queries[0], &mut desk.evidence);
     }
 }
 

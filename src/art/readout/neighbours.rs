@@ -1,12 +1,9 @@
 //! Reading boxes as near neighbours, whose weight falls with their distance and their size.
 
-use super::{RIVALS, Readout, SOFTNESS, predict_likeliest, tally};
+use super::{RIVALS, Readout, SOFTNESS};
 use crate::art::categories::Categories;
-use crate::art::network::Desk;
 use crate::art::search::{Leader, leaders};
-use crate::data::rows::Rows;
-use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
-use crate::numeric::{argmax, normalise};
+use crate::geometry::{Query, hyperbox::Hyperboxes};
 
 /// What a box's size costs, beside its distance from the row.
 const SIZE_COST: f64 = 0.05;
@@ -15,6 +12,8 @@ const SIZE_COST: f64 = 0.05;
 pub(crate) struct Neighbours;
 
 impl Readout<Hyperboxes> for Neighbours {
+    const SUMS_BALLOTS: bool = true;
+
     fn ballots(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Leader, f64)> {
         let boxes = &categories.geometry;
         let price = |leader: Leader| {
@@ -29,28 +28,5 @@ impl Readout<Hyperboxes> for Neighbours {
             *cost = cube * cube;
         }
         ballots
-    }
-
-    fn predict(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        rows: Rows,
-        desk: &mut Desk,
-        classes: &mut [usize],
-    ) {
-        predict_likeliest(self, categories, rows, desk, classes);
-    }
-
-    fn probabilities(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        x: &[f64],
-        query: &mut Query,
-        evidence: &mut [f64],
-    ) -> usize {
-        categories.geometry.present(x, query);
-        tally(self, categories, query, evidence);
-        normalise(evidence);
-        argmax(evidence)
     }
 }

@@ -1,10 +1,9 @@
 //! Reading boxes by a vote of the best, as ART-EMAP does.
 
-use super::{Readout, predict_likeliest, tally};
+use super::{Readout, tally};
 use crate::art::categories::Categories;
 use crate::art::network::{Desk, Probe};
 use crate::art::search::{Leader, leaders};
-use crate::data::rows::Rows;
 use crate::geometry::{Query, hyperbox::Hyperboxes};
 use crate::numeric::{argmax, normalise};
 
@@ -28,20 +27,12 @@ impl Vote {
 }
 
 /// (value / largest)^exponent: the ratios of value^exponent, without its underflow.
-fn enhance(value: f64, largest: f64, exponent: f64) -> f64 {
+pub(crate) fn enhance(value: f64, largest: f64, exponent: f64) -> f64 {
     if value == largest { 1.0 } else { libm::pow(value / largest, exponent) }
 }
 
 impl Readout<Hyperboxes> for Vote {
-    fn predict(
-        &self,
-        categories: &Categories<Hyperboxes>,
-        rows: Rows,
-        desk: &mut Desk,
-        classes: &mut [usize],
-    ) {
-        predict_likeliest(self, categories, rows, desk, classes);
-    }
+    const SUMS_BALLOTS: bool = true;
 
     /// In a weighted space a far row's choice can be negative.
     fn ballots(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Leader, f64)> {

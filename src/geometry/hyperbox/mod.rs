@@ -2,6 +2,7 @@
 //!
 //! Equation numbers are those of Verzi et al. (1998). |v| is the sum of v in index order.
 
+pub(crate) mod annexed;
 mod bytes;
 mod groups;
 mod index;
@@ -79,6 +80,8 @@ pub(crate) struct Hyperboxes {
     weights: Weights,
     learning_rate: f64,
     index: Index,
+    /// Whether a query must get every box's |I ∧ w|, so that no index can help.
+    scores_all: bool,
 }
 
 impl Hyperboxes {
@@ -95,7 +98,12 @@ impl Hyperboxes {
             norms: Vec::new(),
             vigilances: Vec::new(),
         };
-        Self { index: Index::new(Kind::for_size(dim, 0), &weights), weights, learning_rate }
+        Self {
+            index: Index::new(Kind::for_size(dim, 0), &weights),
+            weights,
+            learning_rate,
+            scores_all: false,
+        }
     }
 
     /// The best match that a category can still give: |w| / d.
@@ -134,7 +142,11 @@ impl Hyperboxes {
         self.weights.norms =
             values.chunks_exact(2 * dim).map(|w| self.weights.norm(w.iter().copied())).collect();
         self.weights.values = values;
-        self.index = Index::new(Kind::for_size(dim, self.len()), &self.weights);
+        self.index = Index::new(self.best_index(), &self.weights);
+    }
+
+    fn best_index(&self) -> Kind {
+        if self.scores_all { Kind::Lanes } else { Kind::for_size(self.weights.dim, self.len()) }
     }
 
     /// Changes or appends one weight through `edit`, keeping the index in step.
@@ -145,7 +157,7 @@ impl Hyperboxes {
         edit(&mut self.weights.values);
         let norm = self.weights.norm(self.weights.get(slot).iter().copied());
         put(&mut self.weights.norms, slot, norm);
-        match Kind::for_size(self.weights.dim, self.len()) {
+        match self.best_index() {
             kind if kind == self.index.kind() => self.index.note(slot, &self.weights),
             kind => self.index = Index::new(kind, &self.weights),
         }

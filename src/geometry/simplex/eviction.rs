@@ -17,7 +17,7 @@ impl Mesh {
     pub fn trim(&mut self, max_points: usize, max_categories: usize) {
         loop {
             let victim = if self.n_categories() > max_categories {
-                self.least_useful(self.counts_loose)
+                self.least_useful(self.policy.counts_loose)
             } else if self.points.len() > max_points {
                 self.oldest_inner_point().or_else(|| self.least_useful(true))
             } else {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use std::sync::LazyLock;
 
 use super::keys::{self, Nearest, in_steps};
-use super::mesh::{Cell, Corners, Mesh};
+use super::mesh::{Cell, Corners, Growth, Mesh};
 use super::points::{LOOSE, Point, Role, VERTEX};
 use super::shape::TOLERANCE;
 use crate::geometry::eviction::Usage;
@@ -12,6 +12,7 @@ use crate::limits::MAX_SIMPLEX_DIM;
 
 /// How many of its class's simplexes may grow towards a row.
 const GROWERS: usize = 3;
+const DISTRIBUTED_GROWERS: usize = 8;
 /// A new polytope picks its other d corners from the d + 3 nearest.
 const SPARE_CORNERS: usize = 3;
 const FOUNDING_TRIES: usize = 10;
@@ -52,7 +53,7 @@ impl Mesh {
         if axes.len() == self.axes.len() {
             return;
         }
-        if axes.len() > self.max_dim {
+        if axes.len() > self.policy.max_dim {
             axes = (0..x.len()).collect();
         }
         self.relearn(axes, self.points.by_age());
@@ -60,7 +61,7 @@ impl Mesh {
 
     /// Starts afresh on `axes`, from the points `ids`.
     pub(super) fn relearn(&mut self, axes: Vec<usize>, ids: Vec<usize>) {
-        let fresh = Self::on_axes(self.origin.clone(), axes, self.max_dim, self.counts_loose);
+        let fresh = Self::on_axes(self.origin.clone(), axes, self.policy);
         let old = std::mem::replace(self, fresh);
         for id in ids {
             let Point { coordinates, class, usage, .. } = &old.points[id];
@@ -72,7 +73,7 @@ impl Mesh {
     }
 
     fn learn_repeated(&mut self, x: &[f64], class: usize, rows: u64) {
-        if rows == 0 || !(self.counts_loose || self.axes.len() <= self.max_dim) {
+        if rows == 0 || !(self.policy.counts_loose || self.axes.len() <= self.policy.max_dim) {
             return;
         }
         let x = &self.project(x)[..];
@@ -93,32 +94,47 @@ impl Mesh {
         }
     }
 
-    /// Stretches or extends one of the nearest simplexes of the point's class to reach it.
+    /// Has the nearest simplexes of the point's class try to reach it, as the policy says.
     fn grow(&mut self, id: usize) -> bool {
-        let (x, class) = (self.points[id].coordinates.clone(), self.points[id].class);
-        let mut nearest = Nearest::new(GROWERS);
+        let (x, class) = (&self.points[id].coordinates, self.points[id].class);
+        let is_single = self.policy.growth == Growth::Single;
+        let mut nearest = Nearest::new(if is_single { GROWERS } else { DISTRIBUTED_GROWERS });
         nearest.search(
             &self.cell_tree,
-            &x,
+            x,
             |key| keys::may_have_class(key, class),
-            |index| {
-                Some(((self.cells[index].usage.born, index), self.cells[index].shape.distance(&x)))
-            },
+            |index| Some(((self.cells[index].age(), index), self.cells[index].shape.distance(x))),
         );
-        nearest.into_items().any(|((_, index), _)| {
-            let Cell { shape, corners, polytope, .. } = &self.cells[index];
-            let (weights, corners, polytope): (SmallVec<[f64; 8]>, _, _) =
-                (shape.barycentric(&x).collect(), corners.clone(), *polytope);
-            let with_x_for = |k: usize| -> Corners {
-                corners.iter().map(|&c| if c == corners[k] { id } else { c }).collect()
-            };
-            let ahead: Corners = (0..weights.len()).filter(|&k| weights[k] > TOLERANCE).collect();
-            let mut behind: Corners =
-                (0..weights.len()).filter(|&k| weights[k] < -TOLERANCE).collect();
-            behind.sort_by(|&a, &b| in_steps(weights[a]).total_cmp(&in_steps(weights[b])));
-            (ahead.len() == 1 && self.try_cell(with_x_for(ahead[0]), polytope, Some(index)))
-                || behind.into_iter().any(|k| self.try_cell(with_x_for(k), polytope, None))
-        })
+        let mut grown = Vec::new();
+        for ((age, index), _) in nearest.into_items() {
+            // A stretched simplex leaves its index to the last, so some may have moved.
+            let has_age = |index: &usize| self.cells[*index].age() == age;
+            let index =
+                std::iter::once(index).chain(0..self.cells.len()).find(has_age).unwrap_or(index);
+            let polytope = self.cells[index].polytope;
+            if !grown.contains(&polytope) && self.reach(index, id) {
+                grown.push(polytope);
+                if is_single {
+                    break;
+                }
+            }
+        }
+        !grown.is_empty()
+    }
+
+    /// Stretches a simplex to a point, or extends its polytope to it.
+    fn reach(&mut self, index: usize, id: usize) -> bool {
+        let Cell { shape, corners, polytope, .. } = &self.cells[index];
+        let (weights, corners, polytope): (SmallVec<[f64; 8]>, _, _) =
+            (shape.barycentric(&self.points[id].coordinates).collect(), corners.clone(), *polytope);
+        let with_x_for = |k: usize| -> Corners {
+            corners.iter().map(|&c| if c == corners[k] { id } else { c }).collect()
+        };
+        let ahead: Corners = (0..weights.len()).filter(|&k| weights[k] > TOLERANCE).collect();
+        let mut behind: Corners = (0..weights.len()).filter(|&k| weights[k] < -TOLERANCE).collect();
+        behind.sort_by(|&a, &b| in_steps(weights[a]).total_cmp(&in_steps(weights[b])));
+        (ahead.len() == 1 && self.try_cell(with_x_for(ahead[0]), polytope, Some(index)))
+            || behind.into_iter().any(|k| self.try_cell(with_x_for(k), polytope, None))
     }
 
     /// Starts a polytope from the point and nearby vertices or loose points of its class.
@@ -148,7 +164,11 @@ impl Mesh {
             replaced.map_or(Usage { hits: 0, born: self.clock }, |index| self.cells[index].usage);
         let cell = Cell { shape, class: self.points[corners[0]].class, corners, polytope, usage };
         let key = cell.key();
-        let may_meet = |other: &[f64]| keys::boxes_touch(&key, other) && cell.shape.may_meet(other);
+        let may_meet = |other: &[f64]| {
+            (self.policy.growth == Growth::Single || keys::may_have_other_class(other, cell.class))
+                && keys::boxes_touch(&key, other)
+                && cell.shape.may_meet(other)
+        };
         if self.points.has_intruder(&cell.shape, &key, cell.class)
             || self.cell_tree.any(may_meet, |index| {
                 Some(index) != replaced && cell.shape.overlaps(&self.cells[index].shape)

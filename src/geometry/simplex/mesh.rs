@@ -28,6 +28,11 @@ pub(super) struct Cell {
 }
 
 impl Cell {
+    /// Older cells come first. No polytope grows twice for one row.
+    pub fn age(&self) -> (u64, u64) {
+        (self.usage.born, self.polytope)
+    }
+
     pub fn key(&self) -> Key {
         keys::key(self.shape.bounding_box(), self.class, 0)
     }
@@ -46,16 +51,32 @@ pub(crate) struct Neighbour {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Rank {
     is_loose: bool,
-    born: u64,
+    age: (u64, u64),
     index: usize,
     class: usize,
 }
 
+/// Which polytopes grow towards a row that lies in none.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Growth {
+    /// The nearest that can, and no two simplexes overlap.
+    Single,
+    /// All the near ones that can, and simplexes of one class may overlap.
+    Distributed,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Policy {
+    pub max_dim: usize,
+    /// Whether loose points are categories. If not, they serve only to build simplexes.
+    pub counts_loose: bool,
+    pub growth: Growth,
+}
+
 #[derive(Clone)]
 pub(crate) struct Mesh {
-    pub(super) max_dim: usize,
-    /// Whether loose points are categories. If not, they serve only to build simplexes.
-    pub(super) counts_loose: bool,
+    pub(super) policy: Policy,
     /// The first row, which gives the value of the constant columns.
     pub(super) origin: Vec<f64>,
     /// The columns that the mesh lives in: those that vary, or all once they exceed `max_dim`.
@@ -67,22 +88,17 @@ pub(crate) struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(n_features: usize, max_dim: usize, counts_loose: bool) -> Self {
-        Self::on_axes(vec![0.0; n_features], Vec::new(), max_dim, counts_loose)
+    pub fn new(n_features: usize, policy: Policy) -> Self {
+        Self::on_axes(vec![0.0; n_features], Vec::new(), policy)
     }
 
-    pub(super) fn on_axes(
-        origin: Vec<f64>,
-        axes: Vec<usize>,
-        max_dim: usize,
-        counts_loose: bool,
-    ) -> Self {
+    pub(super) fn on_axes(origin: Vec<f64>, axes: Vec<usize>, policy: Policy) -> Self {
         let (points, cell_tree) = (Points::new(axes.len()), keys::tree(axes.len()));
-        Self { max_dim, counts_loose, origin, axes, points, cells: Vec::new(), cell_tree, clock: 0 }
+        Self { policy, origin, axes, points, cells: Vec::new(), cell_tree, clock: 0 }
     }
 
     pub fn n_categories(&self) -> usize {
-        self.cells.len() + if self.counts_loose { self.points.loose().len() } else { 0 }
+        self.cells.len() + if self.policy.counts_loose { self.points.loose().len() } else { 0 }
     }
 
     pub fn numbers(&self) -> usize {
@@ -91,7 +107,7 @@ impl Mesh {
     }
 
     pub(super) fn builds_simplexes(&self) -> bool {
-        (1..=self.max_dim).contains(&self.axes.len())
+        (1..=self.policy.max_dim).contains(&self.axes.len())
     }
 
     /// A row's coordinates on the mesh's axes.
@@ -164,7 +180,7 @@ impl Mesh {
                 false
             },
         );
-        found.sort_by_key(|&index| self.cells[index].usage.born);
+        found.sort_by_key(|&index| self.cells[index].age());
         found
     }
 
@@ -197,7 +213,7 @@ impl Mesh {
                 let Role::Loose(place) = point.role else { return None };
                 let index = self.cells.len() + place;
                 let Point { class, usage, .. } = *point;
-                let rank = Rank { is_loose: true, born: usage.born, index, class };
+                let rank = Rank { is_loose: true, age: (usage.born, 0), index, class };
                 admit(index, class).then(|| (rank, distance(&x, &point.coordinates)))
             },
         );
@@ -206,8 +222,8 @@ impl Mesh {
             &x,
             |_| true,
             |index| {
-                let Cell { class, usage, ref shape, .. } = self.cells[index];
-                let rank = Rank { is_loose: false, born: usage.born, index, class };
+                let cell @ &Cell { class, ref shape, .. } = &self.cells[index];
+                let rank = Rank { is_loose: false, age: cell.age(), index, class };
                 admit(index, class).then(|| (rank, shape.distance(&x)))
             },
         );

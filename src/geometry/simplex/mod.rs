@@ -9,6 +9,7 @@ mod points;
 mod shape;
 mod storage;
 
-pub(crate) use mesh::{Mesh, Neighbour};
+pub use mesh::Growth;
+pub(crate) use mesh::{Mesh, Neighbour, Policy};
 #[cfg(feature = "python")]
 pub(crate) use shape::Simplex;

@@ -37,7 +37,7 @@ impl Mesh {
         let axes = saved.indices("axes", self.origin.len())?;
         consistent(axes.is_sorted_by(|a, b| a < b), "axes")?;
         let origin = saved.floats("origin", &[self.origin.len()], SCALED)?;
-        *self = Self::on_axes(origin, axes, self.max_dim, self.counts_loose);
+        *self = Self::on_axes(origin, axes, self.policy);
         self.clock = saved.count("clock")?;
         self.read_points(saved, n_classes)?;
         self.read_cells(saved)?;
@@ -91,7 +91,7 @@ impl Mesh {
             .counts("labels", cells.clone().map(|cell| cell.class as u64))
             .counts("polytope", cells.clone().map(|cell| cell.polytope))
             .counts("support", cells.map(|cell| cell.usage.hits));
-        if !self.counts_loose {
+        if !self.policy.counts_loose {
             return vec![simplexes];
         }
         let loose = self.points.loose().iter().map(|&id| &self.points[id]);

@@ -1,8 +1,8 @@
-//! `desired_error="auto"`: the training error at which held-out rows fare best.
+//! A goal of `"auto"`: the one at which held-out rows fare best.
 
 use std::collections::BTreeMap;
 
-use super::path::{Path, Raising, Settings};
+use super::{Method, Path, Raising, Templates};
 use crate::art::network::{Answers, Desk, TrainingSet};
 use crate::error::Result;
 use crate::support::monitor::Monitor;
@@ -11,14 +11,15 @@ use crate::support::threads;
 const FOLDS: usize = 5;
 /// Folds are run until this many rows have been held out, so large data needs only one.
 const ENOUGH_HELD_OUT: usize = 2000;
-/// A fold ends this many epochs after its best, if its training error has also halved since.
+/// A fold ends this many epochs after its best, if its measure has also halved since.
 const PATIENCE: usize = 5;
 
-/// The training error and the held-out mistakes after each epoch of one fold.
+/// The measure and the held-out mistakes after each epoch of one fold.
 type Curve = Vec<(f64, usize)>;
 
-pub(super) fn choose_desired_error(
-    settings: Settings,
+pub(super) fn choose_goal<M: Method>(
+    method: &M,
+    empty: &Templates,
     data: TrainingSet,
     monitor: &mut Monitor,
 ) -> Result<f64> {
@@ -40,11 +41,11 @@ pub(super) fn choose_desired_error(
             };
             let (training, held_out) = (rows(false), rows(true));
             let sets = [&training, &held_out].map(|order| TrainingSet { order, ..data });
-            *curve = trace(settings, sets[0], sets[1], monitor)?;
+            *curve = trace(method, empty, sets[0], sets[1], monitor)?;
             Ok(())
         },
     )?;
-    Ok(best_threshold(&curves))
+    Ok(best_threshold(&curves, M::PREFERS_FEW_BOXES))
 }
 
 /// Deals each class's rows to the folds in turn. The only row of a class is never held out.
@@ -62,20 +63,18 @@ fn assign_folds(data: TrainingSet) -> Vec<Option<u8>> {
 }
 
 fn trace(
-    settings: Settings,
+    method: &impl Method,
+    empty: &Templates,
     training: TrainingSet,
     held_out: TrainingSet,
     monitor: &mut Monitor,
 ) -> Result<Curve> {
-    // The cap is for the final model, which then shows that it stopped short.
-    let mut path = Path::new(
-        Settings { max_categories: usize::MAX, ..settings },
-        training,
-        0.0,
-        Raising::Broad,
-    );
+    // The limit on categories is for the final model, which then shows that it stopped short.
+    let mut path = method.path(training, empty.categories.geometry.clone(), 0.0, Raising::Broad);
     let (mut curve, mut desk, mut best) = (Curve::new(), Desk::new(0), 0);
-    while let Some((templates, error)) = path.next_epoch(monitor)? {
+    while curve.len() < method.max_epochs() {
+        let epoch = path.next_epoch(monitor)?;
+        let (templates, error) = (epoch.templates(empty), epoch.measure);
         let mut mistakes = 0;
         held_out.for_each(monitor, |x, row| {
             mistakes += usize::from(templates.predict_one(x, &mut desk) != held_out.classes[row]);
@@ -87,13 +86,16 @@ fn trace(
         } else if curve.len() > best + PATIENCE && error <= curve[best].0 / 2.0 {
             break;
         }
+        if path.raise(&epoch).is_some() {
+            break;
+        }
     }
     Ok(curve)
 }
 
-/// The desired error with the fewest mistakes over all folds; the lowest on a tie, since the
+/// The goal with the fewest mistakes over all folds; the lowest on a tie, since the
 /// held-out rows then show no sign of overfitting.
-fn best_threshold(curves: &[Curve]) -> f64 {
+fn best_threshold(curves: &[Curve], prefers_few_boxes: bool) -> f64 {
     let mistakes_at = |threshold: f64| -> usize {
         let stops = curves
             .iter()
@@ -101,5 +103,11 @@ fn best_threshold(curves: &[Curve]) -> f64 {
         stops.map(|epoch| epoch.1).sum()
     };
     let scored = curves.iter().flatten().map(|epoch| (mistakes_at(epoch.0), epoch.0));
-    scored.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(0.0, |best| best.1)
+    let scored: Vec<(usize, f64)> = scored.collect();
+    let best = scored.iter().min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let (fewest, goal) = best.copied().unwrap_or_default();
+    // A count's standard error is about its root.
+    let as_good =
+        scored.iter().filter(|other| prefers_few_boxes && other.0 <= fewest + fewest.isqrt());
+    as_good.fold(goal, |goal, other| goal.max(other.1))
 }

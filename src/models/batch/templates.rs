@@ -7,7 +7,7 @@ use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::support::monitor::Monitor;
 
 /// Vigilance rises in decimal steps, which a match on grid data meets only up to rounding.
-pub(super) const TOLERANCE: f64 = 1e-12;
+pub(crate) const TOLERANCE: f64 = 1e-12;
 
 /// A trained model. Prediction ignores vigilance, so only its read-out knows them.
 pub(super) type Templates = Artmap<Hyperboxes, Vigilances>;
@@ -29,7 +29,7 @@ impl Readout<Hyperboxes> for Vigilances {
 
 /// The best template that the presented row matches within the template's own vigilance.
 /// None of `vigilances` is below `least`.
-pub(super) fn pick(
+pub(crate) fn pick(
     boxes: &Hyperboxes,
     vigilances: &[f64],
     least: f64,

@@ -1,0 +1,177 @@
+//! Boosted ARTMAP (Verzi, Heileman, Georgiopoulos and Healy, 1998): every template has its own
+//! vigilance, which rises while the template errs.
+
+use super::batch::{
+    Census, Epoch, Method, Path, Raising, Stop, TOLERANCE, batch_network, pick, renumber,
+};
+use super::design::{Built, Design, Limits};
+use crate::art::network::TrainingSet;
+use crate::error::Result;
+use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, space::Space};
+use crate::params::rules::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};
+use crate::params::{Setting, parameters};
+use crate::support::{memory::check_size, monitor::Monitor};
+
+parameters! {
+    /// Boosted ARTMAP: starts from large boxes, and splits only those that err. It is a batch
+    /// method.
+    pub struct BoostedArtmap {
+        /// Boosting ends at this training error. `Auto` chooses it by validation.
+        fixed desired_error: Setting = Setting::Auto, AUTO_OR_UNIT;
+        /// The vigilance of the first boxes.
+        fixed initial_vigilance: f64 = 0.1, UNIT;
+        /// How far an erring box's vigilance rises in an epoch, but at most halfway to 1.
+        fixed vigilance_step: f64 = 0.1, FRACTION;
+        adjustable alpha: f64 = 1e-3, POSITIVE;
+        /// The most epochs.
+        adjustable max_iter: usize = 1000, COUNT;
+    }
+}
+
+impl Design for BoostedArtmap {
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        batch_network(
+            self.clone(),
+            self.desired_error,
+            Hyperboxes::new(space, self.alpha, 1.0),
+            limits,
+        )
+    }
+}
+
+impl Method for BoostedArtmap {
+    fn path<'a>(
+        &'a self,
+        data: TrainingSet<'a>,
+        boxes: Hyperboxes,
+        desired_error: f64,
+        raising: Raising,
+    ) -> impl Path + 'a {
+        let inherited = vec![self.initial_vigilance; data.order.len()];
+        Boosting {
+            step: self.vigilance_step,
+            data,
+            desired_error,
+            raising,
+            boxes,
+            inherited,
+            owners: Vec::new(),
+        }
+    }
+
+    fn max_epochs(&self) -> usize {
+        self.max_iter
+    }
+}
+
+struct Boosting<'a> {
+    step: f64,
+    data: TrainingSet<'a>,
+    desired_error: f64,
+    raising: Raising,
+    /// They hold their own vigilances, so that a scan can skip those that a row falls short of.
+    boxes: Hyperboxes,
+    /// The template that learned each row in the last epoch.
+    owners: Vec<usize>,
+    /// For each row, the vigilance of its last owner, which a template founded on it inherits.
+    inherited: Vec<f64>,
+}
+
+impl Boosting<'_> {
+    /// One pass of learning, which leaves only templates that own a row. Returns each row's owner.
+    fn cluster(&mut self, monitor: &mut Monitor) -> Result<Vec<usize>> {
+        let (mut owners, mut query) = (Vec::with_capacity(self.inherited.len()), Query::default());
+        let least = self.least_vigilance();
+        let Self { data, boxes, inherited, .. } = self;
+        data.for_each(monitor, |x, _| {
+            boxes.present(x, &mut query);
+            let picked = pick(boxes, boxes.vigilances(), least, &query);
+            let owner = picked.unwrap_or(boxes.len());
+            if picked.is_some() {
+                boxes.learn(owner, &query);
+            } else {
+                boxes.push(&query, inherited[owners.len()]);
+            }
+            owners.push(owner);
+            check_size(boxes.numbers())
+        })?;
+        let kept = renumber(&mut owners, self.boxes.len());
+        self.boxes = self.boxes.subset(&kept, subset(self.boxes.vigilances(), &kept));
+        Ok(owners)
+    }
+
+    /// Eq. 3.
+    fn count(&self, monitor: &mut Monitor) -> Result<Census> {
+        let (mut picks, mut query) = (Vec::with_capacity(self.inherited.len()), Query::default());
+        let least = self.least_vigilance();
+        self.data.for_each(monitor, |x, _| {
+            self.boxes.present(x, &mut query);
+            // The row's owner contains it, so some template passes.
+            picks.push(pick(&self.boxes, self.boxes.vigilances(), least, &query).unwrap_or(0));
+            Ok(())
+        })?;
+        Ok(Census::new(self.data, picks, self.boxes.len()))
+    }
+
+    /// No template of this epoch has less.
+    fn least_vigilance(&self) -> f64 {
+        self.boxes.vigilances().iter().chain(&self.inherited).copied().fold(1.0, f64::min)
+    }
+}
+
+impl Path for Boosting<'_> {
+    /// The measure is the training error of eq. 6.
+    fn next_epoch(&mut self, monitor: &mut Monitor) -> Result<Epoch> {
+        self.owners = self.cluster(monitor)?;
+        let census = self.count(monitor)?;
+        let errors: u64 = (0..census.map.len()).map(|j| census.map.errors(j)).sum();
+        Ok(Epoch {
+            boxes: self.boxes.clone(),
+            census,
+            measure: errors as f64 / self.owners.len() as f64,
+        })
+    }
+
+    /// Raises the vigilance of erring templates, and deletes those that are now too large.
+    fn raise(&mut self, Epoch { census, measure, .. }: &Epoch) -> Option<Stop> {
+        if *measure <= self.desired_error {
+            return Some(Stop::Goal);
+        }
+        let owners = &self.owners;
+        let mut vigilance = self.boxes.vigilances().to_vec();
+        let eligible: Vec<(usize, u64)> = (0..census.winners.len())
+            .filter(|&j| census.is_divisible[j])
+            .map(|j| (census.winners[j], census.map.errors(j)))
+            .filter(|&(template, errors)| errors > 0 && vigilance[template] < 1.0 - 1e-9)
+            .collect();
+        let Some(worst) = eligible.iter().map(|entry| entry.1).max() else {
+            return Some(Stop::Irreducible);
+        };
+        for (template, errors) in eligible {
+            let is_raised = match self.raising {
+                Raising::Paper => {
+                    errors == worst || errors as f64 / owners.len() as f64 > self.desired_error
+                }
+                Raising::Broad => 10 * errors >= worst,
+            };
+            if is_raised {
+                // Full steps would reach 1, where every row needs a template of its own.
+                let old = vigilance[template];
+                vigilance[template] = (old + self.step).min((1.0 + old) / 2.0);
+            }
+        }
+        self.inherited
+            .iter_mut()
+            .zip(owners)
+            .for_each(|(inherited, &owner)| *inherited = vigilance[owner]);
+        let fits =
+            |&template: &usize| self.boxes.tightness(template) >= vigilance[template] - TOLERANCE;
+        let kept: Vec<usize> = (0..self.boxes.len()).filter(fits).collect();
+        self.boxes = self.boxes.subset(&kept, subset(&vigilance, &kept));
+        None
+    }
+}
+
+fn subset(vigilances: &[f64], templates: &[usize]) -> Vec<f64> {
+    templates.iter().map(|&template| vigilances[template]).collect()
+}
