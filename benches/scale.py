@@ -13,7 +13,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from artmap_rs import datasets
-from artmap_rs.plot._canvas import COLOURS
+from artmap_rs.plot._colours import COLOURS
 
 FOREST, NEIGHBOURS = "Random forest", "5-NN"
 MODELS = OURS | PEERS

@@ -184,7 +184,7 @@ impl<'a, 'm> Question<'a, 'm> {
 
     pub fn reasons(self) -> Result<Vec<Reasons>> {
         let model = self.model;
-        check_free(self.rows.values().len() * size_of::<f64>())?;
+        check_free(size_of_val(self.rows.values()))?;
         self.by_row(1, |network, x, desk, out| out[0] = model.reasons_for(network, x, desk))
     }
 
