@@ -6,14 +6,16 @@ DATA_FLAG := $(if $(DATA),--data $(DATA))
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PYO3_PYTHON := $(CURDIR)/$(BIN)/python
 
-.PHONY: demo test lint docs pictures papers bench dist build
+.PHONY: demo test test-rust lint docs pictures papers bench dist build
 
 demo: build .venv/group-demo
 	$(BIN)/python examples/demo.py
 
-test: build .venv/group-test
-	cargo test
+test: test-rust build .venv/group-test
 	$(BIN)/pytest -q -n auto
+
+test-rust: .venv/tools
+	cargo test
 
 lint: .venv/group-lint .venv/group-test
 	cargo fmt --check
@@ -37,6 +39,7 @@ bench: build .venv/group-test
 	$(BIN)/python benches/tables.py $(DATA_FLAG)
 	$(BIN)/python benches/accuracy.py $(DATA_FLAG)
 	$(BIN)/python benches/against_artlib.py $(DATA_FLAG)
+	$(BIN)/python benches/against_forest.py $(DATA_FLAG)
 	$(BIN)/python benches/scale.py $(DATA_FLAG)
 	$(BIN)/python benches/streams.py $(DATA_FLAG)
 	$(BIN)/python benches/drift.py $(DATA_FLAG)

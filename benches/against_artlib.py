@@ -15,7 +15,7 @@ RAW = {"bounds": (0, 1), "shuffle": False}
 HEADER = ["Work", "Categories", "Fit", "artlib", "Ratio", "Predict", "artlib", "Ratio"]
 
 
-def compare(name, ours, make_peer, split, prepare=np.asarray, check=None):
+def compare(name, ours, make_peer, split, check, prepare=np.asarray):
     """A table row, and the two ratios."""
     peer_X, peer_test = prepare(split.X), prepare(split.X_test)
     peer = make_peer().fit(peer_X, split.y)
@@ -61,8 +61,8 @@ def fuzzy(name, split, vigilance):
         artmap_rs.FuzzyARTMAP(vigilance=vigilance, **RAW),
         lambda: FuzzyARTMAP.FuzzyARTMAP(rho=vigilance, alpha=1e-3, beta=1.0),
         split,
-        complement_code,
         same_boxes,
+        complement_code,
     )
 
 

@@ -54,8 +54,8 @@ def split(X, y, training_rows=None):
     return Split(X, y, X_test, y_test)
 
 
-def generated(make, n_rows, n_test=10_000, seed=0):
-    return Split(*make(n_rows, random_state=2 * seed), *make(n_test, random_state=2 * seed + 1))
+def generated(make, n_rows):
+    return Split(*make(n_rows, random_state=0), *make(10_000, random_state=1))
 
 
 def bundled_sets():
@@ -63,11 +63,13 @@ def bundled_sets():
     return {name: split(*getattr(bundled, f"load_{name}")(return_X_y=True)) for name in names}
 
 
+def csv_files(folder):
+    return {path.name.split(".")[0]: path for path in sorted(folder.glob("*.csv*"))}
+
+
 def folder_sets(folder):
     """Every set in `folder`, the seven first. Without a folder there are none."""
-    paths = (
-        {path.name.split(".")[0]: path for path in sorted(folder.glob("*.csv*"))} if folder else {}
-    )
+    paths = csv_files(folder) if folder else {}
     if folder and not paths:
         raise SystemExit(f"{folder} has no .csv or .csv.gz files")
     sets = {}

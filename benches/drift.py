@@ -46,8 +46,9 @@ def in_one_call(frame):
 
 def read_streams(folder):
     if folder:
-        paths = sorted(folder.glob("streams/*.csv*"))
-        return {path.name.split(".")[0]: pd.read_csv(path) for path in paths}
+        return {
+            name: pd.read_csv(path) for name, path in data.csv_files(folder / "streams").items()
+        }
     X, y = artmap_rs.datasets.make_drifting_stream(random_state=0)
     return {"generated": pd.DataFrame(X).rename(columns=str).assign(label=y)}
 

@@ -34,7 +34,7 @@ fn measure(criterion: &mut Criterion, params: impl Into<Params>, dim: usize, len
 
 fn kernels(criterion: &mut Criterion) {
     let boxes =
-        [(2, 500), (2, 520), (2, 20_000), (3, 2900), (3, 3100), (64, 32), (64, 33), (64, 2048)];
+        [(2, 690), (2, 710), (2, 20_000), (3, 2900), (3, 3100), (64, 32), (64, 33), (64, 2048)];
     let vigilance = 1.0;
     for (dim, len) in boxes {
         measure(criterion, FuzzyArtmap { vigilance, ..Default::default() }, dim, len);

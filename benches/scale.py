@@ -12,11 +12,17 @@ from report import duration, machine, race, table, times
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from artmap_rs import datasets
-from artmap_rs.plot._colours import COLOURS
+from artmap_rs import BayesianARTMAP, BoostedARTMAP, GaussianARTMAP, PolytopeARTMAP, datasets
+from artmap_rs.plot._colours import COLOURS, marker_of
 
 FOREST, NEIGHBOURS = "Random forest", "5-NN"
-MODELS = OURS | PEERS
+#: These keep far more Gaussians than the defaults do.
+CROWDED = {
+    "`GaussianARTMAP`, narrow": GaussianARTMAP(initial_std=0.01, bounds="minmax"),
+    "`BayesianARTMAP`, raw": BayesianARTMAP(volume_test="raw", bounds="minmax"),
+}
+MODELS = OURS | CROWDED | PEERS
+UNPLOTTED = ["`EllipsoidARTMAP`", "`GaussianARTMAP`", *CROWDED]
 GROWTH = {
     "distribution 2": (
         datasets.make_nested_gaussians,
@@ -26,7 +32,13 @@ GROWTH = {
     "noisy circle": (
         datasets.make_noisy_circle,
         (1000, 10_000, 100_000),
-        ["`PolytopeARTMAP`", "`BayesianPolytopeARTMAP`", "`BayesianARTMAP`"],
+        [
+            "`PolytopeARTMAP`",
+            "`BayesianPolytopeARTMAP`",
+            "`BayesianARTMAP`",
+            "`HypersphereARTMAP`",
+            *UNPLOTTED,
+        ],
     ),
 }
 
@@ -42,6 +54,15 @@ def fit_and_predict(cases, repeats):
     ]
 
 
+def growth_row(name, title, counts, results):
+    """What the last tenfold rise in the rows has cost."""
+    (models, *both), steps = zip(*results[-2:], strict=True), []
+    for before, after in both:
+        steps += [f"{duration(before)} → {duration(after)}", times(after / before)]
+    sizes = " → ".join(str(model.n_categories_) for model in models)
+    return [f"{name}, {title}", f"{counts[-2]:,} → {counts[-1]:,}", sizes, *steps]
+
+
 def growth(picture):
     figure, panels = plt.subplots(2, 2, figsize=(10, 7), layout="constrained", sharex="col")
     rows, looks = [], {}
@@ -50,25 +71,20 @@ def growth(picture):
             # The forest would take minutes on a million rows.
             counts = [n for n in sizes if name != FOREST or n <= 100_000]
             cases = [(name, data.generated(make, n)) for n in counts]
-            models, fits, predictions = zip(
-                *fit_and_predict(cases, 5 if name in OURS else 1), strict=True
-            )
-            look = looks.setdefault(
-                name, {"color": COLOURS[len(looks)], "marker": "os^DvPX"[len(looks)]}
-            )
+            results = fit_and_predict(cases, 1 if name in PEERS else 5)
+            if name not in PEERS:
+                rows.append(growth_row(name, title, counts, results))
+            if name in UNPLOTTED:
+                continue
+            place = looks.setdefault(name, len(looks))
+            look = {
+                "color": COLOURS[place],
+                "marker": marker_of(place),
+                "ls": ":" if name in PEERS else "-",
+            }
+            _, fits, predictions = zip(*results, strict=True)
             for ax, values in zip(axes, (fits, 1e6 * np.array(predictions)), strict=True):
-                ax.loglog(
-                    counts, values, ls="-" if name in OURS else ":", label=name.strip("`"), **look
-                )
-            if name in OURS:
-                steps = [
-                    f"{duration(v[-2])} → {duration(v[-1])} | {times(v[-1] / v[-2])}"
-                    for v in (fits, predictions)
-                ]
-                categories = f"{models[-2].n_categories_} → {models[-1].n_categories_}"
-                rows.append(
-                    [f"{name}, {title}", f"{counts[-2]:,} → {counts[-1]:,}", categories, *steps]
-                )
+                ax.loglog(counts, values, label=name.strip("`"), **look)
         axes[0].set(title=title, ylabel="fit, s")
         axes[1].set(xlabel="training rows", ylabel="predict, µs a row")
         axes[0].legend(frameon=False, fontsize="small")
@@ -77,6 +93,20 @@ def growth(picture):
     )
     if picture:
         figure.savefig(picture, dpi=90)
+
+
+def awkward_columns():
+    """Noisy circles as they are, with a column of row numbers, and with one row at 1e12."""
+    rows = []
+    for n_rows in (10_000, 20_000):
+        X, y = datasets.make_noisy_circle(n_rows, random_state=0)
+        numbered, wild = np.c_[np.arange(n_rows), X], np.r_[[[1e12, 1e12]], X[1:]]
+        pairs = [(BoostedARTMAP(shuffle=False), A) for A in (X, numbered)]
+        pairs += [(PolytopeARTMAP(), A) for A in (X, wild)]
+        fits = race(*(lambda m=m, A=A, y=y: m.fit(A, y) for m, A in pairs))
+        rows.append([f"{n_rows:,}", *map(duration, fits)])
+    header = ["Rows", "`BoostedARTMAP`", "with row numbers", "`PolytopeARTMAP`", "with a wild row"]
+    table("Awkward columns", header, rows)
 
 
 def against_the_forest(title, split, names, repeats):
@@ -145,6 +175,7 @@ if __name__ == "__main__":
     machine()
     threadpool_limits(1)
     growth(arguments.picture)
+    awkward_columns()
     for title in [name for name in ("letter", "phoneme", "digits") if name in sets]:
         against_the_forest(
             title, sets[title], ["`FuzzyARTMAP`", "`BoostedARTMAP`", "`VotingARTMAP`"], 5
@@ -156,6 +187,7 @@ if __name__ == "__main__":
         ("`FuzzyARTMAP`", "float64"),
         ("`FuzzyARTMAP`", "float32"),
         ("`BoostedARTMAP`", "float64"),
+        ("`VotingARTMAP`", "float64"),
     ]
     rows = (in_fresh_process(memory_of, *case) for case in cases)
     table(

@@ -73,28 +73,46 @@ def single_rows():
     """The timed rows were learned already, so both models stay at 1,000 categories."""
     random = np.random.default_rng(0)
     X, y = random.uniform(size=(1000, 10)), random.integers(2, size=1000)
-    coded, rows = np.hstack([X, 1 - X]), range(100)
-    ours = artmap_rs.FuzzyARTMAP(vigilance=0.99, shuffle=False).fit(X, y)
+    coded, rows = np.hstack([X, 1 - X]), range(len(X))
+    same, default = (
+        artmap_rs.FuzzyARTMAP(vigilance=0.99, shuffle=False, bounds=bounds).fit(X, y)
+        for bounds in ((0, 1), "auto")
+    )
     peer = Peer(rho=0.99, alpha=1e-3, beta=1.0).fit(coded, y)
     learning = race(
-        lambda: [ours.learn_one(X[i], y[i]) for i in rows],
+        *(lambda m=m: [m.learn_one(X[i], y[i]) for i in rows] for m in (same, default)),
         lambda: [peer.partial_fit(coded[i : i + 1], y[i : i + 1]) for i in rows],
     )
     predicting = race(
-        lambda: [ours.predict_one(X[i]) for i in rows],
+        *(lambda m=m: [m.predict_one(X[i]) for i in rows] for m in (same, default)),
         lambda: [peer.predict(coded[i : i + 1]) for i in rows],
     )
-    assert ours.n_categories_ == peer.module_a.n_clusters == 1000
-    results = {"`learn_one`": learning, "`predict_one`": predicting}
+    assert same.n_categories_ == default.n_categories_ == peer.module_a.n_clusters == 1000
     lines = (
-        [name, *(duration(t / len(rows)) for t in pair), times(pair[1] / pair[0])]
-        for name, pair in results.items()
+        [name, *(duration(t / len(rows)) for t in found), *(times(found[2] / t) for t in found[:2])]
+        for name, found in {"`learn_one`": learning, "`predict_one`": predicting}.items()
     )
-    table(
-        "One row, 1,000 categories, 10 features",
-        ["Call", "`FuzzyARTMAP`", "artlib", "Ratio"],
-        lines,
-    )
+    header = ["Call", "`bounds=(0, 1)`", '`"auto"`', "artlib", "Ratio", 'With `"auto"`']
+    table("One row, 1,000 categories, 10 features", header, lines)
+
+
+def new_classes():
+    """Every row is of a class of its own, and they come in no order."""
+    random, n_rows = np.random.default_rng(0), 8000
+    X, y = random.uniform(size=(n_rows, 4)), random.permutation(n_rows)
+    pairs, rows = list(zip(X, y.tolist(), strict=True)), []
+
+    def row_by_row(model):
+        for x, label in pairs:
+            model.learn_one(x, label)
+
+    for name in ("`FuzzyARTMAP`", "`BayesianARTMAP`", "`PolytopeARTMAP`"):
+        model = OURS[name]
+        found = race(
+            lambda m=model: row_by_row(clone(m)), lambda m=model: clone(m).partial_fit(X, y)
+        )
+        rows.append([name, *map(duration, found), times(found[0] / found[1])])
+    table(f"{n_rows:,} new classes", ["Model", "`learn_one`", "One `partial_fit`", "Ratio"], rows)
 
 
 def endless(name, n_features):
@@ -117,10 +135,11 @@ def delay_of_ctrl_c(call, after):
     signal.setitimer(signal.ITIMER_REAL, after)
     start = time.perf_counter()
     try:
-        call()
+        # The fastest calls end before the signal comes.
+        while True:
+            call()
     except KeyboardInterrupt:
         return time.perf_counter() - start - after
-    raise RuntimeError("the call ended before it could be interrupted")
 
 
 def ctrl_c():
@@ -143,6 +162,7 @@ if __name__ == "__main__":
     sets = data.folder_sets(data.parser(__doc__).parse_args().data) or data.bundled_sets()
     machine()
     single_rows()
+    new_classes()
     ctrl_c()
     chosen = {
         name: sets[name] for name in ("pendigits", "phoneme", "banana") if name in sets

@@ -78,9 +78,9 @@ def evaluate(model, train, name, frame):
 
 
 def read_tables(folder):
-    paths = sorted(folder.glob("tables/*.csv*"))
-    paths += [path for name in NUMERIC_SETS for path in folder.glob(f"{name}.csv*")]
-    return {path.name.split(".")[0]: pd.read_csv(path) for path in paths}
+    numeric = {name: path for name, path in data.csv_files(folder).items() if name in NUMERIC_SETS}
+    paths = data.csv_files(folder / "tables") | numeric
+    return {name: pd.read_csv(path) for name, path in paths.items()}
 
 
 def main(folder):

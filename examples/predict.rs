@@ -1,6 +1,6 @@
 //! Opens a saved classifier and predicts one row.
 //!
-//!     cargo run --example predict -- iris.artmap 1.4 0.2
+//!     cargo run --example predict -- iris.artmap 5.1 3.5 1.4 0.2
 
 use artmap_rs::{Model, Rows};
 

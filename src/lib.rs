@@ -47,9 +47,10 @@ mod file;
 mod bindings;
 
 pub use art::search::MatchTracking;
+pub use data::columns::Columns;
 pub use data::labels::Label;
+pub use data::outcome::Targets;
 pub use data::rows::Rows;
-pub use data::schema::{Columns, Targets};
 pub use data::table::Table;
 pub use ensemble::{DriftArtmap, Pooling, VotingArtmap};
 pub use error::{Error, Result};

@@ -92,7 +92,8 @@ fn regressors_and_clusterers_learn_and_answer() {
 fn misuse_is_an_error_and_changes_nothing() {
     let (mut model, row) = (open("FuzzyARTMAP"), Rows::new(&[1e6, 0.0], 2).unwrap());
     let (before, low) = (model.to_bytes().unwrap(), [Label::from("low")]);
-    let limited = Options { bounds: Bounds::Auto, ..model.config().options.clone() };
+    let options = model.config().options.clone();
+    let limited = Options { bounds: Bounds::Auto, ..options.clone() };
     let outcomes = [
         model.partial_fit(row, Targets::Labels(&[3.into()])),
         model.partial_fit(
@@ -102,7 +103,8 @@ fn misuse_is_an_error_and_changes_nothing() {
         model.partial_fit(row, Targets::None),
         model.fit(row, Targets::Labels(&[])),
         model.predict_values(row).map(drop),
-        model.set_config(FuzzyArtmap { vigilance: 2.0, ..Default::default() }),
+        model
+            .set_config(Config::new(FuzzyArtmap { vigilance: 2.0, ..Default::default() }, options)),
         model.set_config(Config::new(FuzzyArtmap::default(), limited)),
         model.set_config(Probart::default()),
         model.forget(&[], &[model.n_categories()]),
@@ -189,4 +191,26 @@ fn a_table_may_hold_text_and_gaps() {
     model.fit(table.rows().unwrap(), Targets::Labels(&labels)).unwrap();
     let query = Table::new(&row("blue", Some(1.5)), 2).unwrap();
     assert_eq!(reopened(&model).predict(query.rows().unwrap()).unwrap(), [&labels[1]]);
+}
+
+#[test]
+fn a_stream_with_text_is_tested_explained_and_doubted() {
+    let cell = |row: usize| {
+        [Some(Label::from(row as f64 % 2.0 * 10.0)), Some(["ash", "oak"][row % 2].into())]
+    };
+    let table = Table::new(&(0..40).flat_map(cell).collect::<Vec<_>>(), 2).unwrap();
+    let labels: Vec<Label> = (0..40).map(|row| ["soft", "hard"][row % 2].into()).collect();
+    let (mut model, rows) = (Model::new(FuzzyArtmap::default(), 2).unwrap(), table.rows().unwrap());
+    let answers = model.test_then_train(rows, &labels).unwrap();
+    assert_eq!(answers[..2], [None, Some("soft".into())]);
+    assert!(
+        answers.iter().zip(&labels).skip(2).all(|(answer, label)| answer.as_ref() == Some(label))
+    );
+    assert_eq!(model.levels(1).unwrap(), ["ash".into(), "oak".into()]);
+    assert_eq!(model.explain(rows).unwrap()[1].category, model.apply(rows).unwrap()[1]);
+    let asked = Table::new(&[cell(1), [Some(500.into()), Some("elm".into())]].concat(), 2).unwrap();
+    assert_eq!(model.predict_or_abstain(asked.rows().unwrap()).unwrap(), [Some(&labels[1]), None]);
+    let mut clusterer = Model::new(FuzzyArt::default(), 2).unwrap();
+    clusterer.partial_fit(rows, Targets::None).unwrap();
+    assert_eq!(clusterer.predict_clusters(rows).unwrap()[..4], [0, 1, 0, 1]);
 }

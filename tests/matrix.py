@@ -75,7 +75,6 @@ def is_timeless(model):
 is_online = having("partial_fit")
 every = over()
 classifiers = over(is_classifier)
-supervised = over(is_supervised)
 online = over(is_online)
 online_classifiers = over(is_online, is_classifier)
 lasting_classifiers = over(is_online, is_classifier, is_timeless)
@@ -100,6 +99,11 @@ def circle(n_rows, seed=0):
     return X, (((X - 0.5) ** 2).sum(axis=1) < 0.5 / np.pi).astype(int)
 
 
+def shifted(frame):
+    """Other rows, near those of `frame`."""
+    return frame.assign(**frame.select_dtypes("number") + 1)
+
+
 def run_alone(program, make):
     """Runs a program in a process of its own, which may freeze or abort, with `make` defined."""
     start = f"import pickle, numpy as np; make = pickle.loads({pickle.dumps(make)!r})\n"
@@ -117,7 +121,9 @@ def tensors(model):
 def state(model):
     """The bytes of everything that a model has learned, but a clusterer's latest labels."""
     learned = tensors(model).items()
-    return save({name: array for name, array in learned if not re.match("checksum|clusters", name)})
+    return save(
+        {name: array for name, array in learned if not re.match("checksum|clusters.labels", name)}
+    )
 
 
 def answers(model, X):

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
-from operator import attrgetter, is_
 from pathlib import Path
 from threading import RLock
 from typing import Any, ClassVar, NamedTuple
@@ -16,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 from typing_extensions import Self
 
-from . import _inputs, _params
+from . import _arguments, _inputs, _params
 from ._core import Model, checked_params
 from ._declared import Declared, defaults_of
 from ._explanation import Explanation, explanations
@@ -26,7 +25,17 @@ from ._rulebook import SHOWN_CONDITIONS, Category, Rulebook
 from ._shapes import Shapes
 from ._table import Rows, Table
 from ._text import Description
-from ._types import Bounds, Categorical, Codes, FeatureWeights, Floats, Masked, Row, Seed
+from ._types import (
+    Bounds,
+    Categorical,
+    Codes,
+    CoreTargets,
+    FeatureWeights,
+    Floats,
+    Masked,
+    Row,
+    Seed,
+)
 
 
 class Targets(NamedTuple):
@@ -37,6 +46,9 @@ class Targets(NamedTuple):
     values: Floats | None = None
     is_flat: bool = True
     names: list[str] | None = None
+
+    def for_core(self) -> CoreTargets:
+        return self.classes.values if self.classes else [], self.codes, self.values
 
     def outcome(self) -> Any:
         if self.classes is not None:
@@ -62,12 +74,11 @@ class ARTEstimator(Declared):
 
     _kind: ClassVar[str]
     _param_names: ClassVar[tuple[str, ...]]
-    _param_values: ClassVar["attrgetter[Any]"]
     #: The estimator's kinds of shape, in the order in which `apply` numbers them.
     _layers: ClassVar[tuple[type[Shapes], ...]]
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Start afresh and learn the rows of `X`, shuffled unless `shuffle=False`."""
+        """Start afresh and learn the rows of `X`, shuffled if `shuffle` and `horizon` allow."""
         return self._fit(X, y, None)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -163,8 +174,18 @@ class ARTEstimator(Declared):
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in self.__dict__
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Setting a parameter of a fitted model starts a new edition, for `_current` to check."""
+        super().__setattr__(name, value)
+        if "_fitted" in self.__dict__ and name in self._param_names:
+            self.__dict__["_edition"] = object()
+
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in self.__dict__.items() if name != "_lock"}
+        state = {
+            name: value
+            for name, value in self.__dict__.items()
+            if name not in ("_lock", "_edition")
+        }
         if fitted := state.get("_fitted"):
             state["_fitted"] = fitted.core.to_bytes()
         return state
@@ -172,7 +193,7 @@ class ARTEstimator(Declared):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         if "_fitted" in state:
-            self._fitted = Fitted.of(Model.from_bytes(state["_fitted"]))
+            self._fitted = Fitted(Model.from_bytes(state["_fitted"]))
             if not state.keys() >= set(self._param_names):
                 # The core has migrated the parameters of an older format.
                 migrated = self._from_params(self._fitted.params)
@@ -201,7 +222,7 @@ class ARTEstimator(Declared):
         if isinstance(state, int | np.integer) and 0 <= state < 2**32:
             return int(state)
         checked_params(self._kind, self._params_json())
-        return int(_params.generator(deepcopy(state)).randint(2**31 - 1))
+        return int(_arguments.generator(deepcopy(state)).randint(2**31 - 1))
 
     def _rows_to_visit(self, n_rows: int) -> int | None:
         return n_rows if getattr(self, "max_iter", 1) == 1 else None
@@ -215,7 +236,7 @@ class ARTEstimator(Declared):
     def _params_json(self) -> str:
         _params.check_bounds_form(self.bounds)
         encoded = self._all_encoded()
-        if _params.is_integer(self.verbose):
+        if _arguments.is_integer(self.verbose):
             encoded["verbose"] = bool(self.verbose)
         return json.dumps(encoded)
 
@@ -252,7 +273,7 @@ class ARTEstimator(Declared):
         return frozen
 
     def _threads(self) -> int:
-        return _params.count_threads(self.n_jobs)
+        return _arguments.count_threads(self.n_jobs)
 
     def _writing(self) -> AbstractContextManager[Any]:
         """The lock for changes. `__init__` may only store parameters, so it is made here."""
@@ -267,9 +288,12 @@ class ARTEstimator(Declared):
 
     def _current(self) -> Fitted:
         """The fitted state, once any change of parameters has taken effect or been refused."""
-        fitted, given = self._state(), self._param_values(self)
-        is_checked = fitted.checked is not None and all(map(is_, given, fitted.checked))
-        if is_checked and not (fitted.mutable and self._differs(fitted, fitted.mutable)):
+        own = self.__dict__
+        fitted: Fitted = own.get("_fitted") or self._state()
+        edition = own.get("_edition")
+        if fitted.checked is edition and not (
+            fitted.mutable and self._differs(fitted, fitted.mutable)
+        ):
             return fitted
         params = self._params_json()
         if name := fitted.core.fixed_change(params):
@@ -283,7 +307,7 @@ class ARTEstimator(Declared):
                 latest = self._state()
                 fitted = self._fitted = Fitted(latest.core.with_params(params), latest.classes)
         fitted.mutable = [name for name in lasting if not _params.is_immutable(getattr(self, name))]
-        fitted.checked = given
+        fitted.checked = edition
         return fitted
 
     def _differs(self, fitted: Fitted, names: list[str]) -> bool:
@@ -315,18 +339,20 @@ class ARTEstimator(Declared):
         )
 
     def _fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
+        return self._fit_from(*self._first_batch(X, y, declared))
+
+    def _first_batch(self, X: ArrayLike, y: Any, declared: Any) -> tuple[Fitted, Table, Targets]:
+        """An empty model for a batch, and the batch as the core takes it."""
         table, names = _inputs.first_table(self, X)
         targets = self._targets(y, declared, None)
-        return self._fit_from(self._untrained(table, names, targets), table, targets)
+        return self._untrained(table, names, targets), table, targets
 
     def _fit_from(self, fitted: Fitted, table: Table, targets: Targets) -> Self:
         order = np.arange(table.n_rows, dtype=np.uintp)
         if self.shuffle and getattr(self, "horizon", None) is None:
-            _params.generator(self.random_state).shuffle(order)
+            _arguments.generator(self.random_state).shuffle(order)
         with self._progress(self._rows_to_visit(table.n_rows)) as bar:
-            fitted.core = fitted.core.fitted(
-                table, targets.codes, targets.values, order, self._threads(), bar
-            )
+            fitted.core = fitted.core.fitted(table, targets.for_core(), order, self._threads(), bar)
         self._after_fitting(fitted)
         with self._writing():
             self._fitted = fitted

@@ -1,6 +1,5 @@
 """What every classifier shares."""
 
-import json
 from typing import Any, cast
 
 import numpy as np
@@ -10,9 +9,10 @@ from typing_extensions import Self
 
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
-from ._labels import Classes, as_labels, distinct_labels
+from ._inputs import one_row
+from ._labels import Classes, as_labels, distinct_labels, one_label
 from ._online import Online
-from ._table import Rows
+from ._table import Rows, Table
 from ._types import ClassWeight, Codes, Floats, Labels, Masked, Row
 
 
@@ -32,14 +32,15 @@ class Classifier(ClassifierMixin, ARTEstimator):
 
     def predict_one(self, x: Row) -> Any:
         """The class of one row: a 1-D sequence, or a mapping by feature name."""
-        fitted, row = self._question_of_one(x)
-        return fitted.known_classes.values[fitted.core.predict_one(row)]
+        fitted = self._current()
+        return fitted.core.predict_one(one_row(x, fitted.feature_names))
 
     def predict_proba_one(self, x: Row) -> dict[Any, float]:
         """One row's probability of each class, by label."""
         fitted, row = self._question_of_one(x)
-        probabilities = fitted.core.predict_proba(row, 1).tolist()
-        return dict(zip(fitted.known_classes.values, probabilities, strict=True))
+        frozen = fitted.frozen()
+        probabilities = frozen.core.predict_proba(row, 1).tolist()
+        return dict(zip(frozen.known_classes.values, probabilities, strict=True))
 
     def predict_or_abstain(self, X: ArrayLike) -> Masked:
         """Each row's class, masked where the model does not recognise the row."""
@@ -54,6 +55,11 @@ class Classifier(ClassifierMixin, ARTEstimator):
         """The share of rows that `predict` gets right."""
         return float(super().score(X, as_labels(y), sample_weight))
 
+    def _question(self, X: ArrayLike) -> tuple[Fitted, Table]:
+        """Another thread may add a class, so answers and labels must come from one state."""
+        fitted, table = super()._question(X)
+        return fitted.frozen(), table
+
     def _predict(self, fitted: Fitted, table: Rows, threads: int) -> Labels:
         return fitted.known_classes.labels[fitted.core.predict(table, threads)]
 
@@ -63,7 +69,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
         if not len(labels):
             raise ValueError("y is empty; it needs a label for each row of X")
         distinct = distinct_labels(labels)
-        classes = Classes(distinct) if known is None else known.known_classes.including(distinct)
+        classes = Classes(distinct)
         if declared is not None and len(declared):
             classes = classes.including(distinct_labels(as_labels(declared, "classes")))
         return Targets(classes.encode(labels, distinct), classes)
@@ -90,20 +96,17 @@ class OnlineClassifier(Classifier, Online):
         """
         with self._writing():
             fitted, table, targets = self._next_batch(X, y, None)
-            codes, classes = cast(Codes, targets.codes), cast(Classes, targets.classes)
             with self._progress(table.n_rows) as bar:
-                core, answers = fitted.core.tested_classes(
-                    table, codes, json.dumps(classes.to_json()), bar
-                )
-            self._fitted = Fitted(core, classes)
+                core, answers = fitted.core.tested_classes(table, targets.for_core(), bar)
+            self._fitted = Fitted(core, fitted.classes)
+            classes = self._fitted.known_classes
         # A wrong label lies under the mask, for those who drop it.
-        shown = np.where(answers < 0, codes.astype(np.intp) - 1, answers)
+        shown = np.where(answers < 0, cast(Codes, targets.codes).astype(np.intp) - 1, answers)
         labels = classes.labels.astype(str) if classes.labels.dtype.kind == "O" else classes.labels
         return np.ma.MaskedArray(labels[shown], answers < 0)
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
-        if known is not None and (code := known.known_classes.code_of(y)) is not None:
-            return Targets(np.array([code], dtype=np.uintp), known.classes)
-        if np.ndim(y):
-            raise ValueError(f"y must be one label, got {y!r}")
-        return self._targets([y[()] if isinstance(y, np.ndarray) else y], None, known)
+        return self._targets([one_label(y)], None, known)
+
+    def _learn_row(self, fitted: Fitted, row: Rows, y: Any) -> None:
+        fitted.core.learn_one(row, one_label(y))

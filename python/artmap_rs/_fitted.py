@@ -19,25 +19,30 @@ R = TypeVar("R", bound=Record)
 class Fitted:
     """All that an estimator has learned, in one object that can be swapped in at once."""
 
-    def __init__(self, core: Model, classes: Classes | None) -> None:
-        self.core, self.classes = core, classes
+    def __init__(self, core: Model, classes: Classes | None = None) -> None:
+        """`classes` saves reading them from the core."""
+        self.core, self._classes = core, classes or _classes_of(core)
         self.n_features, self.feature_names = core.n_features, core.feature_names
-        #: The parameter objects last seen to agree with the core, for a quick test by identity.
-        self.checked: tuple[Any, ...] | None = None
-        #: The names of those that can also change in place.
+        #: The estimator's edition when its parameters were last seen to agree with the core.
+        self.checked: object = False
+        #: The names of the parameters that can also change in place.
         self.mutable: list[str] = []
         self._shapes: tuple[int, dict[str, Any]] = (-1, {})
 
-    @classmethod
-    def of(cls, core: Model) -> "Fitted":
-        outcome = json.loads(core.outcome)
-        return cls(core, Classes.from_json(outcome["classes"]) if "classes" in outcome else None)
-
     def frozen(self) -> "Fitted":
         """The state as it is now, whatever is learned later."""
-        copy = Fitted(self.core.frozen(), self.classes)
-        copy._shapes = self._shapes
+        copy = Fitted.__new__(Fitted)
+        copy.__dict__.update(self.__dict__, core=self.core.frozen())
+        self._classes = copy.classes
         return copy
+
+    @property
+    def classes(self) -> Classes | None:
+        """A core only ever gains classes, so their number tells whether these are still its."""
+        classes = self._classes
+        if classes and len(classes.values) != self.core.n_classes:
+            classes = self._classes = _classes_of(self.core)
+        return classes
 
     @cached_property
     def params(self) -> dict[str, Any]:
@@ -56,16 +61,16 @@ class Fitted:
 
     @property
     def known_classes(self) -> Classes:
-        if self.classes is None:
+        if (classes := self.classes) is None:
             raise AttributeError(f"{self.core.kind} has no classes")
-        return self.classes
+        return classes
 
     def shapes(self) -> dict[str, NDArray[Any]]:
         """The core's export, kept until it learns again."""
-        core = self.core.frozen()
-        rows_seen, arrays = self._shapes
+        frozen = self.frozen()
+        core, (rows_seen, arrays) = frozen.core, self._shapes
         if rows_seen != core.rows_seen:
-            arrays, marks = self._with_count_tables(core.shapes()), marks_of(core)
+            arrays, marks = frozen._with_count_tables(core.shapes()), marks_of(core)
             for name in [name for name in arrays if name.endswith(".most_marks")]:
                 arrays[name.replace("most_", "")] = marks
                 arrays[name.replace("most_marks", "names")] = feature_names(core)
@@ -73,7 +78,10 @@ class Fitted:
         return arrays
 
     def record(self, kind: type[R]) -> R:
-        return kind.from_export(self.shapes(), self.classes)
+        frozen = self.frozen()
+        record = kind.from_export(frozen.shapes(), frozen.classes)
+        self._shapes = frozen._shapes
+        return record
 
     def _with_count_tables(self, arrays: dict[str, Any]) -> dict[str, Any]:
         classes = self.classes.values if self.classes else arrays.get("target_boxes.lower", [0])
@@ -82,3 +90,7 @@ class Fitted:
             entries = arrays[f"{section}.entry_counts"], arrays[f"{section}.entry_classes"], starts
             arrays[f"{section}.counts"] = csr_array(entries, (len(starts) - 1, len(classes)))
         return arrays
+
+
+def _classes_of(core: Model) -> Classes | None:
+    return Classes.from_json(json.loads(core.outcome)["classes"]) if core.n_classes else None

@@ -12,6 +12,9 @@ from ._types import Codes, Labels
 
 _FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
 _COUNTABLE = 4096
+_PLAIN_TYPES: dict[type, type] = {str: str, np.str_: str, bool: bool, np.bool_: bool} | {
+    np.dtype(code).type: int for code in np.typecodes["AllInteger"]
+}
 
 
 class Classes:
@@ -26,9 +29,13 @@ class Classes:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Classes":
         """The classes of a file, in the type that they came in if it can hold them."""
-        labels, dtype = as_labels(saved["labels"]), saved["dtype"]
+        dtype = saved["dtype"] or ""
+        are_floats = dtype.startswith("float") and not any(
+            type(it) in (str, bool) for it in saved["labels"]
+        )
+        labels = as_labels(_numbers(saved["labels"]) if are_floats else saved["labels"])
         is_text = _family(labels) == "strings"
-        if re.fullmatch("object" if is_text else r"float(16|32|64)|u?int(8|16|32|64)", dtype or ""):
+        if re.fullmatch("object" if is_text else r"float(16|32|64)|u?int(8|16|32|64)", dtype):
             with np.errstate(all="ignore"):
                 typed = labels.astype(dtype)
             labels = typed if typed.tolist() == labels.tolist() else labels
@@ -67,12 +74,6 @@ class Classes:
             return places
         return np.array([self.codes[value] for value in distinct.tolist()], dtype=np.uintp)[places]
 
-    def code_of(self, label: Any) -> int | None:
-        """The code of one known label of the right type. True equals 1, so the type matters."""
-        if isinstance(label, bool | np.bool_) != (self._family == "booleans"):
-            return None
-        return self.codes.get(label) if isinstance(label, str | int | float | np.generic) else None
-
 
 def as_labels(y: Any, name: str = "y") -> Labels:
     """A 1-D array of strings, booleans or whole numbers."""
@@ -92,6 +93,17 @@ def as_labels(y: Any, name: str = "y") -> Labels:
             "use strings, booleans or integers"
         )
     return labels
+
+
+def one_label(y: Any) -> Any:
+    """One label as a string, a boolean or a whole number."""
+    if convert := _PLAIN_TYPES.get(type(y)):
+        return convert(y)
+    if (type(y) is int or (isinstance(y, float) and y.is_integer())) and abs(y) < 2**63:
+        return y
+    if np.ndim(y):
+        raise ValueError(f"y must be one label, got {y!r}")
+    return as_labels([y[()] if isinstance(y, np.ndarray) else y]).tolist()[0]
 
 
 def distinct_labels(labels: Labels) -> Labels:

@@ -14,7 +14,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 
     No code in the file is run. A damaged file, or one from a newer version, is a `ValueError`.
     """
-    fitted = Fitted.of(Model.from_bytes(Path(path).read_bytes()))
+    fitted = Fitted(Model.from_bytes(Path(path).read_bytes()))
     kind = ESTIMATORS[fitted.core.kind]
     try:
         return (

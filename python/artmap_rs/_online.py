@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from typing_extensions import Self
 
 from . import _inputs
+from ._arguments import is_integer
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
 from ._labels import as_labels
-from ._params import is_integer
 from ._table import Rows, Table
 from ._types import Progress, Row
 
@@ -30,17 +30,16 @@ class Online(ARTEstimator):
             raise ValueError(f"categories must be integers of at least 0, got {categories!r}")
         names = json.dumps(as_labels(labels, "classes").tolist() if labels else [])
         with self._writing():
-            self._fitted = Fitted.of(self._current().core.without(names, indices))
+            self._fitted = Fitted(self._current().core.without(names, indices))
         return self
 
     def _next_batch(self, X: ArrayLike, y: Any, declared: Any) -> tuple[Fitted, Table, Targets]:
         """The model so far, which may be an empty one, and the batch as the core takes it."""
-        if self.__sklearn_is_fitted__():
-            fitted, table = self._question(X)
-            return fitted, table, self._targets(y, declared, fitted)
-        table, names = _inputs.first_table(self, X)
-        targets = self._targets(y, declared, None)
-        return self._untrained(table, names, targets), table, targets
+        if not self.__sklearn_is_fitted__():
+            return self._first_batch(X, y, declared)
+        # A writer needs the model itself, and not the snapshot that a classifier's readers get.
+        fitted, table = ARTEstimator._question(self, X)
+        return fitted, table, self._targets(y, declared, fitted)
 
     def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         with self._writing():
@@ -52,17 +51,21 @@ class Online(ARTEstimator):
     def _learn_one(self, x: Row, y: Any, new_names: list[str] | None = None) -> Self:
         """`new_names` are those of `x` that are to become features."""
         with self._writing():
-            if self.__sklearn_is_fitted__():
-                fitted = self._current()
-                if new_names:
-                    fitted = Fitted(fitted.core.with_features(new_names), fitted.classes)
-                row, targets = _inputs.one_row(x, fitted.feature_names), self._target(y, fitted)
-            else:
+            if "_fitted" not in self.__dict__:
                 names = _inputs.names_of(x)
                 row, targets = _inputs.later_row(x, names), self._target(y, None)
-                fitted = self._untrained(row, names, targets)
-            self._learn(fitted, row, targets, 1, None)
+                self._learn(self._untrained(row, names, targets), row, targets, 1, None)
+                return self
+            fitted = self._current()
+            if new_names:
+                fitted = Fitted(fitted.core.with_features(new_names), fitted.classes)
+            self._learn_row(fitted, _inputs.one_row(x, fitted.feature_names), y)
+            if new_names:
+                self._fitted = fitted
         return self
+
+    def _learn_row(self, fitted: Fitted, row: Rows, y: Any) -> None:
+        self._learn(fitted, row, self._target(y, fitted), 1, None)
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         """Check one row's target."""
@@ -71,13 +74,9 @@ class Online(ARTEstimator):
     def _learn(
         self, fitted: Fitted, table: Rows, targets: Targets, threads: int, bar: Progress | None
     ) -> None:
-        if targets.classes is not None and targets.classes is not fitted.classes:
-            # New classes go to a copy, which replaces the model only if it learns a row.
-            core = fitted.core.with_classes(json.dumps(targets.classes.to_json()))
-            fitted = Fitted(core, targets.classes)
         rows_before = fitted.core.rows_seen
         try:
-            fitted.core.partial_fit(table, targets.codes, targets.values, threads, bar)
+            fitted.core.partial_fit(table, targets.for_core(), threads, bar)
         finally:
             if fitted.core.rows_seen > rows_before:
                 self._fitted = fitted

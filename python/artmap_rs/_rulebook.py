@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arguments import check_limit
 from ._conditions import conditions, varying_features
 from ._fitted import Fitted
 from ._level_conditions import LevelWriter
-from ._params import check_limit
 from ._shapes import CountedShapes, Shapes
 from ._text import Description, count, described, html_table, outcome_text, percent
 
@@ -130,7 +130,10 @@ class Rulebook:
         )
         notes = [f"{core.kind} (rows: {core.rows_seen}, {sizes})"]
         if self._fitted.shapes().get("simplexes.dim", [None])[0] == 0 and self._features:
-            notes.append("No simplexes are built, because more than max_simplex_dim features vary.")
+            notes.append(
+                "No simplexes are built, because more than max_simplex_dim features vary, "
+                "counting each level of text and each column with gaps as one more."
+            )
         shown = [self.category(index) for index in order[:top].tolist()]
         rest = len(order) - len(shown)
         ending = [f"... and {rest} more; describe(top=None) lists all"] if rest else []

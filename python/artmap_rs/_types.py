@@ -24,3 +24,7 @@ class Progress(Protocol):
     """A progress bar, such as tqdm's."""
 
     def update(self, n: int, /) -> object: ...
+
+
+#: A batch's classes and each row's place among them, or else a regressor's outputs.
+CoreTargets: TypeAlias = tuple[list[Any], Codes | None, Floats | None]

@@ -10,7 +10,7 @@ from dask.core import get_dependencies
 from dask.delayed import delayed
 from sklearn.base import clone
 
-from . import _params
+from . import _arguments
 from ._base import ARTEstimator
 from ._classifier import Classifier
 from ._core import Model
@@ -33,13 +33,13 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     A voter of the result holds the categories of all its copies, so it
     knows every class even if no partition does.
 
-    `estimator` gives the parameters, and is not changed. Its voters cannot be boosted or
-    polytope models, and it cannot have `max_categories`.
+    `estimator` gives the parameters, and is not changed. Its voters cannot be batch methods or
+    polytope models, and it cannot have `max_categories` or a `horizon`.
     """
     model: VotingARTMAP = clone(VotingARTMAP() if estimator is None else estimator)
     _check_mergeable(model)
     parts = _paired_partitions(X, y)
-    seeds = _params.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
+    seeds = _arguments.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
     worker = clone(model).set_params(verbose=False)
     surveys = [
         delayed(_survey)(worker, *part, seed) for part, seed in zip(parts, seeds, strict=True)
@@ -143,9 +143,7 @@ def _fit(start: VotingARTMAP, X: Any, y: Any, seed: int) -> VotingARTMAP | None:
         return None
     (fitted, table), copy = start._question(X), clone(start)
     copy.set_params(random_state=seed, verbose=False)
-    fitted_copy: VotingARTMAP = copy._fit_from(
-        fitted.frozen(), table, start._targets(y, None, fitted)
-    )
+    fitted_copy: VotingARTMAP = copy._fit_from(fitted, table, start._targets(y, None, None))
     return fitted_copy
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._params import generator, is_integer
+from ._arguments import generator, is_integer
 from ._types import Floats, Integers, Seed
 
 __all__ = [

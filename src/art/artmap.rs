@@ -7,8 +7,8 @@ use super::map_field::MapField;
 use super::network::{
     Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
 };
-use super::readout::{FAMILIAR_ROWS, Readout, familiarity};
-use super::search::{Leader, leader, leaders};
+use super::readout::Readout;
+use super::search::{Leader, leader};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
 use crate::geometry::layer::{Layer, Quantity};
@@ -46,6 +46,10 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
 
     fn follow(&mut self, change: Change) {
         self.categories.geometry.follow(change);
+    }
+
+    fn follows_size(&self) -> bool {
+        G::FOLLOWS_SIZE
     }
 
     fn relabel(&mut self, new_classes: &[usize]) {
@@ -92,7 +96,7 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         let ballots = self.readout.ballots(&self.categories, query);
         let total: f64 = ballots.iter().map(|ballot| ballot.1).sum();
         let mut shares = Vec::with_capacity(ballots.len());
-        for (Leader { members, .. }, weight) in ballots {
+        for (members, weight) in ballots {
             // Identical categories part their weight by support.
             let rows = |&category: &usize| map.support(category).max(1) as f64;
             let all_rows: f64 = members.iter().map(rows).sum();
@@ -117,13 +121,8 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
     }
 
     fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        let Categories { geometry, map, .. } = &self.categories;
-        R::present(geometry, unclipped, query);
-        let rate = |leader: &Leader| {
-            let rows = leader.members.iter().map(|&category| map.support(category)).sum();
-            (geometry.closeness(leader.members[0], leader.choice, query), rows)
-        };
-        familiarity(leaders(geometry, query, FAMILIAR_ROWS).iter().map(rate))
+        R::present(&self.categories.geometry, unclipped, query);
+        R::familiarity(&self.categories, query)
     }
 
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {

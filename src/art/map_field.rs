@@ -2,8 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
+use super::recency::Recency;
 use crate::error::Result;
 use crate::geometry::eviction::{self, Holding, Usage};
 use crate::geometry::layer::Layer;
@@ -39,8 +39,8 @@ pub(crate) struct MapField {
     /// The commonest class of each category, the lowest on a tie.
     labels: Vec<usize>,
     clock: u64,
-    /// (`latest`, category) of all, from the first time that the stalest is asked for.
-    by_recency: Option<BTreeSet<(u64, usize)>>,
+    /// Kept from the first time that the stalest category is asked for.
+    by_recency: Option<Recency>,
 }
 
 impl MapField {
@@ -133,8 +133,7 @@ impl MapField {
     /// Gives `slot` to a new category of `class`, which has yet to count a row.
     pub fn commit(&mut self, slot: usize, class: usize) {
         let usage = Usage { hits: 0, born: self.clock };
-        let latest = self.links.get(slot).map_or(self.clock, |replaced| replaced.latest);
-        let link = Link { counts: smallvec![(class, 0)], support: 0, usage, latest };
+        let link = Link { counts: smallvec![(class, 0)], support: 0, usage, latest: self.clock };
         put(&mut self.links, slot, link);
         put(&mut self.labels, slot, class);
     }
@@ -149,10 +148,9 @@ impl MapField {
         link.support += 1;
         link.usage.hits += 1;
         self.clock += 1;
-        let before = std::mem::replace(&mut link.latest, self.clock);
+        link.latest = self.clock;
         if let Some(order) = &mut self.by_recency {
-            order.remove(&(before, category));
-            order.insert((self.clock, category));
+            order.refresh(category);
         }
         let label = self.labels[category];
         let standing = |class| (self.count(category, class), Reverse(class));
@@ -193,9 +191,9 @@ impl MapField {
 
     /// The category that has gone longest without learning, and for how many rows.
     pub fn stalest(&mut self) -> Option<(usize, u64)> {
-        let times = self.links.iter().map(|link| link.latest);
-        let order = self.by_recency.get_or_insert_with(|| times.zip(0..).collect());
-        order.first().map(|&(latest, category)| (category, self.clock - latest))
+        let latest = |category: usize| self.links[category].latest;
+        let order = self.by_recency.get_or_insert_with(|| Recency::new(self.links.len(), latest));
+        order.stalest().map(|category| (category, self.clock - latest(category)))
     }
 
     /// Takes the rows of some classes out of a category's counts. Returns whether it can stay,
@@ -222,14 +220,10 @@ impl MapField {
 
     /// Drops a category. The last takes its index.
     pub fn remove(&mut self, category: usize) {
-        let dropped = self.links.swap_remove(category);
+        self.links.swap_remove(category);
         self.labels.swap_remove(category);
         if let Some(order) = &mut self.by_recency {
-            order.remove(&(dropped.latest, category));
-            if let Some(moved) = self.links.get(category) {
-                order.remove(&(moved.latest, self.links.len()));
-                order.insert((moved.latest, category));
-            }
+            order.remove(category, |category| self.links[category].latest);
         }
     }
 

@@ -5,4 +5,5 @@ pub(crate) mod categories;
 pub(crate) mod map_field;
 pub(crate) mod network;
 pub(crate) mod readout;
+mod recency;
 pub(crate) mod search;

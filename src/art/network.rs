@@ -2,16 +2,21 @@
 
 use dyn_clone::DynClone;
 use std::any::Any;
+use std::cell::Cell;
 
 use super::categories::{Dropped, Learned};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
-use crate::geometry::{Offsets, Query, layer::Layer, space::Change};
+use crate::geometry::{Offsets, Query, TOGETHER, layer::Layer, space::Change};
+use crate::numeric::argmax;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
-/// Writes the coordinates of the row with this number.
-pub(crate) type RowSource<'a> = &'a (dyn Fn(usize, &mut [f64]) + Sync);
+/// Writes the coordinates of the rows with these numbers, one after another.
+pub(crate) type RowSource<'a> = &'a (dyn Fn(&[usize], &mut [f64]) + Sync);
+
+/// How many coordinates are read before they are needed.
+const READ_AHEAD: usize = 1024;
 
 /// Rows to learn, in order. They are encoded as they are read, so no copy is kept.
 #[derive(Clone, Copy)]
@@ -33,11 +38,17 @@ impl TrainingSet<'_> {
         monitor: &mut Monitor,
         mut visit: impl FnMut(&[f64], usize) -> Result<()>,
     ) -> Result<()> {
-        let mut x = vec![0.0; self.dim];
-        for &row in self.order {
-            (self.source)(row, &mut x);
-            visit(&x, row)?;
-            monitor.tick()?;
+        // Shuffled rows miss the cache. Read several at a time, they wait for memory together.
+        let together = (READ_AHEAD / self.dim).clamp(1, 32);
+        let mut room = vec![0.0; together * self.dim];
+        for rows in self.order.chunks(together) {
+            // Their classes are only brought into the cache.
+            std::hint::black_box(rows.iter().map(|&row| self.classes[row]).max());
+            (self.source)(rows, &mut room[..rows.len() * self.dim]);
+            for (place, &row) in rows.iter().enumerate() {
+                visit(&room[place * self.dim..][..self.dim], row)?;
+                monitor.tick()?;
+            }
         }
         Ok(())
     }
@@ -70,16 +81,23 @@ pub(crate) struct Probe<'a> {
 }
 
 /// One thread's working space for answering.
+#[derive(Default)]
 pub(crate) struct Desk {
-    /// Most answers need only the first, but a geometry may score several rows at once.
-    pub queries: [Query; 4],
+    /// Most answers need only the first.
+    pub queries: [Query; TOGETHER],
     /// An entry for each class.
     pub evidence: Vec<f64>,
 }
 
 impl Desk {
-    pub fn new(n_classes: usize) -> Self {
-        Self { queries: Default::default(), evidence: vec![0.0; n_classes] }
+    /// Lends `work` the thread's desk. Setting up a new one would be much of a one-row call.
+    pub fn with<T>(n_classes: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static SPARE: Cell<Option<Box<Desk>>> = const { Cell::new(None) });
+        let mut desk = SPARE.take().unwrap_or_default();
+        desk.evidence.resize(n_classes, 0.0);
+        let result = work(&mut desk);
+        SPARE.set(Some(desk));
+        result
     }
 
     pub fn query(&mut self) -> &mut Query {
@@ -99,6 +117,17 @@ pub(crate) trait Answers: Sync {
     fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
         for (x, class) in rows.iter().zip(classes) {
             *class = self.probabilities(x, &mut desk.queries[0], &mut desk.evidence);
+        }
+    }
+
+    /// The probabilities of each row in turn, of which the first largest is that of its class.
+    fn all_probabilities(&self, rows: Rows, desk: &mut Desk, out: &mut [f64]) {
+        for (x, out) in rows.iter().zip(out.chunks_exact_mut(desk.evidence.len())) {
+            let class = self.probabilities(x, desk.query(), out);
+            let first_largest = argmax(out);
+            if first_largest != class {
+                out[class] = out[first_largest].next_up();
+            }
         }
     }
 
@@ -129,6 +158,11 @@ pub(crate) trait Online {
 
     /// Keeps the categories in their place in the data's units.
     fn follow(&mut self, change: Change);
+
+    /// See [`Geometry::FOLLOWS_SIZE`](crate::geometry::Geometry::FOLLOWS_SIZE).
+    fn follows_size(&self) -> bool {
+        false
+    }
 
     /// Renumbers the classes, keeping their order.
     fn relabel(&mut self, new_classes: &[usize]);

@@ -60,17 +60,19 @@ pub(crate) fn best<G: Geometry>(
 pub(crate) struct Leader {
     pub choice: f64,
     pub matched: f64,
-    /// By rising index.
-    pub members: SmallVec<[usize; 2]>,
+    pub members: Members,
 }
+
+/// Identical categories, by rising index.
+pub(crate) type Members = SmallVec<[usize; 2]>;
 
 /// Far more than the choices of identical categories can differ by.
 const TIE: f64 = 1e-11;
 
 /// The first `count` categories, and then all that tie with the last.
 #[inline]
-fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Candidate> {
-    let (mut first, mut rest) = (Vec::with_capacity(count.min(geometry.len()) + 1), Vec::new());
+fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Ranked {
+    let (mut first, mut rest) = (Ranked::new(), Vec::new());
     let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > FEW);
     geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
         if candidate.choice < cutoff {
@@ -106,10 +108,13 @@ fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Candid
 /// So many are put in order as they come, and more are sorted afterwards.
 const FEW: usize = 16;
 
+type Ranked = SmallVec<[Candidate; FEW]>;
+
 #[inline]
-fn insert_in_order(ranked: &mut Vec<Candidate>, candidate: Candidate) {
+fn insert_in_order(ranked: &mut Ranked, candidate: Candidate) {
     let mut place = ranked.len();
     ranked.push(candidate);
+    let ranked = &mut ranked[..];
     while place > 0 && candidate.ranks_before(&ranked[place - 1]) {
         ranked[place] = ranked[place - 1];
         place -= 1;
@@ -120,7 +125,7 @@ fn insert_in_order(ranked: &mut Vec<Candidate>, candidate: Candidate) {
 /// A category, with those of `others` that are identical to it.
 #[inline]
 fn gather<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> Leader {
-    let mut members: SmallVec<[usize; 2]> = SmallVec::from_buf_and_len([first.index, 0], 1);
+    let mut members = Members::from_buf_and_len([first.index, 0], 1);
     for other in others.iter().filter(|other| other.choice >= first.choice - TIE) {
         if geometry.are_identical(first.index, other.index) {
             members.push(other.index);

@@ -11,20 +11,19 @@ pub fn report(py: Python, progress: Option<&Py<PyAny>>, rows: u64) -> PyResult<(
     progress.map_or(Ok(()), |progress| progress.call_method1(py, "update", (rows,)).map(drop))
 }
 
-/// Small work keeps the GIL: winning it back from a busy thread would take far longer.
-fn detach_unless<T: Send>(py: Python, is_small: bool, work: impl FnOnce() -> T + Send) -> T {
-    if is_small { work() } else { py.detach(work) }
-}
-
-/// Runs `work` under a monitor that stops it for Python's exceptions.
+/// Runs `work` under a monitor that stops it for Python's exceptions. Small work needs none, and
+/// keeps the GIL: winning it back from a busy thread would take far longer.
 pub fn monitored<T: Send>(
     py: Python,
     is_small: bool,
     progress: Option<&Py<PyAny>>,
     work: impl FnOnce(&mut Monitor) -> Result<T> + Send,
 ) -> PyResult<T> {
+    if is_small {
+        return Ok(work(&mut Monitor::silent())?);
+    }
     let mut raised = None;
-    let outcome = detach_unless(py, is_small, || {
+    let outcome = py.detach(|| {
         let mut monitor = Monitor::new(|rows| {
             raised = Python::attach(|py| report(py, progress, rows)).err();
             raised.is_none()

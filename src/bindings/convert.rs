@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::row::PlainRow;
-use crate::data::{rows::CodedColumn, schema::CodedTargets};
+use crate::data::rows::CodedColumn;
 use crate::{Config, Error, Rows, Tensor, Values};
 
 pub type Matrix<'py> = PyReadonlyArray2<'py, f64>;
@@ -114,17 +114,6 @@ impl<'py> Table<'py> {
         };
         Ok(if coded.is_empty() { rows } else { rows.with_levels(coded)? })
     }
-}
-
-pub fn targets<'a>(
-    classes: &'a Option<Indices>,
-    values: &'a Option<Matrix>,
-) -> PyResult<CodedTargets<'a>> {
-    Ok(match (classes, values) {
-        (Some(classes), _) => CodedTargets::Classes(classes.as_slice()?),
-        (None, Some(values)) => CodedTargets::Values(rows(values)?),
-        (None, None) => CodedTargets::None,
-    })
 }
 
 /// Indices for numpy, with −1 for none.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod convert;
+mod labels;
 mod model;
 mod row;
 mod simplex;

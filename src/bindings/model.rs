@@ -13,10 +13,11 @@ use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 
 use super::calls::{monitored, report};
 use super::convert::{self, Indices, Matrix, Table, arrays, at_path, from_json, index_array};
-use crate::data::schema::CodedTargets;
+use super::labels::{PyTargets, label_object};
+use crate::data::outcome::CodedTargets;
 use crate::learner::Question;
 use crate::support::monitor::Monitor;
-use crate::{Error, Model, Result};
+use crate::{Error, Label, Model, Result, Targets};
 
 type Floats<'py> = PyResult<Bound<'py, PyArray1<f64>>>;
 type Positions<'py> = PyResult<Bound<'py, PyArray1<isize>>>;
@@ -75,7 +76,7 @@ impl PyModel {
     }
 }
 
-/// Parameters, columns and classes cross the border as the JSON that a file has for them.
+/// Parameters, columns and outcomes cross the border as the JSON that a file has for them.
 #[pymethods]
 impl PyModel {
     #[new]
@@ -128,12 +129,6 @@ impl PyModel {
         Ok(py.detach(|| model.with_config(config))?.into())
     }
 
-    fn with_classes(&self, py: Python, classes: &str) -> PyResult<Self> {
-        let mut model = self.copy(py)?;
-        model.set_classes(from_json(classes)?)?;
-        Ok(model.into())
-    }
-
     fn with_features(&self, py: Python, names: Vec<String>) -> PyResult<Self> {
         let mut model = self.copy(py)?;
         model.add_features(&names)?;
@@ -163,6 +158,11 @@ impl PyModel {
     #[getter]
     fn outcome(&self, py: Python) -> String {
         json!(self.snapshot(py).describe().outcome).to_string()
+    }
+
+    #[getter]
+    fn n_classes(&self, py: Python) -> usize {
+        self.snapshot(py).classes().len()
     }
 
     #[getter]
@@ -239,14 +239,14 @@ impl PyModel {
     fn fitted(
         &self,
         x: Table,
-        classes: Option<Indices>,
-        values: Option<Matrix>,
+        y: PyTargets,
         order: Indices,
         threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let (rows, targets) = (x.rows()?, convert::targets(&classes, &values)?);
         let (order, model) = (order.as_slice()?, Arc::unwrap_or_clone(self.snapshot(x.py())));
+        let (_, codes) = y.enrolled(&model)?;
+        let (rows, targets) = (x.rows()?, y.coded(&codes)?);
         let fit = |monitor: &mut Monitor| model.fitted(rows, targets, order, threads, monitor);
         Ok(monitored(x.py(), false, progress.as_ref(), fit)?.into())
     }
@@ -255,22 +255,26 @@ impl PyModel {
     fn partial_fit(
         &self,
         x: Table,
-        classes: Option<Indices>,
-        values: Option<Matrix>,
+        y: PyTargets,
         threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<()> {
-        let (py, rows, targets) = (x.py(), x.rows()?, convert::targets(&classes, &values)?);
-        let model = self.snapshot(py);
+        let (py, model) = (x.py(), self.snapshot(x.py()));
+        let (new, codes) = y.enrolled(&model)?;
+        let (rows, targets) = (x.rows()?, y.coded(&codes)?);
         let is_small = rows.count() == 1 && model.is_small_work(rows);
-        let mut plan =
-            Some(monitored(py, is_small, None, move |monitor| model.plan(rows, targets, monitor))?);
+        let mut plan = Some(monitored(py, is_small, None, move |monitor| {
+            model.plan(rows, targets, new, monitor)
+        })?);
         let mut done = 0;
         while done < rows.count() {
             let spell = |model: &mut Model| {
-                plan.take().map_or(Ok(()), |plan| model.adopt(plan))?;
-                let before = model.rows_seen();
-                match model.learn_from(done, rows, targets, &mut Monitor::new(|_| false)) {
+                let (before, timer) = (model.rows_seen(), &mut Monitor::new(|_| false));
+                let outcome = match plan.take() {
+                    Some(plan) => model.carry_out(plan, rows, targets, timer),
+                    None => model.learn_from(done, rows, targets, timer),
+                };
+                match outcome {
                     Ok(()) | Err(Error::Interrupted) => Ok(model.rows_seen() - before),
                     Err(error) => Err(error),
                 }
@@ -291,17 +295,26 @@ impl PyModel {
         Ok(())
     }
 
-    /// A copy that has learned the rows, and its answer just before each, as a place among `all`.
+    /// Learns one row of a classifier, without the cost of arrays.
+    fn learn_one(&self, x: Table, label: Label) -> PyResult<()> {
+        let (rows, labels) = (x.rows()?, [label]);
+        let learn = |model: &mut Model| {
+            model.learn_batch(rows, Targets::Labels(&labels), &mut Monitor::silent())
+        };
+        let is_small = self.snapshot(x.py()).is_small_work(rows);
+        Ok(self.edit(x.py(), is_small, learn)?)
+    }
+
+    /// A copy that has learned the rows, and its answer just before each, as a place among its classes.
     fn tested_classes<'py>(
         &self,
         x: Table<'py>,
-        classes: Indices,
-        all: &str,
+        y: PyTargets,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<(Self, Bound<'py, PyArray1<isize>>)> {
-        let (mut model, rows, all) = (self.copy(x.py())?, x.rows()?, from_json(all)?);
-        let targets = CodedTargets::Classes(classes.as_slice()?);
-        let run = |monitor: &mut Monitor| model.tested_classes(rows, targets, &all, monitor);
+        let (mut model, rows) = (self.copy(x.py())?, x.rows()?);
+        let (new, codes) = y.enrolled(&model)?;
+        let run = |monitor: &mut Monitor| model.tested_classes(rows, &codes, new, monitor);
         let answers = monitored(x.py(), false, progress.as_ref(), run)?;
         Ok((model.into(), index_array(x.py(), answers)))
     }
@@ -322,9 +335,11 @@ impl PyModel {
         Ok(index_array(x.py(), self.ask(&x, threads, |q| q.classes())?.into_iter().map(Some)))
     }
 
-    /// The class of the first row, without the cost of an array.
-    fn predict_one(&self, x: Table) -> PyResult<usize> {
-        Ok(self.ask(&x, 1, |q| q.classes())?[0])
+    /// The label of the first row, without the cost of arrays.
+    fn predict_one(&self, x: Table) -> PyResult<Py<PyAny>> {
+        let frozen = self.frozen(x.py());
+        let class = frozen.ask(&x, 1, |q| q.classes())?[0];
+        label_object(x.py(), &frozen.snapshot(x.py()), class)
     }
 
     fn predict_clusters<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {

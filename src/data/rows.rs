@@ -92,11 +92,11 @@ impl<'a> Rows<'a> {
         &self.values[row * self.width..][..self.width]
     }
 
-    /// Runs of rows that take about a millisecond to read, for passes too quick to tick each row.
+    /// Runs of rows that fit the cache, for passes too quick to tick each row.
     pub(crate) fn blocks(&self) -> impl Iterator<Item = Self> {
         let width = self.width;
         self.values
-            .chunks((1usize << 18).next_multiple_of(width))
+            .chunks((1usize << 14).next_multiple_of(width))
             .map(move |values| Self::of(values, width))
     }
 

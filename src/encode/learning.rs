@@ -8,7 +8,7 @@ use super::levels::{MAX_LEVELS, OTHER, is_identifier};
 use super::motion::Rescaling;
 use super::weights::{Peers, Step, Weights};
 use super::{Curve, Encoder, Revision, Scales, Spread, has_gap};
-use crate::data::{rows::Rows, schema::Columns};
+use crate::data::{columns::Columns, rows::Rows};
 use crate::error::{Result, require};
 use crate::numeric::quantile;
 use crate::support::{memory::check_free, monitor::Monitor};
@@ -70,6 +70,11 @@ impl Encoder {
     /// taken in only when its turn comes, so that the result does not depend on the batches.
     pub fn includes_batches(&self) -> bool {
         matches!(self.scales, Scales::Linear(_))
+    }
+
+    /// Whether including and measuring one translated row would do no more than observing it.
+    pub fn is_unmoved_by(&self, row: Rows) -> bool {
+        row.count() == 1 && self.spread.is_none() && self.seen.spans(row)
     }
 
     /// Chooses the scales and the axes afresh, from a `sample` of the rows that it has included.
@@ -181,7 +186,7 @@ impl Encoder {
         let varies = |axis: usize| {
             self.axes.roles[axis] != Role::Number || self.seen.varies(self.axes.columns[axis])
         };
-        self.spread.as_mut().and_then(|spread| spread.adopt(varies, is_forced)).is_some()
+        self.spread.as_mut().is_some_and(|spread| spread.adopt(varies, is_forced))
     }
 
     /// Translated rows as peers, with room for `capacity` in all.

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::seen::Seen;
-use crate::data::{labels::Label, rows::Rows, schema::Columns};
+use crate::data::{columns::Columns, labels::Label, rows::Rows};
 use crate::error::{Error, Result, require};
 use crate::params::options::{Categorical, Feature};
 use crate::support::memory::check_free;

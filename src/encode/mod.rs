@@ -23,7 +23,7 @@ pub(crate) use withdrawal::Extents;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::data::{rows::Rows, schema::Columns};
+use crate::data::{columns::Columns, rows::Rows};
 use crate::error::{Result, require};
 use crate::numeric::{greater, lesser};
 use crate::params::options::{Bounds, FeatureWeights, Options};
@@ -184,6 +184,15 @@ impl Encoder {
         let room = &mut room[..rows.count() * self.dim()];
         rows.iter().zip(room.chunks_exact_mut(self.dim())).for_each(|(row, x)| self.encode(row, x));
         Rows::of(room, self.dim())
+    }
+
+    /// The same for the rows with these numbers.
+    pub fn encode_chosen(&self, rows: Rows, chosen: &[usize], out: &mut [f64]) {
+        // Encoding branches on each value, so it would wait for scattered rows one at a time.
+        std::hint::black_box(chosen.iter().map(|&row| rows.get(row)[0]).sum::<f64>());
+        for (&row, x) in chosen.iter().zip(out.chunks_exact_mut(self.dim())) {
+            self.encode(rows.get(row), x);
+        }
     }
 
     /// Encodes a row for judging how familiar it is. Returns how far it lies off the axes, along the

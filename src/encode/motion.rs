@@ -51,7 +51,9 @@ impl Motion for Rescaling {
         match (self.axes.roles[axis], &self.old, &self.new) {
             (Role::Number, Scales::Linear(old), Scales::Linear(new)) => {
                 let shift = (old.low[column] - new.low[column]) / new.unit[column];
-                (at * (old.range(column) / new.unit[column]) + shift).clamp(0.0, 1.0)
+                // `forget` can narrow a range so far that the ratio overflows.
+                let ratio = (old.range(column) / new.unit[column]).min(f64::MAX);
+                (at * ratio + shift).clamp(0.0, 1.0)
             }
             (Role::Number, Scales::Robust(old), Scales::Robust(new)) => {
                 new[column].at(old[column].invert(at).0).clamp(*SCALED.start(), *SCALED.end())
@@ -65,7 +67,7 @@ impl Motion for Rescaling {
         match (self.axes.roles[axis], &self.old, &self.new) {
             // A constant column had no unit, so its lengths stay.
             (Role::Number, Scales::Linear(old), Scales::Linear(new)) => {
-                Some(old.range(column) / new.unit[column])
+                Some((old.range(column) / new.unit[column]).min(1e20))
                     .filter(|&ratio| ratio > 0.0)
                     .unwrap_or(1.0)
             }
@@ -76,10 +78,6 @@ impl Motion for Rescaling {
             }
             _ => 1.0,
         }
-    }
-
-    fn weight(&self, _axis: usize) -> f64 {
-        1.0
     }
 
     fn is_affine(&self) -> bool {

@@ -1,20 +1,22 @@
 //! What training has shown of each column.
 
+use fearless_simd::dispatch;
+
 use super::linear::check_range;
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::limits::MAX_COUNT;
-use crate::numeric::{greater, lesser};
+use crate::numeric::{greater, lesser, simd::level};
 use crate::tensors::{FINITE, Reader, Writer, consistent};
 
-/// Powers of ten for the decimal places that a column may be found to keep to.
-const DECIMAL_STEPS: [f64; 7] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
+/// Stands for more than 6 decimal places.
+const ANY_DECIMALS: u64 = 7;
 
 #[derive(Clone)]
 pub(super) struct Seen {
     pub least: Vec<f64>,
     pub most: Vec<f64>,
-    /// The fewest decimal places that write every value, or 7 for more than 6. Rules use them.
+    /// The fewest decimal places that write every value, or [`ANY_DECIMALS`]. Rules use them.
     pub decimals: Vec<u64>,
 }
 
@@ -39,19 +41,32 @@ impl Seen {
     }
 
     pub fn observe(&mut self, rows: Rows) {
-        for row in rows.iter() {
+        dispatch!(level(), _simd => for row in rows.iter() {
             for ((least, most), &value) in self.least.iter_mut().zip(&mut self.most).zip(row) {
                 (*least, *most) = (lesser(value, *least), greater(value, *most));
             }
-            for (places, &value) in self.decimals.iter_mut().zip(row) {
-                while DECIMAL_STEPS
-                    .get(*places as usize)
-                    .is_some_and(|&step| !is_decimal(value, step) && !value.is_nan())
-                {
-                    *places += 1;
+        });
+        if self.decimals.iter().all(|&places| places == ANY_DECIMALS) {
+            return;
+        }
+        dispatch!(level(), _simd => for row in rows.iter() {
+            // Without an early exit the test is vectorised.
+            let cells = row.iter().zip(&self.decimals);
+            if !cells.fold(true, |all, (&value, &places)| all & is_written_with(value, places)) {
+                for (&value, places) in row.iter().zip(&mut self.decimals) {
+                    while !is_written_with(value, *places) {
+                        *places += 1;
+                    }
                 }
             }
-        }
+        });
+    }
+
+    /// Whether no value of these rows is beyond what has been seen.
+    pub fn spans(&self, rows: Rows) -> bool {
+        let is_within =
+            |((least, most), value): ((&f64, &f64), &f64)| (least..=most).contains(&value);
+        rows.iter().all(|row| self.least.iter().zip(&self.most).zip(row).all(is_within))
     }
 
     /// Refuses a range that overflows.
@@ -78,17 +93,20 @@ impl Seen {
         let shape = [self.least.len()];
         self.least = saved.floats("seen_low", &shape, FINITE)?;
         self.most = saved.floats("seen_high", &shape, FINITE)?;
-        self.decimals = saved.counts("decimals", &shape, DECIMAL_STEPS.len() as u64 + 1)?;
+        self.decimals = saved.counts("decimals", &shape, ANY_DECIMALS + 1)?;
         let is_range = |i: usize| self.is_empty(i) || (self.most[i] - self.least[i]).is_finite();
         consistent((0..shape[0]).all(is_range), "seen_high")
     }
 }
 
-/// Whether `value` is the float nearest to a whole number of `1 / step`.
-#[inline]
-fn is_decimal(value: f64, step: f64) -> bool {
+/// Whether `value` is missing, or is the float nearest to a number with so many decimal places.
+#[inline(always)]
+fn is_written_with(value: f64, places: u64) -> bool {
     // Adding and taking away 1.5 × 2^52 rounds to a whole number without a library call.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
-    let whole = (value * step + ROUNDER) - ROUNDER;
-    whole.abs() < MAX_COUNT as f64 && whole / step == value
+    let factor = |bit: u64, power: f64| if places & bit == 0 { 1.0 } else { power };
+    let scale = factor(1, 1e1) * factor(2, 1e2) * factor(4, 1e4);
+    let whole = (value * scale + ROUNDER) - ROUNDER;
+    let is_exact = (whole.abs() < MAX_COUNT as f64) & (whole / scale == value);
+    is_exact | value.is_nan() | (places == ANY_DECIMALS)
 }

@@ -45,7 +45,9 @@ impl Spread {
 
     pub fn follow(&mut self, motion: &dyn Motion) {
         for (axis, (squares, &mean)) in self.squares.iter_mut().zip(&self.means).enumerate() {
-            *squares *= motion.stretch(axis, mean) * motion.stretch(axis, mean);
+            // A range that narrows stretches forgotten rows too, but the rest are all within it.
+            let stretch = motion.stretch(axis, mean);
+            *squares = (*squares * (stretch * stretch)).min(self.count as f64);
         }
         motion.move_point(&mut self.means);
     }
@@ -71,16 +73,16 @@ impl Spread {
     }
 
     /// Adopts the present spread if it has drifted, or in any case if `is_forced`.
-    pub fn adopt(&mut self, varies: impl Fn(usize) -> bool, is_forced: bool) -> Option<f64> {
+    pub fn adopt(&mut self, varies: impl Fn(usize) -> bool, is_forced: bool) -> bool {
         let varying: Vec<usize> = (0..self.squares.len()).filter(|&axis| varies(axis)).collect();
         let total: f64 = varying.iter().map(|&axis| self.squares[axis]).sum();
         let variance = total / (varying.len() as f64 * self.count as f64);
         let spread = Self::root(variance);
         let has_drifted = !(self.adopted / DRIFT..=self.adopted * DRIFT).contains(&spread);
-        (is_forced || has_drifted).then(|| {
+        if is_forced || has_drifted {
             self.adopted = spread;
-            spread
-        })
+        }
+        is_forced || has_drifted
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {

@@ -1,12 +1,12 @@
 //! The encoder's axes as one network sees them: each multiplied by its weight, and some left out.
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::{Encoder, Spread};
 use crate::error::Result;
 use crate::geometry::space::{Motion, Space, UNIFORM_SPREAD};
 use crate::numeric::random::{gamma, scramble};
+use crate::support::memory::with_room;
 use crate::tensors::{Reader, Writer, consistent};
 
 /// No column counts for less than this share of the weightiest, so that it can still be decoded.
@@ -160,20 +160,24 @@ impl View {
         self.is_clear
     }
 
-    /// An encoded row's coordinates in this view.
+    /// Writes an encoded row's coordinates in this view.
     #[inline]
-    pub fn coordinates<'a>(&'a self, x: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        self.axes.iter().zip(&self.scales).map(|(&axis, scale)| x[axis] * scale)
+    pub fn project(&self, x: &[f64], out: &mut [f64]) {
+        for ((out, &axis), scale) in out.iter_mut().zip(&self.axes).zip(&self.scales) {
+            *out = x[axis] * scale;
+        }
     }
 
     /// Calls `look` with an encoded row as the network sees it.
     #[inline]
     pub fn with<T>(&self, x: &[f64], look: impl FnOnce(&[f64]) -> T) -> T {
         if self.is_clear {
-            look(x)
-        } else {
-            look(&self.coordinates(x).collect::<SmallVec<[f64; 64]>>())
+            return look(x);
         }
+        with_room(self.dim(), |seen| {
+            self.project(x, seen);
+            look(seen)
+        })
     }
 
     /// Sums a value for each of its axes by the user's columns.
@@ -227,6 +231,18 @@ impl Motion for ViewMotion<'_> {
         let plain = old / self.old.scales[axis];
         self.inner.map_or(plain, |inner| inner.position(self.old.axes[axis], plain))
             * self.new.scales[axis]
+    }
+
+    /// Step by step for all the axes, so that none waits for another.
+    fn move_point(&self, point: &mut [f64]) {
+        point.iter_mut().zip(&self.old.scales).for_each(|(value, scale)| *value /= scale);
+        if let Some(inner) = self.inner {
+            point
+                .iter_mut()
+                .zip(&self.old.axes)
+                .for_each(|(value, &axis)| *value = inner.position(axis, *value));
+        }
+        point.iter_mut().zip(&self.new.scales).for_each(|(value, scale)| *value *= scale);
     }
 
     fn stretch(&self, axis: usize, at: f64) -> f64 {

@@ -9,11 +9,11 @@ use crate::numeric::random::scramble;
 use crate::params::{parameters, rules::Rule};
 
 /// Each horizon has a voter at each of these.
-const VIGILANCES: [f64; 3] = [0.7, 0.85, 0.95];
+const VIGILANCES: [f64; 2] = [0.7, 0.95];
 const PACE: Pace = Pace { start: 1.0, rate: 0.005 };
 
 const HORIZONS: Rule<Vec<Option<usize>>> =
-    Rule::new("1 to 333 horizons, each None or an integer of at least 1", |horizons| {
+    Rule::new("1 to 500 horizons, each None or an integer of at least 1", |horizons| {
         (1..=MAX_VOTERS / VIGILANCES.len()).contains(&horizons.len())
             && horizons.iter().flatten().all(|rows| (1..=MAX_COUNT).contains(rows))
     });

@@ -1,9 +1,8 @@
 //! The answers that voters give for rows just before they learn them.
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use super::pool::support;
+use super::pool::add_supports;
 use crate::art::network::{Network, TrainingSet, Witness};
 use crate::geometry::Query;
 use crate::numeric::random::draw;
@@ -14,9 +13,14 @@ const MOST_NUMBERS: usize = 1 << 24;
 /// Sums are kept in whole numbers of this, so that the order in which threads add cannot matter.
 const GRAIN: f64 = 1.0 / (1u64 << 40) as f64;
 
+/// The place of a row that is not asked.
+const UNASKED: u16 = u16::MAX;
+
 pub(super) struct Exam {
     /// The rows that are asked, in rising order.
     rows: Vec<usize>,
+    /// For each of all the rows, its place among those.
+    places: Vec<u16>,
     n_kinds: usize,
     n_classes: usize,
     /// For each row and kind: the summed support of each class, then how many have answered.
@@ -26,23 +30,40 @@ pub(super) struct Exam {
 impl Exam {
     pub fn new(data: TrainingSet, n_kinds: usize, n_classes: usize, seed: u64) -> Self {
         let count = MOST_ROWS.min(MOST_NUMBERS / (n_kinds * n_kinds * n_classes));
-        let mut rows = draw(data.classes.len(), count, seed);
+        let (mut rows, mut places) =
+            (draw(data.classes.len(), count, seed), vec![UNASKED; data.classes.len()]);
         rows.sort_unstable();
+        rows.iter().zip(0..).for_each(|(&row, place)| places[row] = place);
         let sums = Mutex::new(vec![0; rows.len() * n_kinds * (n_classes + 1)]);
-        Self { rows, n_kinds, n_classes, sums }
+        Self { rows, places, n_kinds, n_classes, sums }
     }
 
     /// A voter that will learn `data`. It is not asked about the first row of a class.
-    pub fn candidate(&self, kind: usize, data: TrainingSet) -> impl Witness + use<'_> {
-        let mut is_met = vec![false; self.n_classes];
-        let is_first = |row: &usize| !std::mem::replace(&mut is_met[data.classes[*row]], true);
-        let excused = data.order.iter().copied().filter(is_first).collect();
+    pub fn candidate(&self, data: TrainingSet) -> Candidate<'_> {
+        let (mut is_met, mut is_excused) =
+            (vec![false; self.n_classes], vec![false; self.rows.len()]);
+        let is_first = |row: &&usize| !std::mem::replace(&mut is_met[data.classes[**row]], true);
+        for &row in data.order.iter().filter(is_first).take(self.n_classes) {
+            is_excused.get_mut(usize::from(self.places[row])).into_iter().for_each(|it| *it = true);
+        }
         Candidate {
             exam: self,
-            kind,
-            excused,
+            is_excused,
             query: Query::default(),
-            ballot: vec![0.0; self.n_classes],
+            answered: Vec::new(),
+            ballots: Vec::new(),
+        }
+    }
+
+    /// Takes in the answers of a voter of this `kind`.
+    pub fn collect(&self, kind: usize, Candidate { answered, ballots, .. }: Candidate) {
+        let mut supports = vec![0.0; ballots.len()];
+        add_supports(&mut supports, 1.0 / GRAIN, &ballots);
+        let mut sums = self.sums.lock().unwrap_or_else(PoisonError::into_inner);
+        for (place, supports) in answered.into_iter().zip(supports.chunks_exact(self.n_classes)) {
+            let sums = &mut sums[(place * self.n_kinds + kind) * (self.n_classes + 1)..];
+            sums.iter_mut().zip(supports).for_each(|(sum, &support)| *sum += support as i64 as u64);
+            sums[self.n_classes] += 1;
         }
     }
 
@@ -63,26 +84,24 @@ impl Exam {
     }
 }
 
-struct Candidate<'a> {
+pub(super) struct Candidate<'a> {
     exam: &'a Exam,
-    kind: usize,
-    excused: BTreeSet<usize>,
+    is_excused: Vec<bool>,
     query: Query,
-    ballot: Vec<f64>,
+    /// The places of the rows that it has answered, and its probabilities for each.
+    answered: Vec<usize>,
+    ballots: Vec<f64>,
 }
 
 impl Witness for Candidate<'_> {
     fn asks(&self, row: usize) -> bool {
-        self.exam.rows.binary_search(&row).is_ok() && !self.excused.contains(&row)
+        self.is_excused.get(usize::from(self.exam.places[row])) == Some(&false)
     }
 
     fn hear(&mut self, row: usize, x: &[f64], network: &dyn Network) {
-        network.answers().probabilities(x, &mut self.query, &mut self.ballot);
-        let Exam { rows, n_kinds, n_classes, sums } = self.exam;
-        let start =
-            (rows.partition_point(|&other| other < row) * n_kinds + self.kind) * (n_classes + 1);
-        let mut sums = sums.lock().unwrap_or_else(PoisonError::into_inner);
-        let parts = self.ballot.iter().map(|&probability| (support(probability) / GRAIN) as u64);
-        sums[start..].iter_mut().zip(parts.chain([1])).for_each(|(sum, part)| *sum += part);
+        let start = self.ballots.len();
+        self.ballots.resize(start + self.exam.n_classes, 0.0);
+        network.answers().probabilities(x, &mut self.query, &mut self.ballots[start..]);
+        self.answered.push(self.exam.places[row].into());
     }
 }

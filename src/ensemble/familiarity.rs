@@ -2,6 +2,8 @@
 //!
 //! Some training rows are *probes*: every unit scores them just before it learns them.
 
+use std::collections::BTreeMap;
+
 use super::Unit;
 use crate::art::categories::Learned;
 use crate::art::network::{Network, TrainingSet, Witness};
@@ -27,8 +29,10 @@ pub(super) fn kept_scores(time: u64) -> usize {
 
 /// The probes whose scores would be left after a stream of some rows.
 pub(super) struct Probes {
-    /// For each row, its place among them, counted from 1.
-    places: Vec<u16>,
+    /// The place of each among them, by its row.
+    places: BTreeMap<usize, usize>,
+    /// A bit for each row. Every row is looked up, and so little stays in the cache.
+    marks: Vec<u8>,
     len: usize,
     /// How many rows come before the first.
     pub start: usize,
@@ -38,9 +42,14 @@ impl Probes {
     pub fn of(TrainingSet { order, classes, .. }: TrainingSet) -> Self {
         let latest_first = (0..order.len()).rev().filter(|&time| is_probe(time as u64));
         let times: Vec<usize> = latest_first.take(kept_scores(order.len() as u64 - 1)).collect();
-        let mut places = vec![0; classes.len()];
-        times.iter().rev().zip(1..).for_each(|(&time, place)| places[order[time]] = place);
-        Self { places, len: times.len(), start: times.last().copied().unwrap_or(0) }
+        let places: BTreeMap<_, _> = times.iter().rev().map(|&time| order[time]).zip(0..).collect();
+        let mut marks = vec![0; classes.len().div_ceil(8)];
+        places.keys().for_each(|row| marks[row / 8] |= 1 << (row % 8));
+        Self { places, marks, len: times.len(), start: times.last().copied().unwrap_or(0) }
+    }
+
+    fn has(&self, row: usize) -> bool {
+        self.marks[row / 8] & 1 << (row % 8) != 0
     }
 }
 
@@ -60,12 +69,12 @@ impl<'a> Prober<'a> {
 
 impl Witness for Prober<'_> {
     fn asks(&self, row: usize) -> bool {
-        self.probes.places[row] > 0 || self.other.asks(row)
+        self.probes.has(row) || self.other.asks(row)
     }
 
     fn hear(&mut self, row: usize, x: &[f64], network: &dyn Network) {
-        if let Some(place) = usize::from(self.probes.places[row]).checked_sub(1) {
-            self.scores[place] = network.familiarity(x, &mut self.query);
+        if self.probes.has(row) {
+            self.scores[self.probes.places[&row]] = network.familiarity(x, &mut self.query);
         }
         if self.other.asks(row) {
             self.other.hear(row, x, network);
@@ -81,9 +90,20 @@ impl Witness for Prober<'_> {
     }
 }
 
+/// A voter that remembers few rows finds most others strange.
+fn weight(unit: &Unit) -> f64 {
+    unit.limits.horizon.map_or(1.0, |rows| (rows as f64 / 1e4).min(1.0))
+}
+
+/// Whether one of the `units` weighs enough beside the others to be worth asking.
+pub(super) fn counts_in_gauge(units: &[Unit]) -> impl Fn(&Unit) -> bool + use<> {
+    let heaviest = units.iter().map(weight).fold(0.0, f64::max);
+    move |unit| 20.0 * weight(unit) >= heaviest
+}
+
 /// A model's familiarity: that of its one unit, or the mean of its voters' on one scale.
 pub(crate) struct Gauge<'a> {
-    units: &'a [Unit],
+    units: Vec<&'a Unit>,
     /// The middle and the spread of each voter's scores.
     scales: Vec<(f64, f64)>,
 }
@@ -99,7 +119,12 @@ impl<'a> Gauge<'a> {
             let spread = [span(0.1), span(0.0)].into_iter().find(|&span| span > 1e-9);
             (quantile(&scores, 0.5), spread.unwrap_or(1.0))
         };
-        Self { units, scales: units.iter().filter(|_| units.len() > 1).map(scale).collect() }
+        let counts = counts_in_gauge(units);
+        let units: Vec<&Unit> = units.iter().filter(|unit| counts(unit)).collect();
+        Self {
+            scales: units.iter().copied().filter(|_| units.len() > 1).map(scale).collect(),
+            units,
+        }
     }
 
     pub fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
@@ -120,17 +145,15 @@ impl<'a> Gauge<'a> {
 
     /// NaN if no unit has a score.
     fn combined(&self, mut score: impl FnMut(&Unit) -> f64) -> f64 {
-        if let [only] = self.units {
+        if let [only] = self.units[..] {
             return score(only);
         }
         let (mut total, mut weights) = (0.0, 0.0);
         for (unit, (middle, spread)) in self.units.iter().zip(&self.scales) {
             // Far out, a logarithm of a density would drown every distance.
             let standard = libm::asinh((score(unit) - middle) / spread);
-            // A voter that remembers few rows finds most others strange.
-            let weight = unit.limits.horizon.map_or(1.0, |rows| (rows as f64 / 1e4).min(1.0));
             if !standard.is_nan() {
-                (total, weights) = (total + weight * standard, weights + weight);
+                (total, weights) = (total + weight(unit) * standard, weights + weight(unit));
             }
         }
         total / weights

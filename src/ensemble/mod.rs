@@ -4,6 +4,7 @@ mod crew;
 mod drift;
 mod exam;
 mod familiarity;
+mod polling;
 mod pool;
 mod recipe;
 mod unit;
@@ -24,7 +25,7 @@ use crate::geometry::Query;
 use crate::models::Needs;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
-use familiarity::{Probes, is_probe};
+use familiarity::{Probes, counts_in_gauge, is_probe};
 
 /// One encoded row of a stream.
 #[derive(Clone, Copy)]
@@ -126,7 +127,9 @@ impl Body {
 
     pub fn learn(&mut self, lesson: Lesson, query: &mut Query) -> Result<Learned> {
         if is_probe(lesson.time) {
-            self.each_unit().iter_mut().for_each(|unit| unit.probe(lesson.x, lesson.time, query));
+            let counts = counts_in_gauge(self.units());
+            let gauged = self.each_unit().iter_mut().filter(|unit| counts(unit));
+            gauged.for_each(|unit| unit.probe(lesson.x, lesson.time, query));
         }
         match self {
             Self::Single(unit) => unit.learn(lesson.x, lesson.class, query),
@@ -138,7 +141,13 @@ impl Body {
         self.each_unit().iter_mut().try_for_each(|unit| unit.online()?.settle(monitor))
     }
 
-    /// A copy whose categories have kept their place under the revised encoder of `site`.
+    /// Keeps the categories in their place under the revised encoder of `site`.
+    pub fn follow(&mut self, revision: &Revision, site: Site, monitor: &mut Monitor) -> Result<()> {
+        self.units_mut().iter_mut().try_for_each(|unit| unit.follow(revision, site))?;
+        self.settle(monitor)
+    }
+
+    /// The same on a copy.
     pub fn following(
         &self,
         revision: &Revision,
@@ -148,8 +157,7 @@ impl Body {
         let growth = site.encoder.dim().div_ceil(site.encoder.dim() - revision.added.len());
         check_size(self.numbers() * growth)?;
         let mut body = self.clone();
-        body.units_mut().iter_mut().try_for_each(|unit| unit.follow(revision, site))?;
-        body.settle(monitor).map(|()| body)
+        body.follow(revision, site, monitor).map(|()| body)
     }
 
     pub fn relabel(&mut self, new_classes: &[usize]) -> Result<()> {

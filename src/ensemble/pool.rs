@@ -7,8 +7,10 @@
 //! a ≥ 0 and b minimise the log loss of answers that the voters gave before they learned the
 //! rows, plus |b|² and a pull of a towards its start.
 
+use fearless_simd::dispatch;
+
 use crate::error::Result;
-use crate::numeric::{dot, inverse::solve, softmax};
+use crate::numeric::{dot, drop_marked, inverse::solve, plain::log_from_one, simd::level, softmax};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 
@@ -17,13 +19,20 @@ const DOUBT: f64 = 0.05;
 /// The share of the probability that is spread evenly, for rows unlike the training rows.
 const FLOOR: f64 = 0.002;
 /// The weight of |a − start|² beside the summed log loss. It tells only with few rows.
-const PULL: f64 = 0.5;
+const PULL: f64 = 2.0;
 const MOST_NEWTON_STEPS: usize = 40;
 
 /// A voter's part in F for one class, less what a probability of 0 gives, which softmax ignores.
-#[inline]
+#[inline(always)]
 pub(super) fn support(probability: f64) -> f64 {
-    if probability > 0.0 { libm::log(1.0 + probability / DOUBT) } else { 0.0 }
+    log_from_one(1.0 + probability * (1.0 / DOUBT))
+}
+
+/// Adds `weight` times the support of each probability.
+pub(super) fn add_supports(totals: &mut [f64], weight: f64, ballots: &[f64]) {
+    dispatch!(level(), _simd => for (total, &probability) in totals.iter_mut().zip(ballots) {
+        *total += weight * support(probability);
+    });
 }
 
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -72,7 +81,7 @@ impl Pool {
         softmax(out);
     }
 
-    fn scores(&self, supports: &[f64], out: &mut [f64]) {
+    pub fn scores(&self, supports: &[f64], out: &mut [f64]) {
         out.fill(0.0);
         out.iter_mut().zip(&self.offsets).for_each(|(score, offset)| *score = *offset);
         for (strength, supports) in self.strengths.iter().zip(supports.chunks_exact(out.len())) {
@@ -202,8 +211,7 @@ impl Pool {
 
     /// Drops the offsets of some classes, so that those of the others close up.
     pub fn forget(&mut self, is_forgotten: &[bool]) {
-        let mut is_forgotten = is_forgotten.iter();
-        self.offsets.retain(|_| is_forgotten.next() == Some(&false));
+        drop_marked(&mut self.offsets, is_forgotten);
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {

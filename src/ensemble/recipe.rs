@@ -8,7 +8,9 @@ use crate::encode::view::Lens;
 use crate::error::{Result, require};
 use crate::geometry::gaussian::Form;
 use crate::limits::MAX_VOTERS;
-use crate::models::{Algorithm, BayesianArtmap, BoxReadout, FuzzyArtmap, Probart, Task};
+use crate::models::{
+    Algorithm, BayesianArtmap, BoxReadout, FuzzyArtmap, Probart, Task, VolumeTest,
+};
 use crate::numeric::random::scramble;
 use crate::params::{parameters, rules::Rule};
 
@@ -28,7 +30,7 @@ parameters! {
         /// The kinds of voter, which take turns to fill the places. `None` mixes Fuzzy
         /// ARTMAP, Bayesian ARTMAP and PROBART.
         fixed estimators: Option<Vec<Algorithm>> = None, KINDS;
-        fixed n_voters: usize = 54, VOTERS;
+        fixed n_voters: usize = 32, VOTERS;
         fixed pooling: Pooling = Pooling::Auto, Rule::any(r#"one of ["auto", "learned", "mean"]"#);
     }
 }
@@ -47,9 +49,8 @@ pub enum Pooling {
 
 const PACE: Pace = Pace { start: 1.5, rate: 0.01 };
 
-/// The turns of boxes on the early weights, boxes on the late ones, Gaussians and counting boxes.
-const VIEWED_TURNS: [usize; 27] =
-    [0, 1, 2, 3, 0, 1, 3, 0, 1, 3, 0, 1, 2, 3, 0, 1, 3, 0, 1, 3, 0, 1, 2, 3, 0, 1, 3];
+/// Boxes on the early weights, boxes on the late ones, Gaussians and counting boxes.
+const VIEWED_KINDS: usize = 4;
 /// The turns of Gaussians, coarse boxes and fine ones. Boxes depend most on order.
 const PLAIN_TURNS: [usize; 5] = [0, 1, 2, 1, 2];
 
@@ -69,7 +70,7 @@ impl VotingArtmap {
                 );
                 (0..kinds.len()).collect()
             }
-            None if self.learns_pooling() => VIEWED_TURNS.to_vec(),
+            None if self.learns_pooling() => (0..VIEWED_KINDS).collect(),
             None => PLAIN_TURNS.to_vec(),
         };
         let places: Vec<usize> = turns.into_iter().cycle().take(self.n_voters).collect();
@@ -79,7 +80,8 @@ impl VotingArtmap {
                 Some(kinds) => (kinds[kind].clone(), Lens::default()),
                 None if self.learns_pooling() => viewed_voter(kind, count(&places[..place]), dim),
                 None => (
-                    [gaussians(dim), boxes(0.85).into(), boxes(0.95).into()][kind].clone(),
+                    [Algorithm::from(gaussians(dim)), boxes(0.85).into(), boxes(0.95).into()][kind]
+                        .clone(),
                     Lens::default(),
                 ),
             };
@@ -93,14 +95,22 @@ impl VotingArtmap {
 
 fn viewed_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, Lens) {
     let lens = |powers, jitter, cutoff| Lens { powers, jitter, cutoff, seed: 0 };
-    let vigilance = [0.7, 0.85, 0.92][turn % 3];
-    let neighbours = FuzzyArtmap { readout: BoxReadout::Neighbors, ..boxes(vigilance) }.into();
+    let vigilance = [0.5, 0.75, 0.92][turn % 3];
+    let readout = BoxReadout::Neighbors;
+    let neighbours = FuzzyArtmap { readout, ..boxes(vigilance) }.into();
     match kind {
-        0 => (neighbours, lens([1.0, 0.0], 3, 0.03)),
-        1 => (neighbours, lens([0.0, 1.0], 3, 0.03)),
-        2 => (gaussians(dim), lens([1.0, 0.0], 12, 0.0)),
-        // Coarse boxes on a few features count many rows each, which steadies noisy labels.
-        _ => (Probart { vigilance: 0.7, ..Probart::default() }.into(), lens([0.5, 0.5], 1, 0.2)),
+        0 => (neighbours, lens([0.6, 0.0], 3, 0.08)),
+        1 => (neighbours, lens([0.0, 1.0], 3, 0.06)),
+        // Without smoothing, a full covariance learns a row in quadratic time.
+        2 => (
+            BayesianArtmap { volume_test: VolumeTest::Raw, ..gaussians(dim) }.into(),
+            lens([1.0, 0.0], 12, 0.2),
+        ),
+        // Boxes on a few features count many rows each, which steadies noisy labels.
+        _ => (
+            Probart { vigilance: 0.85, readout, ..Probart::default() }.into(),
+            lens([0.25, 0.25], 1, 0.5),
+        ),
     }
 }
 
@@ -108,7 +118,7 @@ fn boxes(vigilance: f64) -> FuzzyArtmap {
     FuzzyArtmap { vigilance, ..FuzzyArtmap::default() }
 }
 
-fn gaussians(dim: usize) -> Algorithm {
+fn gaussians(dim: usize) -> BayesianArtmap {
     let covariance = if dim <= WIDEST_FULL_COVARIANCE { Form::Full } else { Form::Diagonal };
-    BayesianArtmap { covariance, ..BayesianArtmap::default() }.into()
+    BayesianArtmap { covariance, ..BayesianArtmap::default() }
 }

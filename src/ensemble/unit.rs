@@ -12,7 +12,7 @@ use crate::error::{Error, Result, require};
 use crate::geometry::Query;
 use crate::geometry::space::{Change, Motion};
 use crate::models::Algorithm;
-use crate::support::monitor::Monitor;
+use crate::support::{memory::with_room, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
 /// What every unit of a model is built for.
@@ -92,21 +92,39 @@ impl Unit {
         if self.view.is_clear() {
             return self.network.fit(data, witness, monitor);
         }
-        let source = |row: usize, out: &mut [f64]| {
-            let mut x: smallvec::SmallVec<[f64; 64]> = smallvec::smallvec![0.0; data.dim];
-            (data.source)(row, &mut x);
-            out.iter_mut().zip(self.view.coordinates(&x)).for_each(|(out, value)| *out = value);
+        let dim = self.view.dim();
+        let source = |rows: &[usize], out: &mut [f64]| {
+            with_room(rows.len() * data.dim, |room| {
+                (data.source)(rows, room);
+                let pairs = room.chunks_exact(data.dim).zip(out.chunks_exact_mut(dim));
+                pairs.for_each(|(x, out)| self.view.project(x, out));
+            })
         };
-        self.network.fit(
-            TrainingSet { source: &source, dim: self.view.dim(), ..data },
-            witness,
-            monitor,
-        )
+        self.network.fit(TrainingSet { source: &source, dim, ..data }, witness, monitor)
     }
 
     pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Result<Learned> {
         let network = online(&mut *self.network, &self.algorithm)?;
         Ok(self.view.with(x, |x| network.learn(x, class, query)))
+    }
+
+    /// Writes its probabilities for each of the encoded rows.
+    #[inline]
+    pub(super) fn vote<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a [f64]>,
+        n_classes: usize,
+        query: &mut Query,
+        ballots: &mut [f64],
+    ) {
+        if self.network.is_empty() {
+            return ballots.fill(1.0 / n_classes as f64);
+        }
+        let network = self.network.answers();
+        for (row, x) in rows.enumerate() {
+            let ballot = &mut ballots[row * n_classes..][..n_classes];
+            self.view.with(x, |x| network.probabilities(x, query, ballot));
+        }
     }
 
     /// NaN while it has no category.
@@ -141,15 +159,17 @@ impl Unit {
                 old.renewed(site.encoder, optics, first_new, needs.max_axes.unwrap_or(usize::MAX));
         }
         let (new, is_new_view) = (&self.view, self.view != old);
+        let space = new.space(site.encoder);
         let motion = ViewMotion { old: &old, new, inner: revision.motion() };
         let change = Change {
             motion: (is_new_view || motion.inner.is_some()).then_some(&motion as &dyn Motion),
             added: &new.added(&old, first_new, &revision.added),
-            spread: (is_new_view || revision.has_new_spread)
-                .then(|| new.space(site.encoder).spread),
+            spread: (is_new_view || revision.has_new_spread).then_some(space.spread),
+            total_weight: space.total_weight,
         };
-        online(&mut *self.network, &self.algorithm)?.follow(change);
-        if !new.has_size_of(&old) {
+        let network = online(&mut *self.network, &self.algorithm)?;
+        network.follow(change);
+        if !(network.follows_size() || new.has_size_of(&old)) {
             let mut rebuilt = self.emptied(site)?;
             rebuilt.inherit(self, site.n_classes)?;
             *self = rebuilt;
@@ -194,8 +214,10 @@ impl Answers for Unit {
         if self.view.is_clear() {
             return self.network.answers().predict(rows, desk, classes);
         }
-        let mut seen = Vec::with_capacity(classes.len() * self.view.dim());
-        rows.iter().for_each(|x| seen.extend(self.view.coordinates(x)));
+        let mut seen = vec![0.0; classes.len() * self.view.dim()];
+        rows.iter()
+            .zip(seen.chunks_exact_mut(self.view.dim()))
+            .for_each(|(x, out)| self.view.project(x, out));
         self.network.answers().predict(Rows::of(&seen, self.view.dim()), desk, classes);
     }
 

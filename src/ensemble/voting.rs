@@ -1,17 +1,19 @@
 //! Voters that learn the same rows in different ways, and answer together.
 
-use std::sync::{Arc, Mutex};
+use smallvec::{SmallVec, smallvec};
+use std::sync::Arc;
 
 use super::exam::Exam;
 use super::familiarity::Probes;
-use super::pool::{Case, Pool, support};
+use super::polling::LastAnswer;
+use super::pool::{Case, Pool};
 use super::{Crew, Lesson, Seat, Site, Unit};
 use crate::art::categories::Limits;
-use crate::art::network::{Admit, Answers, Desk, Probe, TrainingSet};
+use crate::art::network::TrainingSet;
+use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::numeric::random::{scramble, shuffle};
-use crate::numeric::{argmax, normalise};
 use crate::support::{memory::check_size, monitor::Monitor, threads};
 use crate::tensors::{Reader, Writer};
 
@@ -27,33 +29,8 @@ pub(crate) struct Voting {
     pub voters: Vec<Unit>,
     seed: u64,
     /// `None` takes the weighted mean.
-    pool: Option<Pool>,
+    pub(super) pool: Option<Pool>,
     pub(super) last_answer: LastAnswer,
-}
-
-/// The row that was last answered and its supports, since a stream learns that row next.
-/// Whatever changes a voter must clear it, as a copy does.
-#[derive(Default)]
-pub(super) struct LastAnswer(Mutex<(Vec<f64>, Vec<f64>)>);
-
-impl Clone for LastAnswer {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl LastAnswer {
-    fn keep(&self, x: &[f64], supports: Vec<f64>) {
-        if let Ok(mut last) = self.0.try_lock() {
-            x.clone_into(&mut last.0);
-            last.1 = supports;
-        }
-    }
-
-    fn take(&mut self, x: &[f64]) -> Option<Vec<f64>> {
-        let (row, supports) = self.0.get_mut().ok()?;
-        Some(std::mem::take(supports)).filter(|supports| !supports.is_empty() && row == x)
-    }
 }
 
 impl Voting {
@@ -104,12 +81,13 @@ impl Voting {
                 shuffle(late, scramble(!*seed, number as u64));
             }
             let data = TrainingSet { order: &order, threads: 1, ..data };
-            match &exam {
-                Some(exam) => voter
-                    .fit(data, probes, &mut exam.candidate(crew.seats[number].kind, data), monitor)
-                    .map(drop),
-                None => voter.fit(data, probes, &mut (), monitor).map(drop),
-            }
+            let Some(exam) = &exam else {
+                return voter.fit(data, probes, &mut (), monitor).map(drop);
+            };
+            let mut candidate = exam.candidate(data);
+            voter.fit(data, probes, &mut candidate, monitor)?;
+            exam.collect(crew.seats[number].kind, candidate);
+            Ok(())
         };
         threads::for_each(voters.iter_mut().enumerate(), data.threads, monitor, fit)?;
         let Some(((pool, n_classes), exam)) = examined.zip(exam) else { return Ok(()) };
@@ -122,13 +100,14 @@ impl Voting {
     pub fn learn(&mut self, lesson: Lesson, query: &mut Query) -> Result<()> {
         let Lesson { x, class, class_rows, .. } = lesson;
         let (n_classes, earlier) = (class_rows.len(), class_rows[class]);
-        let answered = self.last_answer.take(x);
+        let answered =
+            self.last_answer.take(x).filter(|it| it.len() == self.crew.n_kinds() * n_classes);
         if self.pool.is_some() && earlier > 0 {
             let supports =
-                answered.unwrap_or_else(|| self.supports(x, query, &mut vec![0.0; n_classes]));
+                answered.unwrap_or_else(|| self.supports(Rows::of(x, x.len()), n_classes, query));
             self.pool.iter_mut().for_each(|pool| pool.step((&supports, class), class_rows));
         }
-        let mut skips = vec![false; self.voters.len()];
+        let mut skips: SmallVec<[bool; 64]> = smallvec![false; self.voters.len()];
         let are_alike = self.voters.iter().all(|voter| voter.lens.jitter == 0);
         if are_alike && self.crew.is_shuffled && earlier >= UNSKIPPED_ROWS {
             skips[..self.voters.len() / STREAM_SKIP].fill(true);
@@ -160,59 +139,5 @@ impl Voting {
         self.voters.iter_mut().enumerate().try_for_each(|(number, voter)| {
             saved.section(&format!("voters.{number}"), |saved| voter.read(saved, site))
         })
-    }
-
-    /// The pool's F for a row. `ballot` is working space, with an entry for each class.
-    fn supports(&self, x: &[f64], query: &mut Query, ballot: &mut [f64]) -> Vec<f64> {
-        let mut supports = vec![0.0; self.crew.n_kinds() * ballot.len()];
-        for (seat, voter) in self.crew.seats.iter().zip(&self.voters) {
-            voter.probabilities(x, query, ballot);
-            for (total, &probability) in
-                supports[seat.kind * ballot.len()..].iter_mut().zip(&*ballot)
-            {
-                *total += seat.weight * support(probability);
-            }
-        }
-        supports
-    }
-
-    fn weighted(&self) -> impl Iterator<Item = (f64, &Unit)> {
-        self.crew.seats.iter().map(|seat| seat.weight).zip(&self.voters)
-    }
-
-    pub(super) fn weighted_mean(&self, mut value: impl FnMut(&Unit) -> f64) -> f64 {
-        let total: f64 = self.weighted().map(|(weight, voter)| weight * value(voter)).sum();
-        total / self.weighted().map(|(weight, _)| weight).sum::<f64>()
-    }
-}
-
-impl Answers for Voting {
-    fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
-        if let Some(pool) = &self.pool {
-            let supports = self.supports(x, query, evidence);
-            pool.probabilities(&supports, evidence);
-            self.last_answer.keep(x, supports);
-            return argmax(evidence);
-        }
-        let mut ballot = vec![0.0; evidence.len()];
-        evidence.fill(0.0);
-        for (weight, voter) in self.weighted() {
-            voter.probabilities(x, query, &mut ballot);
-            evidence.iter_mut().zip(&ballot).for_each(|(total, share)| *total += weight * share);
-        }
-        normalise(evidence);
-        argmax(evidence)
-    }
-
-    /// Abstains when most of the weight does.
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        let answering =
-            self.weighted_mean(|voter| f64::from(voter.recognise(probe, desk).is_some()));
-        (answering >= 0.5 - 1e-9).then(|| self.predict_one(probe.clipped, desk))
-    }
-
-    /// Only the voters have categories.
-    fn strongest(&self, _x: &[f64], _query: &mut Query, _admit: Admit) -> Option<usize> {
-        None
     }
 }

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 use super::container::damaged;
+use crate::data::columns::Columns;
 use crate::data::labels::Label;
-use crate::data::schema::{Classes, Columns, Outcome};
+use crate::data::outcome::{Classes, Outcome};
 use crate::ensemble::{Crew, Seat};
 use crate::error::{Result, require};
 use crate::learner::{Config, Description};

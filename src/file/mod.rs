@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::Path;
 
-use crate::data::schema::{Columns, Outcome};
+use crate::data::columns::Columns;
+use crate::data::outcome::Outcome;
 use crate::encode::{Vocabulary, view::Lens};
 use crate::ensemble::Crew;
 use crate::error::{Error, Result};

@@ -2,9 +2,10 @@
 
 use super::CENTRE_COST;
 use super::layer::{Layer, Quantity};
+use super::shelf::Key;
 use super::space::Motion;
 use crate::error::Result;
-use crate::numeric::{ROUNDING, are_close, put, put_row, rows_equal_to, swap_remove_row, widened};
+use crate::numeric::{ROUNDING, are_close, put, put_row, swap_remove_row, widened};
 use crate::tensors::{Reader, SCALED, Writer};
 
 #[derive(Clone, Copy)]
@@ -14,10 +15,25 @@ pub(crate) struct BallSettings {
     pub max_radius: f64,
 }
 
+/// Groups are split by radius as well as by place: one large ball makes its group hard to rule out.
+const RADIUS_WEIGHT: f64 = 4.0;
+
+/// See [`Shape::outline`](super::shelf::Shape::outline).
+pub(super) fn outline(centre: &[f64], radius: f64) -> Key {
+    let corners = centre.iter().map(|at| at - radius).chain(centre.iter().map(|at| -at - radius));
+    corners.chain([RADIUS_WEIGHT * radius]).collect()
+}
+
+/// The highest choice and match of balls whose surfaces are at least so far away, where `limit`
+/// is the R̄ of spheres or the D of ellipsoids.
+pub(super) fn highest(squares: impl Iterator<Item = f64>, limit: f64, alpha: f64) -> (f64, f64) {
+    let gap = squares.sum::<f64>().sqrt();
+    ((limit - gap) / (limit + alpha), 1.0 - gap / limit)
+}
+
 #[derive(Clone)]
 pub(super) struct Balls {
     pub dim: usize,
-    pub alpha: f64,
     pub max_radius: f64,
     learning_rate: f64,
     centres: Vec<f64>,
@@ -25,11 +41,8 @@ pub(super) struct Balls {
 }
 
 impl Balls {
-    pub fn new(
-        dim: usize,
-        BallSettings { alpha, learning_rate, max_radius }: BallSettings,
-    ) -> Self {
-        Self { dim, alpha, max_radius, learning_rate, centres: Vec::new(), radii: Vec::new() }
+    pub fn new(dim: usize, BallSettings { learning_rate, max_radius, .. }: BallSettings) -> Self {
+        Self { dim, max_radius, learning_rate, centres: Vec::new(), radii: Vec::new() }
     }
 
     pub fn centre(&self, category: usize) -> &[f64] {
@@ -42,10 +55,8 @@ impl Balls {
         -((distance - self.radii[category]).max(0.0) + CENTRE_COST * distance) / self.max_radius
     }
 
-    pub fn twins(&self, x: &[f64]) -> Vec<usize> {
-        rows_equal_to(&self.centres, x)
-            .filter(|&category| self.radii[category] <= ROUNDING)
-            .collect()
+    pub fn is_twin(&self, category: usize, x: &[f64]) -> bool {
+        self.radii[category] <= ROUNDING && are_close(self.centre(category), x)
     }
 
     pub fn are_identical(&self, first: usize, second: usize) -> bool {

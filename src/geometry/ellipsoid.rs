@@ -9,30 +9,97 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::Offsets;
-use super::ball::{BallSettings, Balls};
+use super::ball::{self, BallSettings, Balls};
 use super::layer::{Layer, Quantity};
-use super::{Change, Geometry, Query, Visitor, scores::TileScores};
+use super::scores::Scores;
+use super::shelf::{Key, Shape, Shelf};
+use super::{Change, Geometry, Offsets, Query, Visitor};
 use crate::error::Result;
-use crate::numeric::simd::{Block, LANES, Wide, level};
-use crate::numeric::{ROUNDING, dot, put_row, swap_remove_row, tiles::Tiles};
+use crate::numeric::simd::{Wide, level};
+use crate::numeric::{ROUNDING, dot, greater, put_row, swap_remove_row, tiles::Tiles};
 use crate::tensors::{Reader, SCALED, Writer};
+
+/// A record is the centre, u, the radius, and μ or else 1 while u = 0.
+#[derive(Clone)]
+struct Ellipsoid {
+    dim: usize,
+    settings: BallSettings,
+    /// μ.
+    axis_ratio: f64,
+}
+
+impl Ellipsoid {
+    #[inline(always)]
+    fn kernel<S: Simd>(&self, simd: S, tiles: &Tiles, x: &[f64], scores: &mut Scores) {
+        let (zero, diameter) =
+            (Wide::splat(simd, 0.0), Wide::splat(simd, 2.0 * self.settings.max_radius));
+        for (tile, out) in tiles.iter().zip(scores.tiles_for(tiles.len())) {
+            let (mut squared, mut along) = (zero, zero);
+            for ((&x, centre), direction) in x.iter().zip(tile).zip(&tile[x.len()..]) {
+                let deviation = Wide::splat(simd, x) - Wide::load(simd, centre);
+                squared = squared + deviation * deviation;
+                along = along + deviation * Wide::load(simd, direction);
+            }
+            let (radius, ratio) =
+                (Wide::load(simd, &tile[2 * x.len()]), Wide::load(simd, &tile[2 * x.len() + 1]));
+            let flattened = squared - along * along * (1.0 - self.axis_ratio * self.axis_ratio);
+            let reach = radius.max(flattened.max(zero).sqrt() / ratio);
+            ((diameter - radius - reach) / (diameter - radius * 2.0 + self.settings.alpha))
+                .store(&mut out.choices);
+            (Wide::splat(simd, 1.0) - (radius + reach) / diameter).store(&mut out.matches);
+        }
+    }
+}
+
+impl Shape for Ellipsoid {
+    fn dim(&self) -> usize {
+        self.dim
+    }
+
+    fn fields(&self) -> usize {
+        2 * self.dim + 2
+    }
+
+    /// An ellipsoid lies within the sphere of its radius.
+    fn outline(&self, record: &[f64]) -> Key {
+        ball::outline(&record[..self.dim], record[2 * self.dim])
+    }
+
+    fn highest(&self, _: &[f64], _: &[f64], squares: impl Iterator<Item = f64>) -> (f64, f64) {
+        ball::highest(squares, 2.0 * self.settings.max_radius, self.settings.alpha)
+    }
+
+    fn score(&self, tiles: &Tiles, x: &[f64], scores: &mut Scores) {
+        dispatch!(level(), simd => self.kernel(simd, tiles, x, scores));
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Ellipsoids {
     balls: Balls,
-    /// μ.
-    axis_ratio: f64,
     /// u, which a category's second distinct row sets for good.
     directions: Vec<f64>,
-    /// The centre, u, the radius, and μ or else 1 while u = 0.
-    tiles: Tiles,
+    shelf: Shelf<Ellipsoid>,
 }
 
 impl Ellipsoids {
     pub fn new(dim: usize, settings: BallSettings, axis_ratio: f64) -> Self {
-        let balls = Balls::new(dim, settings);
-        Self { balls, axis_ratio, directions: Vec::new(), tiles: Tiles::new(2 * dim + 2) }
+        // Along a needle the distance is a difference of nearly equal squares, which no bound holds for.
+        let shelf = Shelf::new(Ellipsoid { dim, settings, axis_ratio }, axis_ratio >= 0.1);
+        Self { balls: Balls::new(dim, settings), directions: Vec::new(), shelf }
+    }
+
+    fn axis_ratio(&self, category: usize) -> f64 {
+        if self.has_direction(category) { self.shelf.shape.axis_ratio } else { 1.0 }
+    }
+
+    /// x − m, and the distance of the equations.
+    fn deviation(&self, category: usize, x: &[f64]) -> (Vec<f64>, f64) {
+        let deviation: Vec<f64> =
+            x.iter().zip(self.balls.centre(category)).map(|(x, m)| x - m).collect();
+        let (along, ratio) = (dot(&deviation, self.direction(category)), self.axis_ratio(category));
+        let flattened = dot(&deviation, &deviation) - along * along * (1.0 - ratio * ratio);
+        (deviation, greater(flattened, 0.0).sqrt() / ratio)
     }
 
     fn direction(&self, category: usize) -> &[f64] {
@@ -51,33 +118,10 @@ impl Ellipsoids {
     }
 
     fn refresh(&mut self, category: usize) {
-        let ratio = if self.has_direction(category) { self.axis_ratio } else { 1.0 };
+        let ratio = self.axis_ratio(category);
         let direction = &self.directions[category * self.balls.dim..][..self.balls.dim];
         let vectors = self.balls.centre(category).iter().chain(direction).copied();
-        self.tiles.put(category, vectors.chain([self.balls.radii[category], ratio]));
-    }
-
-    #[inline(always)]
-    fn kernel<S: Simd>(&self, simd: S, x: &[f64], distances: &mut [Block], out: &mut [TileScores]) {
-        let (zero, diameter) =
-            (Wide::splat(simd, 0.0), Wide::splat(simd, 2.0 * self.balls.max_radius));
-        for ((tile, distances), out) in self.tiles.iter().zip(distances).zip(out) {
-            let (mut squared, mut along) = (zero, zero);
-            for ((&x, centre), direction) in x.iter().zip(tile).zip(&tile[x.len()..]) {
-                let deviation = Wide::splat(simd, x) - Wide::load(simd, centre);
-                squared = squared + deviation * deviation;
-                along = along + deviation * Wide::load(simd, direction);
-            }
-            let (radius, ratio) =
-                (Wide::load(simd, &tile[2 * x.len()]), Wide::load(simd, &tile[2 * x.len() + 1]));
-            let flattened = squared - along * along * (1.0 - self.axis_ratio * self.axis_ratio);
-            let distance = flattened.max(zero).sqrt() / ratio;
-            let reach = radius.max(distance);
-            distance.store(distances);
-            ((diameter - radius - reach) / (diameter - radius * 2.0 + self.balls.alpha))
-                .store(&mut out.choices);
-            (Wide::splat(simd, 1.0) - (radius + reach) / diameter).store(&mut out.matches);
-        }
+        self.shelf.put(category, vectors.chain([self.balls.radii[category], ratio]));
     }
 }
 
@@ -91,15 +135,11 @@ impl Geometry for Ellipsoids {
     }
 
     fn present(&self, x: &[f64], query: &mut Query) {
-        query.set_input(x);
-        let Query { scores, work, .. } = query;
-        work.resize(self.len().div_ceil(LANES), Block::default());
-        let out = scores.tiles_for(self.len());
-        dispatch!(level(), simd => self.kernel(simd, x, work, out));
+        self.shelf.present(x, query);
     }
 
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
-        query.scores.sweep(floor, visit);
+        self.shelf.scan(query, floor, visit);
     }
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
@@ -107,14 +147,12 @@ impl Geometry for Ellipsoids {
     }
 
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
-        let mut query = Query::default();
-        self.present(x, &mut query);
-        let distance = query.work[category / LANES].0[category % LANES];
+        let (_, distance) = self.deviation(category, x);
         Offsets::radial(distance - self.balls.radii[category], self.balls.centre(category), x)
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {
-        self.balls.twins(&query.input)
+        self.shelf.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
     }
 
     fn are_identical(&self, first: usize, second: usize) -> bool {
@@ -122,9 +160,7 @@ impl Geometry for Ellipsoids {
     }
 
     fn learn(&mut self, category: usize, query: &Query) -> bool {
-        let deviation =
-            query.input.iter().zip(self.balls.centre(category)).map(|(x, m)| x - m).collect();
-        let distance = query.work[category / LANES].0[category % LANES];
+        let (deviation, distance) = self.deviation(category, &query.input);
         let has_grown = self.balls.enclose(category, &query.input, distance);
         if !self.has_direction(category) && distance > ROUNDING {
             self.point_along(category, deviation);
@@ -142,7 +178,7 @@ impl Geometry for Ellipsoids {
     fn remove(&mut self, category: usize) {
         self.balls.remove(category);
         swap_remove_row(&mut self.directions, category, self.balls.dim);
-        self.tiles.truncate(self.len());
+        self.shelf.truncate(self.len());
         if category < self.len() {
             self.refresh(category);
         }
@@ -151,7 +187,7 @@ impl Geometry for Ellipsoids {
     fn append(&mut self, other: &Self) {
         self.balls.append(&other.balls);
         self.directions.extend(&other.directions);
-        (self.tiles.len()..self.len()).for_each(|category| self.refresh(category));
+        (self.shelf.tiles.len()..self.len()).for_each(|category| self.refresh(category));
     }
 
     fn follow(&mut self, change: Change) {
@@ -164,7 +200,7 @@ impl Geometry for Ellipsoids {
         };
         let directions: Vec<_> = (0..self.len()).map(stretched).collect();
         self.balls.follow(motion, change.added);
-        self.tiles = Tiles::new(2 * self.balls.dim + 2);
+        self.shelf = self.shelf.emptied(Ellipsoid { dim: self.balls.dim, ..self.shelf.shape });
         for (category, direction) in directions.into_iter().enumerate() {
             self.point_along(category, direction);
             self.refresh(category);
@@ -184,7 +220,7 @@ impl Geometry for Ellipsoids {
     }
 
     fn export(&self) -> Layer {
-        let (dim, ratio) = (self.balls.dim, self.axis_ratio);
+        let (dim, ratio) = (self.balls.dim, self.shelf.shape.axis_ratio);
         let eccentricity = (1.0 - ratio * ratio).sqrt();
         let directions = self.directions.iter().enumerate();
         let foci = directions.map(|(at, u)| eccentricity * self.balls.radii[at / dim] * u);

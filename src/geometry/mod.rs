@@ -8,12 +8,13 @@ pub(crate) mod gaussian;
 pub(crate) mod hyperbox;
 pub(crate) mod layer;
 mod scores;
+mod shelf;
 pub(crate) mod simplex;
 pub(crate) mod space;
 pub(crate) mod sphere;
 
 use crate::error::Result;
-use crate::numeric::simd::{Block, LANES};
+use crate::numeric::simd::LANES;
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 use layer::Layer;
@@ -61,15 +62,20 @@ pub(crate) trait Visitor: FnMut(Candidate) -> f64 {}
 
 impl<F: FnMut(Candidate) -> f64> Visitor for F {}
 
+/// How many rows a geometry may score at once.
+pub(crate) const TOGETHER: usize = 4;
+
 /// The row being presented, and what has been computed from it. Reused from row to row.
 #[derive(Clone, Default)]
 pub(crate) struct Query {
     input: Vec<f64>,
     scores: scores::Scores,
+    /// Whether a shelf has left all the scores there, or scores groups as it scans.
+    is_scored: bool,
     /// For a scan that scores groups as it comes to them.
     group_scores: std::cell::RefCell<scores::Scores>,
     coarse: hyperbox::CoarseScores,
-    work: Vec<Block>,
+    pub neighbours: std::cell::RefCell<Vec<hyperbox::Neighbour>>,
 }
 
 impl Query {
@@ -85,6 +91,9 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// a far row.
     const AVERAGES_ROWS: bool = false;
 
+    /// Whether [`Geometry::follow`] is all that it needs, even if the space's size changes.
+    const FOLLOWS_SIZE: bool = false;
+
     fn len(&self) -> usize;
 
     /// About how many numbers one category takes.
@@ -97,6 +106,17 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
 
     /// Starts work on the scaled row `x`. The methods that take a query refer to it.
     fn present(&self, x: &[f64], query: &mut Query);
+
+    /// The same for several rows, one after another in `rows`, with a query for each.
+    fn present_all(&self, rows: &[f64], queries: &mut [Query]) {
+        let rows = rows.chunks_exact(rows.len() / queries.len());
+        rows.zip(queries).for_each(|(x, query)| self.present(x, query));
+    }
+
+    /// How many rows are best presented at once, up to [`TOGETHER`].
+    fn rows_together(&self) -> usize {
+        1
+    }
 
     /// Offers categories to `visit`, in any order and each at most once. It may leave out only
     /// those whose match is below `floor` or whose choice is below what `visit` last returned.

@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*, u64x8};
 
 use super::Candidate;
-use crate::numeric::greater;
 use crate::numeric::simd::{Block, LANES, Wide, level, set_bits};
+use crate::numeric::{first, greater};
 
 /// The scores of one tile.
 #[derive(Clone, Copy, Default)]
@@ -31,10 +31,7 @@ impl Scores {
     #[inline(always)]
     pub fn tiles_for(&mut self, len: usize) -> &mut [TileScores] {
         self.len = len;
-        if self.tiles.len() < len.div_ceil(LANES) {
-            self.tiles.resize(len.div_ceil(LANES), TileScores::default());
-        }
-        &mut self.tiles
+        first(&mut self.tiles, len.div_ceil(LANES))
     }
 
     #[inline(always)]

@@ -36,7 +36,9 @@ pub(crate) trait Motion {
     fn stretch(&self, axis: usize, at: f64) -> f64;
 
     /// How much the axis counted in a squared distance.
-    fn weight(&self, axis: usize) -> f64;
+    fn weight(&self, _axis: usize) -> f64 {
+        1.0
+    }
 
     /// Whether straight lines stay straight.
     fn is_affine(&self) -> bool;
@@ -53,4 +55,6 @@ pub(crate) struct Change<'a> {
     /// For each axis that is appended, the coordinate that all earlier rows have on it.
     pub added: &'a [f64],
     pub spread: Option<f64>,
+    /// The new [`Space::total_weight`].
+    pub total_weight: f64,
 }

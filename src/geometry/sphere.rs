@@ -7,35 +7,27 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::ball::{BallSettings, Balls};
-use super::{Change, Geometry, Layer, Offsets, Query, Visitor, scores::TileScores};
+use super::ball::{self, BallSettings, Balls};
+use super::scores::Scores;
+use super::shelf::{Key, Shape, Shelf};
+use super::{Change, Geometry, Layer, Offsets, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::simd::{Wide, level};
 use crate::numeric::{distance, tiles::Tiles};
 use crate::tensors::{Reader, Writer};
 
+/// A record is the centre, then the radius.
 #[derive(Clone)]
-pub(crate) struct Spheres {
-    balls: Balls,
-    /// The centre, then the radius.
-    tiles: Tiles,
+struct Sphere {
+    dim: usize,
+    settings: BallSettings,
 }
 
-impl Spheres {
-    pub fn new(dim: usize, settings: BallSettings) -> Self {
-        Self { balls: Balls::new(dim, settings), tiles: Tiles::new(dim + 1) }
-    }
-
-    fn refresh(&mut self, categories: std::ops::Range<usize>) {
-        for j in categories {
-            self.tiles.put(j, self.balls.centre(j).iter().copied().chain([self.balls.radii[j]]));
-        }
-    }
-
+impl Sphere {
     #[inline(always)]
-    fn kernel<S: Simd>(&self, simd: S, x: &[f64], out: &mut [TileScores]) {
-        let largest = Wide::splat(simd, self.balls.max_radius);
-        for (tile, out) in self.tiles.iter().zip(out) {
+    fn kernel<S: Simd>(&self, simd: S, tiles: &Tiles, x: &[f64], scores: &mut Scores) {
+        let largest = Wide::splat(simd, self.settings.max_radius);
+        for (tile, out) in tiles.iter().zip(scores.tiles_for(tiles.len())) {
             let mut squared = Wide::splat(simd, 0.0);
             for (centre, &x) in tile.iter().zip(x) {
                 let deviation = Wide::splat(simd, x) - Wide::load(simd, centre);
@@ -43,8 +35,48 @@ impl Spheres {
             }
             let radius = Wide::load(simd, &tile[x.len()]);
             let reach = radius.max(squared.sqrt());
-            ((largest - reach) / (largest - radius + self.balls.alpha)).store(&mut out.choices);
+            ((largest - reach) / (largest - radius + self.settings.alpha)).store(&mut out.choices);
             (Wide::splat(simd, 1.0) - reach / largest).store(&mut out.matches);
+        }
+    }
+}
+
+impl Shape for Sphere {
+    fn dim(&self) -> usize {
+        self.dim
+    }
+
+    fn fields(&self) -> usize {
+        self.dim + 1
+    }
+
+    fn outline(&self, record: &[f64]) -> Key {
+        ball::outline(&record[..self.dim], record[self.dim])
+    }
+
+    fn highest(&self, _: &[f64], _: &[f64], squares: impl Iterator<Item = f64>) -> (f64, f64) {
+        ball::highest(squares, self.settings.max_radius, self.settings.alpha)
+    }
+
+    fn score(&self, tiles: &Tiles, x: &[f64], scores: &mut Scores) {
+        dispatch!(level(), simd => self.kernel(simd, tiles, x, scores));
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Spheres {
+    balls: Balls,
+    shelf: Shelf<Sphere>,
+}
+
+impl Spheres {
+    pub fn new(dim: usize, settings: BallSettings) -> Self {
+        Self { balls: Balls::new(dim, settings), shelf: Shelf::new(Sphere { dim, settings }, true) }
+    }
+
+    fn refresh(&mut self, categories: std::ops::Range<usize>) {
+        for j in categories {
+            self.shelf.put(j, self.balls.centre(j).iter().copied().chain([self.balls.radii[j]]));
         }
     }
 }
@@ -59,13 +91,11 @@ impl Geometry for Spheres {
     }
 
     fn present(&self, x: &[f64], query: &mut Query) {
-        query.set_input(x);
-        let out = query.scores.tiles_for(self.len());
-        dispatch!(level(), simd => self.kernel(simd, x, out));
+        self.shelf.present(x, query);
     }
 
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
-        query.scores.sweep(floor, visit);
+        self.shelf.scan(query, floor, visit);
     }
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
@@ -78,7 +108,7 @@ impl Geometry for Spheres {
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {
-        self.balls.twins(&query.input)
+        self.shelf.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
     }
 
     fn are_identical(&self, first: usize, second: usize) -> bool {
@@ -99,19 +129,19 @@ impl Geometry for Spheres {
 
     fn remove(&mut self, category: usize) {
         self.balls.remove(category);
-        self.tiles.truncate(self.len());
+        self.shelf.truncate(self.len());
         self.refresh(category..self.len().min(category + 1));
     }
 
     fn append(&mut self, other: &Self) {
         self.balls.append(&other.balls);
-        self.refresh(self.tiles.len()..self.len());
+        self.refresh(self.shelf.tiles.len()..self.len());
     }
 
     fn follow(&mut self, change: Change) {
         let Some(motion) = change.motion else { return };
         self.balls.follow(motion, change.added);
-        self.tiles = Tiles::new(self.balls.dim + 1);
+        self.shelf = self.shelf.emptied(Sphere { dim: self.balls.dim, ..self.shelf.shape });
         self.refresh(0..self.len());
     }
 

@@ -29,11 +29,14 @@ pub(super) struct Example<'a> {
 }
 
 impl Model {
-    /// Takes over a revised encoder, once a copy of the body has followed it.
+    /// Takes over a revised encoder, once the body has followed it. Only new axes can be refused,
+    /// so only they are tried on a copy.
     pub(super) fn revise(&mut self, encoder: Encoder, revision: &Revision) -> Result<()> {
-        if !revision.is_empty() {
-            self.body =
-                self.body.following(revision, self.site(&encoder), &mut Monitor::silent())?;
+        let (site, monitor) = (self.site(&encoder), &mut Monitor::silent());
+        if !revision.added.is_empty() {
+            self.body = self.body.following(revision, site, monitor)?;
+        } else if !revision.is_empty() {
+            self.body.follow(revision, site, monitor)?;
         }
         (self.encoder, self.sample.peers) = (encoder, None);
         Ok(())

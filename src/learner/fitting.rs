@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::{Clusters, Model, Params, Question, Sample};
 use crate::art::network::{TrainingSet, Witness};
+use crate::data::outcome::{CodedTargets, Outcome, Targets};
 use crate::data::rows::Rows;
-use crate::data::schema::{CodedTargets, Outcome, Targets};
 use crate::error::{Result, require};
 use crate::geometry::Query;
 use crate::numeric::random::{draw, shuffle};
@@ -28,9 +28,14 @@ impl Model {
         if options.shuffles() {
             shuffle(&mut order, model.seed);
         }
-        *self = model.outcome.clone().with_codes(targets, |targets| {
-            model.fitted(rows, targets, &order, options.threads(), &mut Monitor::silent())
-        })?;
+        let codes = model.enrol(targets)?.codes;
+        *self = model.fitted(
+            rows,
+            targets.coded(&codes),
+            &order,
+            options.threads(),
+            &mut Monitor::silent(),
+        )?;
         Ok(())
     }
 
@@ -53,7 +58,7 @@ impl Model {
         threads: usize,
         monitor: &mut Monitor,
     ) -> Result<Self> {
-        self.check_batch(rows, targets)?;
+        self.check_batch(rows, targets, 0)?;
         require!(
             order.len() == rows.count() && order.iter().all(|&row| row < rows.count()),
             "the order must name each of the {} rows",
@@ -103,10 +108,14 @@ impl Model {
         order: &[usize],
         monitor: &mut Monitor,
     ) -> Result<Self> {
-        if let Outcome::Classes(all) = self.outcome.clone() {
-            self.learn_in_turn(rows, targets, &all, order.iter().copied(), monitor, |_, _| Ok(()))?;
-            self.set_classes(all)?;
-        }
+        self.learn_in_turn(
+            rows,
+            targets,
+            Vec::new(),
+            order.iter().copied(),
+            monitor,
+            |_, _, _| Ok(()),
+        )?;
         Ok(self)
     }
 
@@ -157,9 +166,13 @@ impl Model {
                 monitor.advance(0)?;
             }
         }
-        let source = |row: usize, x: &mut [f64]| match cache.get(row * dim..(row + 1) * dim) {
-            Some(cached) => x.copy_from_slice(cached),
-            None => encoder.encode(rows.get(row), x),
+        let source = |chosen: &[usize], out: &mut [f64]| {
+            if cache.is_empty() {
+                return encoder.encode_chosen(rows, chosen, out);
+            }
+            for (&row, x) in chosen.iter().zip(out.chunks_exact_mut(dim)) {
+                x.copy_from_slice(&cache[row * dim..][..dim]);
+            }
         };
         let means = self.target_module.as_mut().and_then(|module| module.means.as_mut());
         let witness: &mut dyn Witness = match (means, targets) {

@@ -1,10 +1,11 @@
 //! Taking things out of a model: categories, classes, and what lower limits have no room for.
 
 use super::{Config, Model};
-use crate::data::{labels::Label, schema::Outcome};
+use crate::data::{labels::Label, outcome::Outcome};
 use crate::encode::Extents;
 use crate::ensemble::Body;
 use crate::error::{Error, Result, require};
+use crate::numeric::drop_marked;
 use crate::support::monitor::Monitor;
 
 impl Model {
@@ -51,7 +52,7 @@ impl Model {
             return Ok(());
         }
         let before = self.extents(&self.body);
-        let Outcome::Classes(classes) = &mut self.outcome else {
+        let Outcome::Classes(classes) = &self.outcome else {
             return Err(Error::Invalid(format!("{} has no classes", self.config.kind())));
         };
         let mut is_forgotten = vec![false; classes.labels.len()];
@@ -60,21 +61,28 @@ impl Model {
                 || Error::Invalid(format!("there is no class {}", serde_json::json!(label)));
             is_forgotten[classes.code(label).ok_or_else(refusal)?] = true;
         }
-        let kept: Vec<usize> = (0..is_forgotten.len()).filter(|&c| !is_forgotten[c]).collect();
-        require!(!kept.is_empty(), "a model must keep a class; start a new one instead");
-        let mut new_classes = vec![0; is_forgotten.len()];
-        kept.iter().enumerate().for_each(|(new, &old)| new_classes[old] = new);
-        classes.labels = kept.iter().map(|&class| classes.labels[class].clone()).collect();
-        self.class_rows = kept.iter().map(|&class| self.class_rows[class]).collect();
+        require!(
+            is_forgotten.contains(&false),
+            "a model must keep a class; start a new one instead"
+        );
         let mut untouched = self.body.clone();
-        untouched.forget(&is_forgotten, &new_classes, true)?;
-        self.body.forget(&is_forgotten, &new_classes, false)?;
-        self.sample.forget(&is_forgotten);
-        self.sample.relabel(&new_classes);
+        untouched.forget(&is_forgotten, &closed_up(&is_forgotten), true)?;
+        self.drop_classes(&is_forgotten)?;
         let (mut encoder, sample) = (self.encoder.clone(), self.sample.rows());
         encoder.unname_levels(&before, &self.extents(&untouched));
         let revision = encoder.withdraw(&before, &self.extents(&self.body), sample)?;
         self.revise(encoder, &revision)
+    }
+
+    /// Takes some classes out of the labels, the categories and the sample.
+    pub(super) fn drop_classes(&mut self, is_dropped: &[bool]) -> Result<()> {
+        if let Outcome::Classes(classes) = &mut self.outcome {
+            drop_marked(&mut classes.labels, is_dropped);
+        }
+        drop_marked(&mut self.class_rows, is_dropped);
+        self.sample.forget(is_dropped);
+        self.sample.relabel(&closed_up(is_dropped));
+        self.body.forget(is_dropped, &closed_up(is_dropped), false)
     }
 
     /// How far the categories and the sample reach.
@@ -115,4 +123,12 @@ impl Model {
             self.clusters.remove(dropped, self.n_categories());
         }
     }
+}
+
+/// For each class, how many before it stay.
+fn closed_up(is_dropped: &[bool]) -> Vec<usize> {
+    let count = |kept: &mut usize, &is_dropped: &bool| {
+        Some(std::mem::replace(kept, *kept + usize::from(!is_dropped)))
+    };
+    is_dropped.iter().scan(0, count).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Model, TargetModule};
-use crate::data::{labels::Label, schema::Outcome};
+use crate::data::{labels::Label, outcome::Outcome};
 use crate::encode::view::Lens;
 use crate::ensemble::Body;
 use crate::error::Result;
@@ -12,7 +12,7 @@ use crate::numeric::normalise;
 use crate::tensors::Tensor;
 
 impl Model {
-    /// The categories, under names such as `boxes.lower`. An ensemble's are its voters'.
+    /// The categories, under names such as `boxes.lower`. An ensemble has none of its own.
     ///
     /// They are the fields of Python's shape records, with each class as its place in
     /// [`Model::classes`].

@@ -1,7 +1,7 @@
 //! Joining models that learned different parts of one data set.
 
 use super::Model;
-use crate::data::schema::Outcome;
+use crate::data::outcome::Outcome;
 use crate::encode::Revision;
 use crate::error::{Result, require};
 use crate::support::monitor::Monitor;

@@ -10,6 +10,7 @@ mod forgetting;
 mod inspection;
 mod merging;
 mod prequential;
+mod question;
 mod reasons;
 mod rule_list;
 mod sample;
@@ -19,16 +20,17 @@ mod target_module;
 mod targets;
 mod weighting;
 
-pub(crate) use answering::Question;
 pub use config::{Config, Params};
+pub(crate) use question::Question;
 pub use reasons::Reasons;
 pub(crate) use storage::Description;
 
 use std::fmt;
 
 use crate::art::network::Answers;
+use crate::data::columns::Columns;
 use crate::data::labels::Label;
-use crate::data::schema::{Classes, Columns, Outcome};
+use crate::data::outcome::{Classes, Outcome};
 use crate::encode::Encoder;
 use crate::encode::view::Lens;
 use crate::ensemble::{Body, Site, Unit, Voting};
@@ -156,6 +158,12 @@ impl Model {
     /// A classifier's classes, in the order of [`Model::predict_proba`]. Other models have none.
     pub fn classes(&self) -> &[Label] {
         if let Outcome::Classes(classes) = &self.outcome { &classes.labels } else { &[] }
+    }
+
+    /// Whether its labels came from Python as floats.
+    #[cfg(feature = "python")]
+    pub(crate) fn has_float_labels(&self) -> bool {
+        matches!(&self.outcome, Outcome::Classes(classes) if classes.has_float_type())
     }
 
     /// How many categories it has, or how many rules with the default.

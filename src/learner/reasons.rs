@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::art::network::{Answers, Desk};
-use crate::data::schema::Outcome;
+use crate::data::outcome::Outcome;
 use crate::ensemble::{Body, Unit};
 use crate::numeric::{argmax, dot, normalise};
 
@@ -37,7 +37,12 @@ impl Model {
             return self.case_of(&self.body.units()[0], x, predicted, None, desk);
         };
         predicted.into_iter().for_each(|class| desk.evidence[class] = -1.0);
-        let second = Some(argmax(&desk.evidence));
+        let second = argmax(&desk.evidence);
+        // An offset or a weight can favour a class that has no category left.
+        let is_held = |voter: &Unit| {
+            voter.strongest(x, desk.query(), &|_, class| Some(class) == predicted).is_some()
+        };
+        let second = voting.voters.iter().any(is_held).then_some(second);
         let voters = voting.voters.iter().zip(voting.says()).enumerate();
         let cases = voters.map(|(number, (voter, say))| {
             let case =

@@ -47,7 +47,7 @@ impl Model {
         places.sort_unstable();
         let searched: &Vec<usize> = &places.into_iter().map(|place| order[place]).collect();
         let (encoder, site) = (&self.encoder, self.site(&self.encoder));
-        let source = |row: usize, x: &mut [f64]| encoder.encode(rows.get(row), x);
+        let source = |chosen: &[usize], out: &mut [f64]| encoder.encode_chosen(rows, chosen, out);
         let data = TrainingSet {
             source: &source,
             dim: encoder.dim(),

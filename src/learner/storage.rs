@@ -1,7 +1,8 @@
 //! A model as a description and tensors, and back.
 
 use super::{Config, Model, Params};
-use crate::data::schema::{Columns, Outcome};
+use crate::data::columns::Columns;
+use crate::data::outcome::Outcome;
 use crate::encode::{Encoder, Vocabulary, view::Lens};
 use crate::ensemble::{Body, Crew, Voting};
 use crate::error::Result;

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::adapting::Example;
 use super::{Model, Question, Sample};
-use crate::data::rows::Rows;
-use crate::data::schema::{CodedTargets, Outcome, Targets};
+use crate::art::network::Desk;
+use crate::data::outcome::{CodedTargets, Enrolment, Outcome, Targets};
+use crate::data::{labels::Label, rows::Rows};
 use crate::encode::{Encoder, Revision};
 use crate::ensemble::{Body, Lesson};
 use crate::error::Result;
@@ -15,57 +16,61 @@ use crate::support::monitor::Monitor;
 /// What a batch changes before its rows are learned.
 pub(crate) struct Plan {
     /// The encoder, if it differs.
-    encoder: Option<Encoder>,
+    encoder: Option<Box<Encoder>>,
     /// The networks at the new scale, if that differs.
-    body: Option<Body>,
-    target_scale: Option<(Encoder, Revision)>,
+    body: Option<Box<Body>>,
+    target_scale: Option<Box<(Encoder, Revision)>>,
+    new_classes: Vec<Label>,
 }
 
 impl Model {
     /// Learns more rows, in the order given. New classes may appear, and bad input changes nothing.
     pub fn partial_fit(&mut self, rows: Rows, targets: Targets) -> Result<()> {
-        let mut grown = None;
-        if self.rows_seen == 0 {
-            grown = Some(self.restarted(targets)?);
-        } else if let (Targets::Labels(labels), Outcome::Classes(classes)) =
-            (targets, &self.outcome)
-            && let Some(classes) = classes.including(labels)
-        {
-            self.check_room()?;
-            grown.insert(self.clone()).set_classes(classes)?;
-        }
-        let (model, monitor) = (grown.as_mut().unwrap_or(self), &mut Monitor::silent());
-        model.outcome.clone().with_codes(targets, |targets| {
-            model.adopt(model.plan(rows, targets, monitor)?)?;
-            model.learn_from(0, rows, targets, monitor)
-        })?;
+        let mut fresh = (self.rows_seen == 0).then(|| self.restarted(targets)).transpose()?;
+        let (model, monitor) = (fresh.as_mut().unwrap_or(self), &mut Monitor::silent());
+        model.learn_batch(rows, targets, monitor)?;
         let labels = model.labels_of(rows, model.config.options.threads(), monitor)?;
         model.set_labels(labels);
-        if let Some(grown) = grown {
-            *self = grown;
+        if let Some(fresh) = fresh {
+            *self = fresh;
         }
         Ok(())
+    }
+
+    pub(crate) fn learn_batch(
+        &mut self,
+        rows: Rows,
+        targets: Targets,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        let Enrolment { new, codes } = self.enrol(targets)?;
+        let plan = self.plan(rows, targets.coded(&codes), new, monitor)?;
+        self.carry_out(plan, rows, targets.coded(&codes), monitor)
     }
 
     pub(crate) fn plan(
         &self,
         rows: Rows,
         targets: CodedTargets,
+        new_classes: Vec<Label>,
         monitor: &mut Monitor,
     ) -> Result<Plan> {
-        self.check_batch(rows, targets)?;
+        self.check_batch(rows, targets, new_classes.len())?;
         let target_scale = match (targets, &self.target_module) {
-            (CodedTargets::Values(values), Some(module)) => Some(module.plan(values, monitor)?),
+            (CodedTargets::Values(values), Some(module)) => {
+                Some(module.plan(values, monitor)?.into())
+            }
             _ => None,
         };
         let encoder = self.encoder.with_levels(rows, &self.features)?;
         let values = encoder.translate(rows, &self.features)?;
         let (rows, describe) =
             (Rows::of(&values, rows.width()), |i| self.features.describe(i, "X"));
-        if !encoder.includes_batches() {
+        if !encoder.includes_batches() || (self.sample.len() == 0 && encoder.is_unmoved_by(rows)) {
             encoder.check_range(rows, describe)?;
-            let encoder = if let Cow::Owned(encoder) = encoder { Some(encoder) } else { None };
-            return Ok(Plan { encoder, body: None, target_scale });
+            let encoder =
+                if let Cow::Owned(encoder) = encoder { Some(encoder.into()) } else { None };
+            return Ok(Plan { encoder, body: None, target_scale, new_classes });
         }
         let mut encoder = encoder.into_owned();
         let mut revision = encoder.include(rows, describe, monitor)?;
@@ -91,25 +96,45 @@ impl Model {
         } else {
             Some(self.body.following(&revision, self.site(&encoder), monitor)?)
         };
-        Ok(Plan { encoder: Some(encoder), body, target_scale })
+        Ok(Plan {
+            encoder: Some(encoder.into()),
+            body: body.map(Box::new),
+            target_scale,
+            new_classes,
+        })
     }
 
-    pub(crate) fn adopt(&mut self, plan: Plan) -> Result<()> {
+    /// Takes over a plan, and learns its rows until `monitor` stops it.
+    pub(crate) fn carry_out(
+        &mut self,
+        plan: Plan,
+        rows: Rows,
+        targets: CodedTargets,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
         self.check_online()?;
         self.check_room()?;
         if let Some(encoder) = plan.encoder {
-            self.encoder = encoder;
+            self.encoder = *encoder;
         }
         if let Some(body) = plan.body {
-            (self.body, self.sample.peers) = (body, None);
+            (self.body, self.sample.peers) = (*body, None);
         }
         if let Some((module, scale)) = self.target_module.as_mut().zip(plan.target_scale) {
-            module.adopt(scale);
+            module.adopt(*scale);
         }
-        Ok(())
+        let before = self.rows_seen;
+        self.add_classes(plan.new_classes.clone())?;
+        let outcome = self.learn_from(0, rows, targets, monitor);
+        // A row can still need more axes or memory than there are.
+        if self.rows_seen == before && !plan.new_classes.is_empty() {
+            let is_new = |label| plan.new_classes.binary_search(label).is_ok();
+            self.drop_classes(&self.classes().iter().map(is_new).collect::<Vec<_>>())?;
+        }
+        outcome
     }
 
-    /// Learns the rows of an adopted plan from `first` on. Each is learned whole or not at all.
+    /// Goes on with the rows of a plan from `first` on. Each is learned whole or not at all.
     pub(crate) fn learn_from(
         &mut self,
         first: usize,
@@ -117,16 +142,16 @@ impl Model {
         targets: CodedTargets,
         monitor: &mut Monitor,
     ) -> Result<()> {
-        let (mut x, mut query) = (Vec::new(), Query::default());
-        for row in first..rows.count() {
+        let mut x = Vec::new();
+        let mut learn = |row: usize, query: &mut Query| {
             self.check_room()?;
-            let class = self.learn_class(targets, row, &mut query)?;
-            self.learn_row(rows.slice(row, 1), class, targets.values(row), &mut x, &mut query)?;
+            let class = self.learn_class(targets, row, query)?;
+            self.learn_row(rows.slice(row, 1), class, targets.values(row), &mut x, query)?;
             self.count_row(class);
             self.epochs = self.epochs.max(1);
-            monitor.tick()?;
-        }
-        Ok(())
+            monitor.tick()
+        };
+        Desk::with(0, |desk| (first..rows.count()).try_for_each(|row| learn(row, desk.query())))
     }
 
     /// `x` and `query` are working space.
@@ -159,7 +184,7 @@ impl Model {
             } else {
                 self.revise(encoder, &revision)?;
             }
-        } else if !self.encoder.includes_batches() {
+        } else {
             self.encoder.observe(&values);
         }
         let example = Example { values: &values, class, targets };

@@ -65,6 +65,7 @@ impl TargetModule {
             motion: revision.motion(),
             added: &[],
             spread: None,
+            total_weight: self.encoder.width() as f64,
         });
     }
 

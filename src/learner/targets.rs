@@ -1,8 +1,11 @@
 //! From a batch's targets to the classes of the map field.
 
+use std::collections::BTreeSet;
+
 use super::{Model, wrong_targets};
+use crate::data::labels::Label;
+use crate::data::outcome::{Classes, CodedTargets, Enrolment, Outcome, Targets};
 use crate::data::rows::Rows;
-use crate::data::schema::{Classes, CodedTargets, Outcome, Targets};
 use crate::error::{Result, require};
 use crate::geometry::Query;
 
@@ -12,45 +15,49 @@ impl Outcome {
         match targets {
             Targets::None => Self::Clusters,
             Targets::Labels(labels) => {
-                Self::Classes(Classes::default().including(labels).unwrap_or_default())
+                let distinct: BTreeSet<&Label> = labels.iter().collect();
+                Self::Classes(Classes {
+                    labels: distinct.into_iter().cloned().collect(),
+                    dtype: None,
+                })
             }
             Targets::Values(values) => {
                 Self::Outputs { columns: values.width().into(), is_flat: values.width() == 1 }
             }
         }
     }
+}
 
-    /// Has `learn` learn from the targets, with each label as its place among these classes.
-    pub(super) fn with_codes<T>(
-        &self,
-        targets: Targets,
-        learn: impl FnOnce(CodedTargets) -> T,
-    ) -> T {
-        match (targets, self) {
-            (Targets::Labels(labels), Self::Classes(classes)) => {
-                let codes: Vec<_> = labels.iter().filter_map(|label| classes.code(label)).collect();
-                learn(CodedTargets::Classes(&codes))
-            }
-            (Targets::Labels(_), _) => learn(CodedTargets::Classes(&[])),
-            (Targets::Values(values), _) => learn(CodedTargets::Values(values)),
-            (Targets::None, _) => learn(CodedTargets::None),
+impl<'a> Targets<'a> {
+    /// The same, with the [`Enrolment::codes`] in place of labels.
+    pub(super) fn coded(self, codes: &'a [usize]) -> CodedTargets<'a> {
+        match self {
+            Targets::Labels(_) => CodedTargets::Classes(codes),
+            Targets::Values(values) => CodedTargets::Values(values),
+            Targets::None => CodedTargets::None,
         }
     }
 }
 
 impl Model {
-    /// Refuses a batch that the model cannot learn.
-    pub(super) fn check_batch(&self, rows: Rows, targets: CodedTargets) -> Result<()> {
-        self.check_targets(rows, targets, self.n_classes())
+    /// What the labels of a batch will be to the model. Other targets need nothing.
+    pub(crate) fn enrol(&self, targets: Targets) -> Result<Enrolment> {
+        match (targets, &self.outcome) {
+            (Targets::Labels(labels), Outcome::Classes(classes)) => {
+                classes.enrol(labels, self.config.max_classes())
+            }
+            _ => Ok(Enrolment::default()),
+        }
     }
 
-    /// The same, for targets that are places among `n_classes`.
-    pub(super) fn check_targets(
+    /// Refuses a batch that the model cannot learn once it has `n_new` more classes.
+    pub(super) fn check_batch(
         &self,
         rows: Rows,
         targets: CodedTargets,
-        n_classes: usize,
+        n_new: usize,
     ) -> Result<()> {
+        let n_classes = self.n_classes() + n_new;
         let count = match (targets, &self.outcome) {
             (CodedTargets::None, Outcome::Clusters) => rows.count(),
             (CodedTargets::Classes(classes), Outcome::Classes(_)) => {
@@ -92,21 +99,16 @@ impl Model {
         }
     }
 
-    /// Makes room for new classes. `classes` must include the present ones.
-    pub(crate) fn set_classes(&mut self, classes: Classes) -> Result<()> {
-        classes.check(self.config.max_classes())?;
-        let new_codes: Vec<usize> =
-            self.classes().iter().filter_map(|label| classes.code(label)).collect();
-        require!(
-            matches!(self.outcome, Outcome::Classes(_)) && new_codes.len() == self.classes().len(),
-            "only a classifier can take new classes, and it keeps its old ones"
-        );
-        self.body.relabel(&new_codes)?;
-        self.sample.relabel(&new_codes);
-        let mut class_rows = vec![0; classes.labels.len()];
-        self.class_rows.iter().zip(new_codes).for_each(|(&rows, code)| class_rows[code] = rows);
-        self.class_rows = class_rows;
-        self.outcome = Outcome::Classes(classes);
-        Ok(())
+    /// Makes room for the classes of [`Enrolment::new`], in a model that can learn from a stream.
+    pub(super) fn add_classes(&mut self, new: Vec<Label>) -> Result<()> {
+        let Outcome::Classes(classes) = &mut self.outcome else { return Ok(()) };
+        let moved = classes.add(new);
+        self.class_rows.resize(classes.labels.len(), 0);
+        let Some(moved) = moved else { return Ok(()) };
+        for (old, &new) in moved.iter().enumerate().rev().take_while(|entry| entry.0 < *entry.1) {
+            self.class_rows.swap(old, new);
+        }
+        self.sample.relabel(&moved);
+        self.body.relabel(&moved)
     }
 }

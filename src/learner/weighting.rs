@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::art::network::{Admit, Answers, Desk, Probe};
-use crate::data::{labels::Label, schema::Outcome};
+use crate::data::{labels::Label, outcome::Outcome};
 use crate::error::{Result, require};
 use crate::geometry::Query;
 use crate::numeric::{argmax, normalise};

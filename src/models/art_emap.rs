@@ -21,7 +21,7 @@ parameters! {
         adjustable contrast: f64 = 10.0, NON_NEGATIVE;
         /// The classes' totals are raised to this power.
         adjustable class_contrast: f64 = 3.0, POSITIVE;
-        /// The model abstains unless the best total is this many times the second.
+        /// With no `abstain_rate`, it abstains unless the best total is this many times the second.
         adjustable decision_criterion: f64 = 2.0, AT_LEAST_ONE;
     }
 }

@@ -37,7 +37,7 @@ parameters! {
         fixed category_width: Setting = Setting::Auto, AUTO_OR_POSITIVE;
         /// The paper's S_max, in place of `category_width`.
         fixed max_hypervolume: Option<f64> = None, VOLUME;
-        /// A new category's variance over σ². `Auto` is 0.5, or 1 for full covariance.
+        /// A new category's variance over σ². `Auto` is at most 0.5, or 1 for full covariance.
         fixed initial_variance_ratio: Setting = Setting::Auto, AUTO_OR_FRACTION;
         /// The least share of a category's rows that a row's class must reach by joining it.
         adjustable min_class_probability: f64 = 1.0, UNIT;

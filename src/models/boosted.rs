@@ -2,7 +2,7 @@
 //! vigilance, which rises while the template errs.
 
 use super::batch::{
-    Census, Epoch, Method, Path, Raising, Stop, TOLERANCE, batch_network, pick, renumber,
+    Census, Changes, Epoch, Method, Path, Raising, Stop, TOLERANCE, batch_network, renumber,
 };
 use super::design::{Built, Design, Limits};
 use crate::art::network::TrainingSet;
@@ -56,6 +56,7 @@ impl Method for BoostedArtmap {
             boxes,
             inherited,
             owners: Vec::new(),
+            picks: vec![None; data.order.len()],
         }
     }
 
@@ -73,44 +74,47 @@ struct Boosting<'a> {
     boxes: Hyperboxes,
     /// The template that learned each row in the last epoch.
     owners: Vec<usize>,
+    /// The template that each row picked when they were counted, if it is still there.
+    picks: Vec<Option<usize>>,
     /// For each row, the vigilance of its last owner, which a template founded on it inherits.
     inherited: Vec<f64>,
 }
 
 impl Boosting<'_> {
-    /// One pass of learning, which leaves only templates that own a row. Returns each row's owner.
-    fn cluster(&mut self, monitor: &mut Monitor) -> Result<Vec<usize>> {
-        let (mut owners, mut query) = (Vec::with_capacity(self.inherited.len()), Query::default());
-        let least = self.least_vigilance();
-        let Self { data, boxes, inherited, .. } = self;
+    /// One pass of learning, which leaves only templates that own a row.
+    fn cluster(&mut self, monitor: &mut Monitor) -> Result<Changes> {
+        let (mut changes, mut query) =
+            (Changes::none(&self.boxes, self.least_vigilance()), Query::default());
+        let Self { data, boxes, inherited, owners, picks, .. } = self;
+        owners.clear();
         data.for_each(monitor, |x, _| {
-            boxes.present(x, &mut query);
-            let picked = pick(boxes, boxes.vigilances(), least, &query);
+            let picked = changes.pick(boxes, x, picks[owners.len()], &mut query);
             let owner = picked.unwrap_or(boxes.len());
-            if picked.is_some() {
-                boxes.learn(owner, &query);
-            } else {
+            if picked.is_none() {
                 boxes.push(&query, inherited[owners.len()]);
+            }
+            if picked.is_none() || boxes.learn(owner, &query) {
+                changes.note(boxes, owner, &query);
             }
             owners.push(owner);
             check_size(boxes.numbers())
         })?;
-        let kept = renumber(&mut owners, self.boxes.len());
-        self.boxes = self.boxes.subset(&kept, subset(self.boxes.vigilances(), &kept));
-        Ok(owners)
+        let kept = renumber(owners, boxes.len());
+        *boxes = boxes.subset(&kept, subset(boxes.vigilances(), &kept));
+        changes.renumber(&kept);
+        Ok(changes)
     }
 
     /// Eq. 3.
-    fn count(&self, monitor: &mut Monitor) -> Result<Census> {
-        let (mut picks, mut query) = (Vec::with_capacity(self.inherited.len()), Query::default());
-        let least = self.least_vigilance();
-        self.data.for_each(monitor, |x, _| {
-            self.boxes.present(x, &mut query);
-            // The row's owner contains it, so some template passes.
-            picks.push(pick(&self.boxes, self.boxes.vigilances(), least, &query).unwrap_or(0));
+    fn count(&mut self, changes: &Changes, monitor: &mut Monitor) -> Result<Census> {
+        let (Self { data, boxes, owners, picks, .. }, mut query) = (self, Query::default());
+        picks.clear();
+        data.for_each(monitor, |x, _| {
+            picks.push(changes.pick(boxes, x, Some(owners[picks.len()]), &mut query));
             Ok(())
         })?;
-        Ok(Census::new(self.data, picks, self.boxes.len()))
+        // The row's owner contains it, so some template passes.
+        Ok(Census::new(*data, picks.iter().map(|pick| pick.unwrap_or(0)).collect(), boxes.len()))
     }
 
     /// No template of this epoch has less.
@@ -122,8 +126,8 @@ impl Boosting<'_> {
 impl Path for Boosting<'_> {
     /// The measure is the training error of eq. 6.
     fn next_epoch(&mut self, monitor: &mut Monitor) -> Result<Epoch> {
-        self.owners = self.cluster(monitor)?;
-        let census = self.count(monitor)?;
+        let changes = self.cluster(monitor)?;
+        let census = self.count(&changes, monitor)?;
         let errors: u64 = (0..census.map.len()).map(|j| census.map.errors(j)).sum();
         Ok(Epoch {
             boxes: self.boxes.clone(),
@@ -168,6 +172,9 @@ impl Path for Boosting<'_> {
             |&template: &usize| self.boxes.tightness(template) >= vigilance[template] - TOLERANCE;
         let kept: Vec<usize> = (0..self.boxes.len()).filter(fits).collect();
         self.boxes = self.boxes.subset(&kept, subset(&vigilance, &kept));
+        let mut numbers = vec![None; vigilance.len()];
+        kept.iter().enumerate().for_each(|(new, &old)| numbers[old] = Some(new));
+        self.picks.iter_mut().for_each(|pick| *pick = pick.and_then(|old| numbers[old]));
         None
     }
 }

@@ -12,7 +12,7 @@ use super::design::{Built, Design, Limits, TRACKING};
 use crate::art::artmap::Artmap;
 use crate::art::categories::{Categories, Learned, Place, Rules};
 use crate::art::readout::{Readout, enhance};
-use crate::art::search::{Leader, MatchTracking};
+use crate::art::search::{MatchTracking, Members};
 use crate::geometry::hyperbox::annexed::{Annex, Annexed, Field, Meeting};
 use crate::geometry::{Candidate, Geometry, Query, space::Space};
 use crate::numeric::{argmax, greater, lesser, normalise};
@@ -105,7 +105,7 @@ impl Thresholds {
 
 impl Annex for Thresholds {
     const FIELDS: &[Field] =
-        &[Field::Point("expected_lower"), Field::Complement, Field::Count("instance_counts")];
+        &[Field::Point(None), Field::Complement, Field::Count("instance_counts")];
 
     /// The choice is T / d.
     #[inline]
@@ -203,8 +203,8 @@ impl Ballot {
 impl Readout<Boxes> for Ballot {
     const SUMS_BALLOTS: bool = true;
 
-    fn ballots(&self, categories: &Categories<Boxes>, query: &Query) -> Vec<(Leader, f64)> {
-        let ballot = |(Candidate { index, choice, matched }, y): (Candidate, f64)| {
+    fn ballots(&self, categories: &Categories<Boxes>, query: &Query) -> Vec<(Members, f64)> {
+        let ballot = |(Candidate { index, choice, .. }, y): (Candidate, f64)| {
             // Equal rows with different labels leave a point for each, and the commoner wins.
             let is_twin = 1.0 - choice < NO_COST && !self.counts_instances;
             let rows = if is_twin {
@@ -212,11 +212,11 @@ impl Readout<Boxes> for Ballot {
             } else {
                 self.count(&categories.geometry, index)
             };
-            (Leader { choice, matched, members: smallvec![index] }, rows * y)
+            (smallvec![index], rows * y)
         };
         let ballots: Vec<_> =
             self.activities(&categories.geometry, query).into_iter().map(ballot).collect();
-        if ballots.is_empty() { vec![(categories.winner(query), 1.0)] } else { ballots }
+        if ballots.is_empty() { vec![(categories.winner(query).members, 1.0)] } else { ballots }
     }
 
     fn learn(

@@ -6,7 +6,7 @@ use super::design::{BoxOutput, Built, Design, Limits, TRACKING, TargetSettings, 
 use crate::art::artmap::Artmap;
 use crate::art::categories::{Categories, Rules};
 use crate::art::readout::Readout;
-use crate::art::search::{Leader, MatchTracking, leaders};
+use crate::art::search::{Leader, MatchTracking, Members, leaders};
 use crate::geometry::hyperbox::annexed::{Annex, Annexed, Field, Meeting};
 use crate::geometry::{Query, space::Space};
 use crate::numeric::{greater, lesser, log_product};
@@ -122,7 +122,7 @@ fn keep_inside(centre: &mut [f64], weight: &[f64]) {
 }
 
 impl Annex for Triangles {
-    const FIELDS: &[Field] = &[Field::Point("centers")];
+    const FIELDS: &[Field] = &[Field::Point(Some("centers"))];
 
     #[inline]
     fn score(&self, Meeting { input, weight, record, matched, tightness }: Meeting) -> (f64, f64) {
@@ -164,15 +164,12 @@ impl Readout<Annexed<Triangles>> for Mean {
         &self,
         categories: &Categories<Annexed<Triangles>>,
         query: &Query,
-    ) -> Vec<(Leader, f64)> {
+    ) -> Vec<(Members, f64)> {
         let sets = &categories.geometry;
         let n_active = sets.candidates(query).filter(|it| it.choice >= INACTIVE / 2.0).count();
         let voters = leaders(sets, query, n_active.max(1));
         let best = voters.first().map_or(0.0, |first| first.choice);
-        let weigh = |voter: Leader| {
-            let weight = libm::exp(voter.choice - best);
-            (voter, weight)
-        };
+        let weigh = |voter: Leader| (voter.members, libm::exp(voter.choice - best));
         voters.into_iter().map(weigh).collect()
     }
 

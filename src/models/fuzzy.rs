@@ -46,18 +46,29 @@ parameters! {
         adjustable epsilon: f64 = 1e-10, UNIT;
         /// The most epochs of `fit`, which ends after one that changes nothing.
         adjustable max_iter: usize = 1, COUNT;
-        adjustable readout: BoxReadout = BoxReadout::Winner, Rule::any(r#"one of ["winner", "neighbors"]"#);
+        adjustable readout: BoxReadout = BoxReadout::Winner, READOUT;
     }
 }
 
-/// How Fuzzy ARTMAP's boxes answer.
+const READOUT: Rule<BoxReadout> = Rule::any(r#"one of ["winner", "neighbors"]"#);
+
+/// How the boxes of Fuzzy ARTMAP and PROBART answer.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum BoxReadout {
     /// The best box decides, as published.
     Winner,
-    /// The eight best vote, the nearer and smaller with more weight.
+    /// The eight nearest vote, the nearer and smaller with more weight.
     Neighbors,
+}
+
+impl BoxReadout {
+    fn network(self, boxes: Hyperboxes, rules: Rules) -> Built {
+        Ok(match self {
+            Self::Winner => Box::new(Artmap::new(boxes, rules, Winner)),
+            Self::Neighbors => Box::new(Artmap::new(boxes.for_neighbours(), rules, Neighbours)),
+        })
+    }
 }
 
 impl Design for FuzzyArtmap {
@@ -65,10 +76,7 @@ impl Design for FuzzyArtmap {
         let rules = Rules::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(match self.readout {
-            BoxReadout::Winner => Box::new(Artmap::new(boxes, rules, Winner)),
-            BoxReadout::Neighbors => Box::new(Artmap::new(boxes, rules, Neighbours)),
-        })
+        self.readout.network(boxes, rules)
     }
 }
 
@@ -78,12 +86,13 @@ parameters! {
         adjustable vigilance: f64 = 0.95, UNIT;
         adjustable alpha: f64 = 1e-3, POSITIVE;
         adjustable learning_rate: f64 = 1.0, FRACTION;
+        adjustable readout: BoxReadout = BoxReadout::Winner, READOUT;
     }
 }
 
 impl Design for Probart {
     fn network(&self, space: Space, limits: Limits) -> Built {
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, Rules::unsupervised(self.vigilance, limits), Winner)))
+        self.readout.network(boxes, Rules::unsupervised(self.vigilance, limits))
     }
 }

@@ -29,7 +29,7 @@ macro_rules! algorithms {
     ($($kind:literal => $file:ident::$name:ident,)+) => {
         $(pub use $file::$name;)+
 
-        /// The parameters of any model but an ensemble. Each struct turns into it by `into`.
+        /// The parameters of any model but an ensemble or a list of rules. Each struct turns into it by `into`.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(try_from = "Described", into = "Described")]
         #[non_exhaustive]

@@ -8,6 +8,10 @@ use crate::params::rules::{COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, Rule,
 
 const OUTPUT: Rule<BoxOutput> = Rule::any(r#"one of ["auto", "mean", "center"]"#);
 
+fn regression(alpha: f64, vigilance: f64, box_output: BoxOutput) -> Task {
+    Task::Regression(TargetSettings { alpha, vigilance, box_output, gradient_rate: 0.0 })
+}
+
 parameters! {
     /// [`FuzzyArtmap`](super::FuzzyArtmap) for real outputs: each box maps to one cluster of
     /// targets, and the boxes vote as in [`ArtEmap`](super::ArtEmap).
@@ -35,12 +39,7 @@ impl Design for FuzzyArtmapRegressor {
     }
 
     fn task(&self) -> Task {
-        Task::Regression(TargetSettings {
-            alpha: self.alpha,
-            vigilance: self.target_vigilance,
-            box_output: self.box_output,
-            gradient_rate: 0.0,
-        })
+        regression(self.alpha, self.target_vigilance, self.box_output)
     }
 }
 
@@ -65,11 +64,6 @@ impl Design for ProbartRegressor {
     }
 
     fn task(&self) -> Task {
-        Task::Regression(TargetSettings {
-            alpha: self.alpha,
-            vigilance: self.target_vigilance,
-            box_output: self.box_output,
-            gradient_rate: 0.0,
-        })
+        regression(self.alpha, self.target_vigilance, self.box_output)
     }
 }

@@ -1,5 +1,9 @@
 //! Lower-triangular factors L of matrices L Lᵀ, packed row by row.
 
+use fearless_simd::dispatch;
+
+use super::simd::level;
+
 /// Where row `i` starts, which is also the size of a factor of `i` rows.
 #[inline(always)]
 pub(crate) const fn row_start(i: usize) -> usize {
@@ -13,6 +17,7 @@ pub(crate) fn row<T>(packed: &[T], i: usize) -> &[T] {
 }
 
 /// A dot product in four interleaved sums, which pipeline on any instruction set.
+#[inline(always)]
 fn quick_dot(a: &[f64], b: &[f64]) -> f64 {
     let len = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..len].as_chunks::<4>(), b[..len].as_chunks::<4>());
@@ -24,6 +29,7 @@ fn quick_dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// Entry (i, j) of L Lᵀ.
+#[inline(always)]
 pub(crate) fn product_entry(factor: &[f64], i: usize, j: usize) -> f64 {
     quick_dot(row(factor, i), row(factor, j))
 }
@@ -42,18 +48,21 @@ pub(crate) fn add_outer_product(factor: &mut [f64], v: &[f64]) {
     }
 }
 
-/// The factor of L Lᵀ + `ridge` I.
+/// The factor of L Lᵀ + `ridge` I. The entries of a column do not wait for one another.
 pub(crate) fn with_ridge(factor: &[f64], dim: usize, ridge: f64) -> Vec<f64> {
-    let mut result = Vec::with_capacity(factor.len());
-    for i in 0..dim {
-        for j in 0..i {
-            let known = quick_dot(&result[row_start(i)..], &row(&result, j)[..j]);
-            result.push((product_entry(factor, i, j) - known) / result[row_start(j) + j]);
-        }
-        let known = quick_dot(&result[row_start(i)..], &result[row_start(i)..]);
+    let mut result = vec![0.0; factor.len()];
+    dispatch!(level(), _simd => for j in 0..dim {
+        let (above, below) = result.split_at_mut(row_start(j + 1));
+        let (own, pivot) = above[row_start(j)..].split_at_mut(j);
         // No pivot is below the ridge, whatever cancellation makes of the difference.
-        result.push((product_entry(factor, i, i) + ridge - known).max(ridge).sqrt());
-    }
+        pivot[0] = (product_entry(factor, j, j) + ridge - quick_dot(own, own)).max(ridge).sqrt();
+        let (given, mut start) = (row(factor, j), 0);
+        for i in j + 1..dim {
+            let (row, other) = (&mut below[start..][..=j], &factor[row_start(i)..][..=j]);
+            row[j] = (quick_dot(other, given) - quick_dot(&row[..j], own)) / pivot[0];
+            start += i + 1;
+        }
+    });
     result
 }
 

@@ -1,4 +1,4 @@
-//! Gauss–Jordan elimination for the small matrices of simplexes.
+//! Gauss–Jordan elimination for small matrices.
 
 /// Makes column `column` a unit vector with its 1 in row `row`, by row operations.
 pub(crate) fn pivot(matrix: &mut [f64], width: usize, row: usize, column: usize) {

@@ -78,9 +78,24 @@ pub(crate) fn normalise(values: &mut [f64]) {
     values.iter_mut().for_each(|value| *value /= total);
 }
 
+/// The first `len` items of working space, which only ever grows.
+#[inline(always)]
+pub(crate) fn first<T: Clone + Default>(space: &mut Vec<T>, len: usize) -> &mut [T] {
+    if space.len() < len {
+        space.resize(len, T::default());
+    }
+    &mut space[..len]
+}
+
 /// Sets `values[slot]`, or appends when `slot` is one past the end.
 pub(crate) fn put<T>(values: &mut Vec<T>, slot: usize, value: T) {
     if slot == values.len() { values.push(value) } else { values[slot] = value }
+}
+
+/// Drops the items whose places are marked.
+pub(crate) fn drop_marked<T>(items: &mut Vec<T>, is_marked: &[bool]) {
+    let mut is_marked = is_marked.iter();
+    items.retain(|_| is_marked.next() == Some(&false));
 }
 
 /// Sets row `slot` of a flat matrix, or appends it when `slot` is one past the end.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 static LEVELS: LazyLock<Vec<(&str, Level)>> = LazyLock::new(|| {
     let best = Level::new();
-    let levels = [
+    let levels: [(_, Option<Level>); _] = [
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         ("avx512", best.as_avx512().map(Level::Avx512)),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -18,9 +18,10 @@ static LEVELS: LazyLock<Vec<(&str, Level)>> = LazyLock::new(|| {
         ("sse2", best.as_sse2().map(Level::Sse2)),
         #[cfg(target_arch = "aarch64")]
         ("neon", best.as_neon().map(Level::Neon)),
-        ("scalar", Some(Level::fallback())),
     ];
-    levels.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+    let levels: Vec<_> =
+        levels.into_iter().filter_map(|(name, level)| Some((name, level?))).collect();
+    if levels.is_empty() { vec![("scalar", best)] } else { levels }
 });
 static CHOSEN: AtomicUsize = AtomicUsize::new(0);
 
@@ -90,6 +91,16 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub fn sqrt(self) -> Self {
         Self([self.0[0].sqrt(), self.0[1].sqrt()])
+    }
+
+    /// −∞ in the lanes that are below `floor`.
+    #[inline(always)]
+    pub fn or_lowest_below(self, floor: Self) -> Self {
+        let lowest = f64x8::splat(self.0[0].simd, f64::NEG_INFINITY);
+        Self([
+            self.0[0].simd_lt(floor.0[0]).select(lowest, self.0[0]),
+            self.0[1].simd_lt(floor.0[1]).select(lowest, self.0[1]),
+        ])
     }
 
     /// A lower bound on the logarithm of values of at least 1, within 0.06.

@@ -24,14 +24,17 @@ impl Tiles {
         self.len = self.len.max(slot + 1);
         self.blocks.resize(self.len.div_ceil(LANES) * self.fields, Block::default());
         let tile = &mut self.blocks[slot / LANES * self.fields..][..self.fields];
-        for (block, value) in tile.iter_mut().zip(record) {
-            block.0[slot % LANES] = value;
-        }
+        // Records are chains of slices, which `for_each` walks far faster than a loop does.
+        record.into_iter().enumerate().for_each(|(at, value)| tile[at].0[slot % LANES] = value);
     }
 
     /// Forgets the records from `len` on.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
+    }
+
+    pub fn record(&self, slot: usize) -> impl Iterator<Item = f64> {
+        self.get(slot / LANES).iter().map(move |block| block.0[slot % LANES])
     }
 
     /// A tile, as one block a field. Lanes past the last record mean nothing.

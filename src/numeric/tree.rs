@@ -3,6 +3,8 @@
 //! A box stored as (lower, −upper) makes those minima its group's bounding box, so a search
 //! can skip whole groups. The shape of the tree affects speed alone.
 
+use std::ops::Range;
+
 use super::tiles::Tiles;
 use super::{argmax, greater, lesser, swap_remove_row};
 
@@ -16,8 +18,8 @@ pub(crate) struct Tree {
 struct Layout {
     /// Numbers in a key.
     width: usize,
-    /// How many of the first may be split on.
-    axes: usize,
+    /// Those from the first of these up to the second may be split on.
+    axes: (usize, usize),
     /// A leaf splits on reaching this power of two.
     capacity: usize,
     is_tiled: bool,
@@ -51,14 +53,24 @@ struct Branch {
 }
 
 impl Tree {
-    /// A tree for keys of `width` numbers, of which the first `axes` may be split on.
-    pub fn new(width: usize, axes: usize) -> Self {
-        Self::with_layout(Layout { width, axes, capacity: 16, is_tiled: false })
+    /// A tree for keys of `width` numbers, of which `axes` may be split on.
+    pub fn new(width: usize, axes: Range<usize>) -> Self {
+        Self::with_layout(Layout {
+            width,
+            axes: (axes.start, axes.end),
+            capacity: 16,
+            is_tiled: false,
+        })
     }
 
     /// The same, with large leaves that are laid out for SIMD.
-    pub fn tiled(width: usize, axes: usize) -> Self {
-        Self::with_layout(Layout { width, axes, capacity: 128, is_tiled: true })
+    pub fn tiled(width: usize, axes: Range<usize>) -> Self {
+        Self::with_layout(Layout {
+            width,
+            axes: (axes.start, axes.end),
+            capacity: 128,
+            is_tiled: true,
+        })
     }
 
     fn with_layout(layout: Layout) -> Self {
@@ -72,6 +84,12 @@ impl Tree {
     /// Removes an item, given the key that it was inserted with.
     pub fn remove(&mut self, id: usize, key: &[f64]) {
         self.root.remove(id, key, self.layout);
+    }
+
+    /// Changes every key and all minima. `edit` must keep each component's order, and leave alone
+    /// those that are split on. The tree must not be tiled.
+    pub fn edit_keys(&mut self, edit: impl Fn(&mut [f64])) {
+        self.root.edit_keys(self.layout.width, &edit);
     }
 
     /// Visits every leaf whose `bound` is within the cutoff, promising ones first.
@@ -219,6 +237,16 @@ impl Node {
         }
     }
 
+    fn edit_keys(&mut self, width: usize, edit: &impl Fn(&mut [f64])) {
+        match self {
+            Node::Leaf(leaf) => leaf.keys.chunks_exact_mut(width).for_each(edit),
+            Node::Branch(branch) => {
+                branch.minima.chunks_exact_mut(width).for_each(edit);
+                branch.children.iter_mut().for_each(|child| child.edit_keys(width, edit));
+            }
+        }
+    }
+
     fn write_minima(&self, minima: &mut [f64]) {
         let keys = match self {
             Node::Leaf(leaf) => &leaf.keys[..],
@@ -310,6 +338,13 @@ impl Branch {
     }
 }
 
+/// How far `x` lies outside the box at the start of a key, along each axis.
+#[inline(always)]
+pub(crate) fn gaps(key: &[f64], x: &[f64]) -> impl Iterator<Item = f64> {
+    let sides = key.iter().zip(&key[x.len()..]).zip(x);
+    sides.map(|((lower, negated_upper), x)| greater(greater(lower - x, x + negated_upper), 0.0))
+}
+
 fn lower_to(minima: &mut [f64], key: &[f64]) {
     for (least, &value) in minima.iter_mut().zip(key) {
         *least = lesser(value, *least);
@@ -322,14 +357,15 @@ fn split(
     layout: Layout,
     value: impl Fn(usize, usize) -> f64,
 ) -> Option<(usize, f64, usize)> {
-    if slots.len() < layout.capacity || layout.axes == 0 {
+    let axes = layout.axes.0..layout.axes.1;
+    if slots.len() < layout.capacity || axes.is_empty() {
         return None;
     }
     let spread = |axis: usize| {
         let values = slots.iter().map(|&slot| value(slot, axis));
         values.clone().fold(f64::MIN, greater) - values.fold(f64::MAX, lesser)
     };
-    let axis = argmax(&(0..layout.axes).map(spread).collect::<Vec<_>>());
+    let axis = axes.start + argmax(&axes.map(spread).collect::<Vec<_>>());
     slots.sort_unstable_by(|&a, &b| value(a, axis).total_cmp(&value(b, axis)));
     let middle = (1..slots.len())
         .filter(|&i| value(slots[i - 1], axis) < value(slots[i], axis))
@@ -351,7 +387,7 @@ mod tests {
         fn searches_find_what_a_plain_scan_finds(
             dim in 1..4usize, steps in 1..200u8, drift in 0.0..0.01f64, is_tiled: bool, seed: u64,
         ) {
-            let mut tree = if is_tiled { Tree::tiled(2 * dim, 2 * dim) } else { Tree::new(2 * dim, 2 * dim) };
+            let mut tree = if is_tiled { Tree::tiled(2 * dim, 0..2 * dim) } else { Tree::new(2 * dim, 0..2 * dim) };
             let mut items = BTreeMap::<usize, Vec<f64>>::new();
             for (edit, draws) in uniform(seed, 1500 * (dim + 1)).chunks(dim + 1).enumerate() {
                 let id = (draws[dim] * 700.0) as usize;

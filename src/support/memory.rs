@@ -28,6 +28,16 @@ pub(crate) fn check_free(bytes: usize) -> Result<()> {
     reserved::<u8>(bytes).map(|room| drop(std::hint::black_box(room)))
 }
 
+/// Lends `work` so many zeros, from the stack if they are few.
+#[inline(always)]
+pub(crate) fn with_room<T>(len: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
+    let (mut few, mut many) = ([0.0; 48], Vec::new());
+    work(few.get_mut(..len).unwrap_or_else(|| {
+        many.resize(len, 0.0);
+        &mut many
+    }))
+}
+
 /// An empty vector with room for `len` items.
 pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from matrix import blobs, classifiers, every, having, is_online, noise, online, over
 from sklearn import datasets
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
 
@@ -50,3 +51,18 @@ def test_an_anomaly_that_was_learned_once_is_still_strange(make):
 @every
 def test_a_row_from_dead_sensors_is_strange(make):
     assert make().fit(*blobs()).predict_or_abstain([[np.nan] * 3]).mask.all()
+
+
+@classifiers
+@pytest.mark.parametrize("labels", [["cat", "dog"], [True, False]])
+def test_an_abstention_can_be_filled_with_any_marker(make, labels):
+    answers = make().fit([[0], [1]], labels).predict_or_abstain([[0], [50]])
+    assert answers.filled("unknown").tolist() == [labels[0], "unknown"]
+
+
+@classifiers
+def test_unseen_classes_are_unfamiliar(make):
+    X, y = datasets.load_digits(return_X_y=True)
+    is_known = y < 8
+    model = make().fit(X[::2][is_known[::2]], y[::2][is_known[::2]])
+    assert roc_auc_score(is_known[1::2], model.score_samples(X[1::2])) > 0.85

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
-from matrix import blobs, every, noise, online, run_alone, state
+from matrix import blobs, every, is_online, noise, online, run_alone, state
 
 posix = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX signals and fork")
 
@@ -59,7 +59,7 @@ def interrupt(call, X, y, is_counted=lambda: True):
 @posix
 @every
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_in_fit_and_predict(make, n_jobs, endless):
+def test_ctrl_c_in_fitting_and_answering(make, n_jobs, endless):
     X, y = endless
     model, copies = make(n_jobs=n_jobs).fit(X[:2000], y[:2000]), []
 
@@ -188,3 +188,13 @@ def test_forks_and_workers_after_a_threaded_call(make):
     assert process.exitcode == 0
     parts = Parallel(n_jobs=2)(delayed(model.predict)(part) for part in np.split(X, 2))
     np.testing.assert_array_equal(np.concatenate(parts), expected)
+
+
+@every
+def test_the_progress_bar(make, capsys):
+    X, y = blobs()
+    make().fit(X, y)
+    assert capsys.readouterr().err == ""
+    make(verbose=True).fit(X, y)
+    last = capsys.readouterr().err.split("\r")[-1]
+    assert last.startswith(f"{type(make()).__name__}: " + ("100%" if is_online(make()) else ""))

@@ -159,3 +159,17 @@ def test_a_level_of_the_forgotten_class_goes_even_if_a_category_mixed_it_with_ot
     model = make(feature_weights=[1, 0.02]).fit(frame, np.where(y == 2, 2, X[:, 0] > 0.5))
     assert b"SECRET" not in pickle.dumps(model.forget(2))
     assert b"bob" in pickle.dumps(model)
+
+
+@online_classifiers
+def test_a_range_may_shrink_by_any_factor(make):
+    model = make(bounds="minmax").learn_one([1e300], "huge").learn_one([1e-300], "tiny")
+    assert copy_of(model.forget("huge")).predict_one([1e-300]) == "tiny"
+
+
+def test_an_ensemble_explains_a_class_that_has_no_category_left():
+    X, y = blobs()
+    model = artmap_rs.VotingARTMAP(estimators=[artmap_rs.FuzzyARTMAP()], n_voters=2, horizon=5)
+    model.set_params(class_weight={0: 1e12}).fit(X, np.sort(y))
+    explanation = model.explain(X[:1])[0]
+    assert (explanation.prediction, explanation.category.outcome) == (0, 2)

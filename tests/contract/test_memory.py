@@ -8,37 +8,37 @@ from sklearn.base import is_classifier, is_regressor
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
 
-UNDER_4_GB = """
+UNDER_2_GB = """
 import pytest, resource
-resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 random = np.random.default_rng(0)
 """
 
 
 @over(is_classifier, has_shapes)
-def test_30_000_classes(make):
+def test_17_000_classes(make):
     program = """
-X = random.random((30_000, 8))
-model = make().fit(X, range(30_000))
+X = random.random((17_000, 8))
+model = make().fit(X, range(17_000))
 assert "more" in model.describe()
 assert model.explain(X[7:8])[0].prediction == 7
 shapes = getattr(model, model._layers[0].section + "_")
-if hasattr(type(shapes), "class_counts") and len(shapes) > 20_000:
+if hasattr(type(shapes), "class_counts") and len(shapes) > 16_500:
     pytest.raises(MemoryError, lambda: shapes.class_counts)
 pytest.raises(MemoryError, model.predict_proba, X)
 """
-    run_alone(UNDER_4_GB + program, make)
+    run_alone(UNDER_2_GB + program, make)
 
 
 @over(is_regressor)
-def test_25_000_clusters_of_targets(make):
+def test_17_000_clusters_of_targets(make):
     program = """
-X = random.random((25_000, 6))
-model = make(target_vigilance=0.95).fit(X, random.random((25_000, 10)))
-assert len(model.target_boxes_.lower) > 24_000
+X = random.random((17_000, 6))
+model = make(target_vigilance=0.95).fit(X, random.random((17_000, 10)))
+assert len(model.target_boxes_.lower) > 16_500
 assert len(model.explain(X[:1])[0].category.outcome) == 10
 """
-    run_alone(UNDER_4_GB + program, make)
+    run_alone(UNDER_2_GB + program, make)
 
 
 @every

@@ -22,6 +22,7 @@ from matrix import (
     noise,
     over,
     state,
+    voters_of,
 )
 from sklearn.base import is_classifier
 from sklearn.datasets import load_iris
@@ -244,7 +245,7 @@ def test_equal_rows_with_alternating_labels(make):
     if hasattr(model, "max_iter"):
         model.set_params(max_iter=500)
     model.fit(np.ones((200, 3)), np.arange(200) % 2)
-    assert all(voter.n_categories_ <= 2 for voter in getattr(model, "estimators_", [model]))
+    assert all(voter.n_categories_ <= 2 for voter in voters_of(model))
     # Gradient steps go on in every epoch.
     assert model.n_iter_ <= 2 or hasattr(model, "gradient_rate")
 

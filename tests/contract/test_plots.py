@@ -1,6 +1,5 @@
 """Pictures show what the model does."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,12 +15,6 @@ from artmap_rs.plot import (
     plot_explanation,
     plot_stream,
 )
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def legend_of(ax):

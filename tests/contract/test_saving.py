@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import safetensors.numpy
-from matrix import ALL, answers, blobs, copy_of, every, is_online, noise, state
+from matrix import ALL, answers, blobs, copy_of, every, is_online, noise, shifted, state
 
 import artmap_rs
 
@@ -122,7 +122,7 @@ def test_released_files_open_whole(file, path):
     assert model.score_samples(queries).tolist() == pytest.approx(expected["score_samples"])
     if is_online(model):
         model.partial_fit(queries, expected["predict"])
-        assert model.score_samples(queries + 1).tolist() == pytest.approx(
+        assert model.score_samples(shifted(queries)).tolist() == pytest.approx(
             expected["after_learning"]
         )
 

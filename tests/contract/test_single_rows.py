@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score
 
 import artmap_rs
 
-testable = over(is_online, is_supervised)
+supervised_online = over(is_online, is_supervised)
 
 
 def awkward_stream(n_rows):
@@ -23,7 +23,7 @@ def awkward_stream(n_rows):
     return frame, np.where(np.arange(n_rows) % 50 == 49, -1, y)
 
 
-@testable
+@supervised_online
 @pytest.mark.parametrize("bounds", ["auto", "minmax"])
 def test_test_then_train_equals_a_loop(make, bounds):
     (frame, y), looped, expected = awkward_stream(320), make(bounds=bounds), []
@@ -36,7 +36,7 @@ def test_test_then_train_equals_a_loop(make, bounds):
     assert state(model) == state(looped)
 
 
-@testable
+@supervised_online
 def test_a_prediction_depends_neither_on_its_label_nor_on_later_rows(make):
     frame, y = awkward_stream(400)
     whole = make().test_then_train(frame, y)
@@ -57,7 +57,7 @@ def test_answering_leaves_no_trace_in_what_is_learned(make):
     assert state(asked) == state(silent)
 
 
-@testable
+@supervised_online
 def test_a_bad_row_anywhere_changes_nothing(make):
     X, y = blobs()
     model = make(bounds=(0, 100)).fit(X, y)
@@ -108,3 +108,54 @@ def test_the_answers_of_test_then_train_suit_scikit_learns_metrics(labels):
 def test_numbers_as_text_are_refused_from_the_first_row(make):
     with pytest.raises(ValueError, match="numbers written as text"):
         make().learn_one({"celsius": "20.5"}, 0)
+
+
+@over(is_online, is_classifier)
+@pytest.mark.parametrize("dtype", [np.int8, np.float32, str, object])
+def test_classes_may_come_in_any_order(make, dtype):
+    random = np.random.default_rng(0)
+    X, y = random.uniform(size=(150, 2)), random.integers(10, 60, size=150)
+    y = y.astype(str).astype(object) if dtype is object else y.astype(dtype)
+    whole, model = make(bounds=(0, 1)).partial_fit(X[:1], y[:1], classes=y), make(bounds=(0, 1))
+    model.partial_fit(X[:1], y[:1])
+    for row in range(1, len(y)):
+        whole.learn_one(X[row], y[row])
+        model.learn_one(X[row], y[row])
+        assert model.classes_.tolist() == sorted(set(y[: row + 1].tolist()))
+    assert model.classes_.dtype == y.dtype or dtype is str
+    assert state(model) == state(whole)
+    assert repr([model.predict_one(x) for x in X]) == repr(whole.predict(X).tolist())
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "dtype"),
+    [
+        (np.int8(1), 300, np.int64),
+        (np.float32(1), 2**24 + 1, np.float64),
+        (np.int64(1), 2**63, np.uint64),
+        (np.float64(1), 2**53 + 1, np.int64),
+        (np.int64(1), 1e30, np.float64),
+        (np.float64(-1), 1e19, np.float64),
+    ],
+)
+def test_the_type_of_the_classes_widens_to_hold_a_new_one(first, later, dtype):
+    model = artmap_rs.FuzzyARTMAP().partial_fit([[0]], np.array([first])).learn_one([1], later)
+    assert (model.classes_.tolist(), model.classes_.dtype) == ([first, later], dtype)
+    assert repr([model.predict_one([0]), model.predict_one([1])]) == repr(model.classes_.tolist())
+
+
+@pytest.mark.parametrize(("first", "later"), [(-1, 2**63 + 1), (2**53 + 1, 1e30)])
+def test_classes_that_fit_no_one_type_are_refused(first, later):
+    model = artmap_rs.FuzzyARTMAP().learn_one([0], first)
+    with pytest.raises(ValueError, match="do not fit 64-bit"):
+        model.learn_one([1], later)
+    assert model.classes_.tolist() == [first]
+
+
+def test_a_row_that_needs_too_many_axes_leaves_no_class_behind():
+    model = artmap_rs.BayesianARTMAP(covariance="full", feature_weights="equal")
+    model.partial_fit(np.random.default_rng(0).random((3, 520)), ["b"] * 3)
+    before = state(model)
+    with pytest.raises(ValueError, match="limited to 1024"):
+        model.learn_one(np.full(520, np.nan), "a")
+    assert (model.classes_.tolist(), state(model)) == (["b"], before)

@@ -19,9 +19,7 @@ from matrix import (
     answers,
     blobs,
     circle,
-    classifiers,
     copy_of,
-    every,
     having,
     is_online,
     is_single,
@@ -33,8 +31,6 @@ from matrix import (
     state,
 )
 from sklearn.base import is_classifier, is_regressor
-from sklearn.datasets import load_digits
-from sklearn.metrics import roc_auc_score
 
 import artmap_rs
 
@@ -128,13 +124,6 @@ def test_outputs_are_read_by_name(make):
         by_name.partial_fit(X, frame.rename(columns={"q": "r"}))
 
 
-@classifiers
-@pytest.mark.parametrize("labels", [["cat", "dog"], [True, False]])
-def test_an_abstention_can_be_filled_with_any_marker(make, labels):
-    answers = make().fit([[0], [1]], labels).predict_or_abstain([[0], [50]])
-    assert answers.filled("unknown").tolist() == [labels[0], "unknown"]
-
-
 @lasting_classifiers
 @pytest.mark.parametrize("is_sorted", [False, True], ids=["shuffled", "class by class"])
 def test_single_raw_rows_from_empty_do_as_well_as_fit(make, is_sorted):
@@ -145,16 +134,28 @@ def test_single_raw_rows_from_empty_do_as_well_as_fit(make, is_sorted):
     assert streamed.score(*test) >= make().fit(X, y).score(*test) - 0.02
 
 
-@online
-@pytest.mark.parametrize("bounds", ["auto", "minmax"])
-def test_a_feature_that_grows_for_ever_rarely_moves_the_categories(make, bounds):
-    (X, y), model, scales = blobs(3000, 2), make(bounds=bounds), set()
+def grown_for_ever(model):
+    """Learns rows one of whose features never stops rising. Returns them, and its upper bounds."""
+    (X, y), bounds = blobs(3000, 2), set()
     X[:, 0] = np.arange(len(X)) ** 2
     for x, label in zip(X, y, strict=True):
-        model.learn_one(x, label)
-        scales.add(model.bounds_[1][0] if bounds == "minmax" else None)
-    assert len(scales) < 300
+        bounds.add(model.learn_one(x, label).bounds_[1][0])
+    return X, y, bounds
+
+
+@online
+def test_a_feature_that_grows_for_ever_rarely_moves_the_categories(make):
+    model = make(bounds="minmax")
+    X, y, bounds = grown_for_ever(model)
+    assert len(bounds) < 300
     assert not is_classifier(model) or model.score(X[-300:], y[-300:]) > 0.85
+
+
+@online_classifiers
+def test_robust_scales_keep_up_with_such_a_feature(make):
+    model = make()
+    X, y, _ = grown_for_ever(model)
+    assert model.score(X[-300:], y[-300:]) > 0.85
 
 
 @over(is_online, is_single)
@@ -201,24 +202,6 @@ def test_a_change_of_purity_leaves_earlier_rows_as_they_were_learned(make):
         model.learn_one(x, label)
     gaussians = model.set_params(min_class_probability=0).learn_one(X[127], y[127]).gaussians_
     assert (gaussians.support - gaussians.class_counts.max(axis=1)).sum() <= 1
-
-
-@classifiers
-def test_unseen_classes_are_unfamiliar(make):
-    X, y = load_digits(return_X_y=True)
-    is_known = y < 8
-    model = make().fit(X[::2][is_known[::2]], y[::2][is_known[::2]])
-    assert roc_auc_score(is_known[1::2], model.score_samples(X[1::2])) > 0.85
-
-
-@every
-def test_the_progress_bar(make, capsys):
-    X, y = blobs()
-    make().fit(X, y)
-    assert capsys.readouterr().err == ""
-    make(verbose=True).fit(X, y)
-    last = capsys.readouterr().err.split("\r")[-1]
-    assert last.startswith(f"{type(make()).__name__}: " + ("100%" if is_online(make()) else ""))
 
 
 rows = st.lists(st.integers(-3, 3) | st.floats(-1e4, 1e4), min_size=2, max_size=2)

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matrix import noise
 from reference.boosted import Boosted
-from reference.boxes import Regressor, fuzzy, vote
+from reference.boxes import Regressor, fuzzy, neighbours, vote
 
 import artmap_rs
 
@@ -161,3 +161,23 @@ def test_a_repeated_point_passes_full_vigilance():
     model = artmap_rs.FuzzyARTMAP(vigilance=1, max_iter=3, **RAW).fit(X, y)
     assert model.n_categories_ == len(X)
     assert model.predict_or_abstain(X).tolist() == y.tolist()
+
+
+@given(problems(), st.sampled_from([0.3, 0.9, 0.99]), st.booleans())
+def test_boxes_read_as_neighbours(problem, vigilance, supervised):
+    (X, y, queries), make = problem, artmap_rs.FuzzyARTMAP if supervised else artmap_rs.PROBART
+    reference = fuzzy(vigilance, supervised=supervised).fit(X.tolist(), y)
+    model = make(vigilance=vigilance, readout="neighbors", **RAW).fit(X, y)
+    counts = np.array(count_table(reference.counts, len(model.classes_)))
+    expected = []
+    for x in queries.tolist():
+        sizes = [1 - sum(box.w) / len(x) for box in reference.categories]
+        gaps = [
+            1 - size - box.match(x) for size, box in zip(sizes, reference.categories, strict=True)
+        ]
+        weights = neighbours(zip(gaps, sizes, strict=True), counts.sum(axis=1))
+        totals = sum(weight * counts[j] / counts[j].sum() for j, weight in weights.items())
+        expected.append(totals / totals.sum())
+    at_every_level(
+        lambda: np.testing.assert_allclose(model.predict_proba(queries), expected, atol=1e-9)
+    )

@@ -90,7 +90,7 @@ def test_the_drift_ensemble(seed, dim, horizon, limit):
             np.testing.assert_allclose(found, reference.predict_proba(x), atol=1e-9)
         model.learn_one(x, label)
         reference.learn(x, label)
-    trust = np.reshape(reference.trust, (2, 3)).sum(axis=1)
+    trust = np.reshape(reference.trust, (len(horizons), -1)).sum(axis=1)
     np.testing.assert_allclose(model.horizon_weights_, trust / trust.sum())
 
 

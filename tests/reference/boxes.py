@@ -3,6 +3,8 @@
 from collections import Counter
 from functools import partial
 
+import numpy as np
+
 from .art import Artmap, in_order
 
 
@@ -76,3 +78,11 @@ class Regressor:
             for i in range(width):
                 outputs[i] += share * (w[i] + 1 - w[width + i]) / 2
         return outputs
+
+
+def neighbours(boxes, supports):
+    """The weight of each box that votes, given every box's distance from the row and its size."""
+    costs = [float(np.float32(distance + size / 16 + 0.01)) for distance, size in boxes]
+    weights = {j: (min(costs) / costs[j]) ** 6 for j in np.argsort(costs, kind="stable")[:8]}
+    rows = {j: max(supports[j], 1) for j, cost in enumerate(costs) if cost == min(costs)}
+    return weights | {j: len(rows) * count / sum(rows.values()) for j, count in rows.items()}

@@ -16,8 +16,8 @@ class Node:
 
 
 class Distributed:
-    def __init__(self, vigilance, contrast, learning_rate, distributes, counts, alpha=0.01):
-        self.rho, self.p, self.beta, self.alpha = vigilance, contrast, learning_rate, alpha
+    def __init__(self, vigilance, contrast, learning_rate, distributes, counts):
+        self.rho, self.p, self.beta, self.alpha = vigilance, contrast, learning_rate, 0.01
         self.distributes, self.counts, self.nodes = distributes, counts, []
 
     def signals(self, A):

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from .boxes import neighbours
 from .encoder import splitmix
 from .streams import Forgetful
 
@@ -44,13 +45,10 @@ def voter_weights(seed, place, dim):
 
 
 def ballot(voter, x, classes):
-    costs = {}
-    for j in voter.ranking(x)[:8]:
-        box = voter.categories[j]
-        costs[j] = (box.size(x) - box.size()) + 0.05 * box.size() + 0.01
+    sizes = [(box.size(x) - box.size(), box.size()) for box in voter.categories]
     totals = dict.fromkeys(classes, 0.0)
-    for j, cost in costs.items():
-        totals[voter.label(j)] += (min(costs.values()) / cost) ** 6
+    for j, weight in neighbours(sizes, [sum(counts.values()) for counts in voter.counts]).items():
+        totals[voter.label(j)] += weight
     return np.array(list(totals.values())) / sum(totals.values())
 
 
@@ -58,7 +56,7 @@ class Drift:
     def __init__(self, horizons, limit, dim, seed):
         self.voters, self.classes = [], []
         for horizon in horizons:
-            for vigilance in (0.7, 0.85, 0.95):
+            for vigilance in (0.7, 0.95):
                 box = partial(WeightedBox, weights=voter_weights(seed, len(self.voters), dim))
                 self.voters.append(Forgetful(horizon, limit, box, vigilance))
         self.trust = [1 / len(self.voters)] * len(self.voters)

@@ -1,17 +1,16 @@
-"""The encoder of a whole table, the learning of its weights, and the ensemble's pooling."""
+"""The encoder and the feature weights, in plain loops."""
 
 import math
 from collections import Counter
 
 import numpy as np
-from scipy.optimize import minimize
 
 
 def is_missing(value):
     return value is None or value != value
 
 
-def robust_scale(values, is_always_bent=False):
+def robust_scale(values, is_always_bent):
     """The map of a column that varies, as a function."""
     least, most = min(values), max(values)
     first, last = np.quantile(values, [0.1, 0.9])
@@ -34,7 +33,7 @@ def robust_scale(values, is_always_bent=False):
     return scale
 
 
-def column_axes(cells):
+def column_axes(cells, is_always_bent):
     """A function for each axis of a column, from a cell to its coordinate."""
     present = [cell for cell in cells if not is_missing(cell)]
     gaps = 1 - len(present) / len(cells)
@@ -50,15 +49,15 @@ def column_axes(cells):
     else:
         axes, median = [], np.median(present)
         if min(present) < max(present):
-            scale = robust_scale(present)
+            scale = robust_scale(present, is_always_bent)
             axes = [lambda cell: scale(median if is_missing(cell) else cell)]
         has_gap_axis = gaps > 0.02
     return axes + [lambda cell: 0.5 * is_missing(cell)] * has_gap_axis
 
 
-def encode(columns):
+def encode(columns, is_always_bent=False):
     """For each row and column, its coordinates."""
-    axes = [column_axes(cells) for cells in columns]
+    axes = [column_axes(cells, is_always_bent) for cells in columns]
     return [
         [[axis(cell) for axis in column] for cell, column in zip(row, axes, strict=True)]
         for row in zip(*columns, strict=True)
@@ -118,33 +117,3 @@ def learn_weights(rows, labels, seed):
         if (step + 1) % (10 * len(rows)) == 0:
             stages.append(weights)
     return stages
-
-
-def supports(ballots, kinds):
-    """F for each kind and class, from each voter's probabilities."""
-    return np.array(
-        [
-            np.mean([np.log(p + 0.05) for p, k in zip(ballots, kinds, strict=True) if k == kind], 0)
-            for kind in sorted(set(kinds))
-        ]
-    )
-
-
-def pooled(kind_supports, strengths, offsets, floor=0.002):
-    scores = offsets + sum(a * f for a, f in zip(strengths, kind_supports, strict=True))
-    shares = np.exp(scores - scores.max())
-    return (1 - floor) * shares / shares.sum() + floor / len(shares)
-
-
-def pooling_loss(strengths, offsets, cases):
-    pull = 0.5 * sum((a - 1.5 / len(strengths)) ** 2 for a in strengths)
-    misses = sum(-math.log(pooled(f, strengths, offsets, 0)[label]) for f, label in cases)
-    return misses + sum(b * b for b in offsets) + pull
-
-
-def least_pooling_loss(cases, n_kinds, n_classes):
-    return minimize(
-        lambda v: pooling_loss(v[:n_kinds], v[n_kinds:], cases),
-        np.r_[np.ones(n_kinds), np.zeros(n_classes)],
-        bounds=[(0, None)] * n_kinds + [(None, None)] * n_classes,
-    ).fun

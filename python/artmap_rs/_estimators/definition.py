@@ -2,7 +2,6 @@
 
 import inspect
 import re
-from operator import attrgetter
 from typing import TypeVar
 
 from .._base import ARTEstimator
@@ -20,6 +19,7 @@ vigilance : float from 0 to 1
     Higher gives more and smaller categories.
 alpha : float above 0
     The choice parameter. Small values favour the smallest category that holds a row.
+    In the Distributed family it is what a box's size costs, and at most 1.
 learning_rate : float above 0, at most 1
     1 is fast learning: a category grows to hold the row at once.
 match_tracking : "MT+", "MT-" or "off"
@@ -42,7 +42,8 @@ category_width : float above 0 or "auto"
 max_hypervolume : float above 0 or None
     The paper's S_max, in place of `category_width`.
 initial_variance_ratio : float above 0, at most 1, or "auto"
-    A new category's variance over σ². "auto" is 0.5, or 1 for full covariance.
+    A new category's variance over σ². "auto" is 0.5, or 1 for full covariance, and can be less
+    where features have unequal weights.
 min_class_probability : float from 0 to 1
     The least share of a category's rows that a row's class must reach by joining it.
 smoothing : float from 0, or "auto"
@@ -50,7 +51,8 @@ smoothing : float from 0, or "auto"
 covariance : "diag" or "full"
     Full covariances follow correlated features, at d times the cost.
 max_simplex_dim : int from 0 to 12
-    No simplexes are built when more features than this vary.
+    No simplexes are built when more features than this vary. Each level of text counts as a
+    feature, and a column with gaps as two.
 growth : "single" or "distributed"
     Whether only the nearest polytope that can grows towards a row, or all the near ones do.
     With "distributed", simplexes of one class may overlap.
@@ -63,7 +65,7 @@ volume_test : "smoothed" or "raw"
     or the category's own, as in the paper. With `smoothing=0` they are the same.
 box_output : "auto", "mean" or "center"
     A box answers with the mean target of its rows, which is ours, or with the center of its
-    target cluster, as in the papers. "auto" is "mean" if `bounds` is "auto".
+    target cluster, as in the papers. "auto" is "center" only if `bounds` is a pair.
 bounds : "auto", "minmax" or (low, high)
     "auto" scales each feature so that skew and wild values do not squeeze the rest.
     "minmax" is linear over the range seen, and widens along a stream.
@@ -73,6 +75,9 @@ feature_weights : "auto", "learned", "equal", array or mapping
     "auto", and else "equal". Features that a mapping by name leaves out count 1.
 categorical_features : "auto" or list of names or places
     Text and categorical dtypes always hold levels. A list adds columns of codes.
+readout : "winner" or "neighbors"
+    "winner" is the paper's rule. "neighbors" is ours: the eight nearest boxes vote, each with
+    a weight that falls with its distance and its size.
 class_weight : "balanced", mapping or None
     Multiplies each class's evidence when answering, so it can be changed after `fit`.
     "balanced" is the inverse of the class's count of rows, up to a ratio of 200.
@@ -105,7 +110,6 @@ def estimator(cls: type[Estimator]) -> type[Estimator]:
     own = re.findall(r"^(\w+) : ", text, flags=re.MULTILINE)
     defaults = defaults_of(cls)
     cls._param_names = tuple(defaults)
-    cls._param_values = attrgetter(*defaults)
     entries = [
         f"{name} : {kind}, default={defaults[name]!r}\n{meaning}"
         for name, kind, meaning in re.findall(r"^(\w+) : (.*)\n((?: .*\n)+)", _SHARED, re.MULTILINE)

@@ -14,7 +14,7 @@ class DriftARTMAP(Ensemble):
     Parameters
     ----------
     horizons : sequence of int or None, default=(4, 16, 64, 256, 1024, None)
-        Three voters for each keep a box for that many rows after it last learned. With None they
+        Two voters for each keep a box for that many rows after it last learned. With None they
         keep it until they are full.
     max_categories : int or None, default=1000
         The limit for each voter. A full one gives up the box that has gone longest without

@@ -18,9 +18,6 @@ class FuzzyARTMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
 
     Parameters
     ----------
-    readout : "winner" or "neighbors", default="winner"
-        "winner" is the paper's rule. "neighbors" is ours: the eight best boxes vote, each with
-        a weight that falls with its distance and its size.
     {shared}
 
     Attributes
@@ -69,6 +66,7 @@ class PROBART(OnlineClassifier, HasBoxes, Resonance):
     """
 
     vigilance: float = 0.95
+    readout: Literal["winner", "neighbors"] = "winner"
 
 
 @estimator
@@ -80,7 +78,8 @@ class ARTEMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
     class_contrast : float above 0, default=3
         The classes' totals are raised to this power.
     decision_criterion : float from 1, default=2
-        `predict_or_abstain` answers only if the best total is this many times the second.
+        With `abstain_rate=None`, `predict_or_abstain` answers only if the best total is this
+        many times the second.
     {shared}
 
     Attributes

@@ -14,8 +14,9 @@ class MicroARTMAP(Refining):
     Parameters
     ----------
     max_entropy : float from 0 to 64, "auto" or None, default="auto"
-        Training ends at this entropy of the classes, given the boxes, in bits. "auto" chooses it
-        by validation, and None is one pass.
+        Training ends at this entropy of the classes, given the boxes, in bits. None is one pass.
+        "auto" is ours: it chooses by validation, and deletes many boxes at once. A number gives
+        the published procedure.
     max_category_entropy : float from 0 to 64 or None, default=0
         The most that one box may add to that entropy by learning a row.
     initial_vigilance : float from 0 to 1, default=0.5
@@ -43,8 +44,8 @@ class MicroARTMAP(Refining):
     Examples
     --------
     >>> from artmap_rs import MicroARTMAP
-    >>> model = MicroARTMAP(max_entropy=0, initial_vigilance=0)
-    >>> model = model.fit([[0], [4], [5], [9]], ["out", "in", "in", "out"])
+    >>> model = MicroARTMAP(max_entropy=0, initial_vigilance=0, bounds=(-1, 10), shuffle=False)
+    >>> model = model.fit([[0], [9], [4], [5]], ["out", "out", "in", "in"])
     >>> model.n_categories_, model.predict_one([4.5])
     (2, 'in')
     """

@@ -26,10 +26,10 @@ class SimplexLayer(OnlineClassifier):
 
 @estimator
 class PolytopeARTMAP(SimplexLayer):
-    """Polytope ARTMAP: simplexes between training points, which never overlap.
+    """Polytope ARTMAP: simplexes between training points, which never overlap another class.
 
     A row takes the class of the simplex that contains it, or else of the nearest simplex or
-    loose point. The model keeps training points, and a saved file reveals them.
+    loose point. It is our reconstruction. It keeps training points, and a saved file reveals them.
 
     Parameters
     ----------
@@ -67,7 +67,7 @@ class PolytopeARTMAP(SimplexLayer):
 class BayesianPolytopeARTMAP(SimplexLayer, BayesianLayer):
     """Bayesian Polytope ARTMAP: simplexes where one class is alone, and Gaussians elsewhere.
 
-    The model keeps training points, and a saved file reveals them.
+    Its simplexes are our reconstruction. It keeps training points, and a saved file reveals them.
 
     Parameters
     ----------

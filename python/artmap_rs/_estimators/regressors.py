@@ -45,7 +45,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Online):
             fitted, table, targets = self._next_batch(X, y, None)
             with self._progress(table.n_rows) as bar:
                 core, values = fitted.core.tested_values(table, cast(Floats, targets.values), bar)
-            self._fitted = Fitted(core, None)
+            self._fitted = Fitted(core)
         values = values if fitted.is_flat else values.reshape(table.n_rows, -1)
         return np.ma.MaskedArray(values, np.isnan(values))
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from .._arguments import check_limit
 from .._classifier import Classifier
 from .._fitted import Fitted
-from .._params import check_limit
 from .._rule_list import RuleList, rules_of
 from .._rulebook import Category
 from .._text import Description, count, described, html_table

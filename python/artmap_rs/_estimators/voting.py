@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sklearn.utils.metaestimators import available_if
 from typing_extensions import Self
 
-from .. import _params
+from .. import _arguments
 from .._base import OPTIONS, ARTEstimator
 from .._classifier import Classifier, OnlineClassifier
 from .._core import checked_params
@@ -31,7 +31,7 @@ class VotingARTMAP(Ensemble, Forgetting):
         The kinds of voter, which take turns to fill `n_voters` places. None mixes Fuzzy
         ARTMAP, Bayesian ARTMAP and PROBART, each voter with feature weights of its own. The
         parameters below are the ensemble's to set, and not the voters'.
-    n_voters : int from 1 to 1000, default=54
+    n_voters : int from 1 to 1000, default=32
     pooling : "auto", "learned" or "mean", default="auto"
         "learned" gives each kind the say that its answers in training have earned, which also
         calibrates the probabilities. "mean" averages the kinds, and its default voters all see
@@ -59,7 +59,7 @@ class VotingARTMAP(Ensemble, Forgetting):
     """
 
     estimators: Sequence[Classifier] | None = None
-    n_voters: int = 54
+    n_voters: int = 32
     pooling: Literal["auto", "learned", "mean"] = "auto"
 
     partial_fit = available_if(_is_online)(Ensemble.partial_fit)
@@ -84,7 +84,7 @@ class VotingARTMAP(Ensemble, Forgetting):
 
     def _draw_seed(self) -> int:
         checked_params(self._kind, self._params_json())
-        return int(_params.generator(self.random_state).randint(2**31 - 1))
+        return int(_arguments.generator(self.random_state).randint(2**31 - 1))
 
     def _params_json(self) -> str:
         """The core could say only that the list is wrong, so each voter is checked alone first."""

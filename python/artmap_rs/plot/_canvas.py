@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 
+from .._arguments import is_integer
 from .._base import ARTEstimator
 from .._labels import as_labels
-from .._params import is_integer
 from .._shapes import TargetBoxes
 from .._text import as_text, feature_names
 from .._types import Floats

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
-from .._params import check_limit
+from .._arguments import check_limit
 from .._rulebook import outcomes
 from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
 from .._text import count
@@ -83,7 +83,7 @@ def _draw(canvas: Canvas, shapes: Shapes, chosen: Any) -> list[tuple[Artist, str
     is_gaussian, keys = isinstance(shapes, Gaussians), []
     if not is_point.all():
         style = "--" if is_gaussian else "-"
-        # Triangles do not overlap, so they can be filled however many there are.
+        # No triangle overlaps another class, so they can be filled however many there are.
         are_triangles = isinstance(shapes, Simplexes) and shapes.vertices.shape[1] <= 3
         fill = 0.3 if are_triangles else min(0.15, 1.5 / len(chosen))
         collection = PolyCollection(

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from .._arguments import is_integer
 from .._inputs import later_row
-from .._params import is_integer
 from .._shapes import levels_of
 from .._table import Coded, Table
 from .._text import as_text, clipped

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils import _safe_indexing
 
+from .._arguments import is_integer
 from .._estimators.drift import DriftARTMAP
 from .._labels import as_labels
-from .._params import is_integer
 from ._canvas import axes_or_new
 
 #: How often the trust is read.

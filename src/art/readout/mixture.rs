@@ -6,7 +6,7 @@ use crate::art::map_field::MapField;
 use crate::art::network::{Desk, Probe};
 use crate::data::rows::Rows;
 use crate::geometry::gaussian::Gaussians;
-use crate::geometry::{Candidate, Query};
+use crate::geometry::{Candidate, Query, TOGETHER};
 use crate::numeric::{argmax, normalise};
 
 /// Terms this far below the largest, in logarithms, are lost in its rounding.
@@ -125,8 +125,8 @@ impl Readout<Gaussians> for Mixture {
             }
             return;
         }
-        let together = rows.values().chunks(queries.len() * rows.width());
-        for (rows, classes) in together.zip(classes.chunks_mut(queries.len())) {
+        let together = rows.values().chunks(TOGETHER * rows.width());
+        for (rows, classes) in together.zip(classes.chunks_mut(TOGETHER)) {
             gaussians.present_all_smoothed(rows, &mut queries[..classes.len()]);
             for (class, query) in classes.iter_mut().zip(&*queries) {
                 *class = class_by_scan(categories, query, evidence);

@@ -13,7 +13,7 @@ use std::iter::repeat_n;
 use super::categories::{Categories, Learned};
 use super::map_field::Shares;
 use super::network::{Desk, Probe};
-use super::search::{Leader, leaders};
+use super::search::{Leader, Members, leader, leaders};
 use crate::data::rows::Rows;
 use crate::geometry::{Geometry, Query};
 use crate::numeric::{argmax, normalise};
@@ -45,8 +45,8 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     const SUMS_BALLOTS: bool = false;
 
     /// The categories that vote on the presented row, each with its weight.
-    fn ballots(&self, categories: &Categories<G>, query: &Query) -> Vec<(Leader, f64)> {
-        vec![(categories.winner(query), 1.0)]
+    fn ballots(&self, categories: &Categories<G>, query: &Query) -> Vec<(Members, f64)> {
+        vec![(categories.winner(query).members, 1.0)]
     }
 
     fn predict(
@@ -56,13 +56,21 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         desk: &mut Desk,
         classes: &mut [usize],
     ) {
-        for (x, class) in rows.iter().zip(classes) {
-            *class = if Self::SUMS_BALLOTS {
-                self.probabilities(categories, x, &mut desk.queries[0], &mut desk.evidence)
-            } else {
-                categories.geometry.present(x, desk.query());
-                categories.map.pooled_label(&categories.winner(desk.query()).members)
-            };
+        let Desk { queries, evidence } = desk;
+        if Self::SUMS_BALLOTS {
+            for (x, class) in rows.iter().zip(classes) {
+                *class = self.probabilities(categories, x, &mut queries[0], evidence);
+            }
+            return;
+        }
+        let together = categories.geometry.rows_together();
+        for (rows, classes) in
+            rows.values().chunks(together * rows.width()).zip(classes.chunks_mut(together))
+        {
+            categories.geometry.present_all(rows, &mut queries[..classes.len()]);
+            for (class, query) in classes.iter_mut().zip(&*queries) {
+                *class = categories.map.pooled_label(&categories.winner(query).members);
+            }
         }
     }
 
@@ -102,6 +110,19 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         })
     }
 
+    /// The presented row's [`familiarity`].
+    fn familiarity(Categories { geometry, map, .. }: &Categories<G>, query: &Query) -> f64 {
+        let rate = |Leader { members, choice, .. }: &Leader| {
+            let rows = members.iter().map(|&category| map.support(category)).sum();
+            (geometry.closeness(members[0], *choice, query), rows)
+        };
+        // Most winners have enough rows by themselves.
+        match leader(geometry, query, f64::NEG_INFINITY, |_| true).as_ref().map(rate) {
+            Some(winner) if winner.1 >= FAMILIAR_ROWS as u64 => familiarity([winner].into_iter()),
+            _ => familiarity(leaders(geometry, query, FAMILIAR_ROWS).iter().map(rate)),
+        }
+    }
+
     fn published_score(
         &self,
         categories: &Categories<G>,
@@ -135,11 +156,11 @@ fn tally<G: Geometry>(
     evidence: &mut [f64],
 ) {
     evidence.fill(0.0);
-    for (voter, weight) in readout.ballots(categories, query) {
+    for (members, weight) in readout.ballots(categories, query) {
         let add = |(class, share): (usize, f64)| evidence[class] += weight * share;
-        match voter.members[..] {
+        match members[..] {
             [only] => categories.map.shares(only).for_each(add),
-            _ => categories.map.pooled_shares(&voter.members).into_iter().for_each(add),
+            _ => categories.map.pooled_shares(&members).into_iter().for_each(add),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Readout, tally};
 use crate::art::categories::Categories;
 use crate::art::network::{Desk, Probe};
-use crate::art::search::{Leader, leaders};
+use crate::art::search::{Leader, Members, leaders};
 use crate::geometry::{Query, hyperbox::Hyperboxes};
 use crate::numeric::{argmax, normalise};
 
@@ -35,7 +35,7 @@ impl Readout<Hyperboxes> for Vote {
     const SUMS_BALLOTS: bool = true;
 
     /// In a weighted space a far row's choice can be negative.
-    fn ballots(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Leader, f64)> {
+    fn ballots(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Members, f64)> {
         let voters = leaders(&categories.geometry, query, self.n_active);
         let best = voters.first().map_or(0.0, |first| first.choice);
         let weigh = |voter: Leader| {
@@ -44,7 +44,7 @@ impl Readout<Hyperboxes> for Vote {
             } else {
                 enhance(voter.choice.max(0.0), best, self.contrast)
             };
-            (voter, weight)
+            (voter.members, weight)
         };
         voters.into_iter().map(weigh).collect()
     }

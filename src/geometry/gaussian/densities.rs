@@ -9,13 +9,17 @@
 //! 1 + g q for a full Σ and Π(1 + g z²) for a diagonal one, where g = N/(N+1)² and Σz² = q.
 
 use fearless_simd::{Simd, dispatch};
+use std::cell::RefCell;
 use std::f64::consts::TAU;
 
 use super::covariance::Form;
-use crate::geometry::{Query, scores::TileScores};
-use crate::numeric::cholesky;
+use super::groups::{outline, peak_and_least_q};
+use crate::geometry::Query;
+use crate::geometry::scores::{Scores, TileScores};
+use crate::geometry::shelf::{Key, Shape, Shelf};
 use crate::numeric::simd::{Block, LANES, Wide, level};
 use crate::numeric::tiles::Tiles;
+use crate::numeric::{self, cholesky, dot, plain::log_from_one};
 
 /// What a Gaussian's scores need besides q.
 #[derive(Clone, Copy)]
@@ -32,71 +36,114 @@ const SUMMARY_FIELDS: usize = 3;
 /// Half of a first-level cache of 32 KiB.
 const CACHED_BLOCKS: usize = 128;
 
-#[derive(Clone)]
-pub(super) struct Densities {
-    dim: usize,
-    form: Form,
-    /// The summary, the mean, and the factor with its diagonal inverted.
-    tiles: Tiles,
-    tiles_in_cache: usize,
+/// A record is the summary, the mean, and the factor with its diagonal inverted.
+#[derive(Clone, Copy)]
+pub(super) struct Density {
+    pub dim: usize,
+    pub form: Form,
+    /// The match is then an upper bound on −log det Σ after learning the row, and not −q / 2.
+    pub has_volumes: bool,
 }
 
-impl Densities {
-    pub fn new(dim: usize, form: Form) -> Self {
-        let fields = SUMMARY_FIELDS + dim + form.factor_len(dim);
-        Self {
-            dim,
-            form,
-            tiles: Tiles::new(fields),
-            tiles_in_cache: CACHED_BLOCKS.div_ceil(fields),
-        }
+impl Shape for Density {
+    fn dim(&self) -> usize {
+        self.dim
     }
 
-    pub fn put(&mut self, slot: usize, count: f64, mean: &[f64], factor: &[f64]) -> Summary {
-        let (dim, volume) = (self.dim as f64, self.form.log_determinant(factor, self.dim));
-        let summary = Summary {
-            peak: libm::log(count) - 0.5 * (volume + dim * libm::log(TAU)),
-            shrunk_volume: volume + dim * libm::log(count / (count + 1.0)),
-            gain: count / ((count + 1.0) * (count + 1.0)),
+    fn fields(&self) -> usize {
+        SUMMARY_FIELDS + self.dim + self.form.factor_len(self.dim)
+    }
+
+    /// It ends with precisions for which q ≥ Σ precision (x − μ)².
+    fn outline(&self, record: &[f64]) -> Key {
+        let (mean, factor) = record[SUMMARY_FIELDS..].split_at(self.dim);
+        let precision = |i: usize| match self.form {
+            Form::Diagonal => factor[i],
+            Form::Full => {
+                let (row, inverse) = (&cholesky::row(factor, i)[..i], cholesky::row(factor, i)[i]);
+                1.0 / (self.dim as f64 * (dot(row, row) + 1.0 / (inverse * inverse)))
+            }
         };
-        let mut factor = factor.to_vec();
-        self.form.diagonal(self.dim).for_each(|at| factor[at] = 1.0 / factor[at]);
-        let fields = [summary.peak, summary.shrunk_volume, summary.gain];
-        self.tiles.put(slot, fields.iter().chain(mean).chain(&factor).copied());
-        summary
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        self.tiles.truncate(len);
-    }
-
-    /// Scores each query, with −q / 2 for the match.
-    ///
-    /// A large model does not fit the first cache, so several rows share each load of a tile.
-    pub fn score(&self, queries: &mut [Query]) {
-        dispatch!(level(), simd => self.score_with::<_, false>(simd, queries));
-    }
-
-    /// Scores with, for the match, an upper bound on −log det Σ after learning the row.
-    pub fn score_with_volumes(&self, queries: &mut [Query]) {
-        dispatch!(level(), simd => self.score_with::<_, true>(simd, queries));
+        outline(record[0], mean, (0..self.dim).map(precision))
     }
 
     #[inline(always)]
-    fn score_with<S: Simd, const VOLUMES: bool>(&self, simd: S, queries: &mut [Query]) {
-        let (len, run) = (self.tiles.len().div_ceil(LANES), self.tiles_in_cache);
-        let mut first = 0;
-        while first < len {
-            for Query { input, scores, work, .. } in queries.iter_mut() {
-                work.resize(if self.form == Form::Full { self.dim } else { 0 }, Block::default());
-                let (x, work) = (&input[..], &mut work[..]);
+    fn highest(
+        &self,
+        record: &[f64],
+        outline: &[f64],
+        squares: impl Iterator<Item = f64>,
+    ) -> (f64, f64) {
+        let (peak, q) = peak_and_least_q(outline, self.dim, squares);
+        let matched = if self.has_volumes {
+            -record[1] - log_from_one(1.0 + record[2] * q)
+        } else {
+            -0.5 * q
+        };
+        (peak - 0.5 * q, matched)
+    }
+
+    fn score(&self, tiles: &Tiles, x: &[f64], scores: &mut Scores) {
+        self.score_run(tiles, 0, x, scores.tiles_for(tiles.len()));
+    }
+}
+
+impl Shelf<Density> {
+    pub fn put_gaussian(
+        &mut self,
+        slot: usize,
+        count: f64,
+        mean: &[f64],
+        mut factor: Vec<f64>,
+    ) -> Summary {
+        let Density { dim, form, .. } = self.shape;
+        let volume = form.log_determinant(&factor, dim);
+        let summary = Summary {
+            peak: libm::log(count) - 0.5 * (volume + dim as f64 * libm::log(TAU)),
+            shrunk_volume: volume + dim as f64 * libm::log(count / (count + 1.0)),
+            gain: count / ((count + 1.0) * (count + 1.0)),
+        };
+        form.diagonal(dim).for_each(|at| factor[at] = 1.0 / factor[at]);
+        let fields = [summary.peak, summary.shrunk_volume, summary.gain];
+        self.put(slot, fields.iter().chain(mean).chain(&factor).copied());
+        summary
+    }
+
+    /// Scores every Gaussian for each query.
+    ///
+    /// A large model does not fit the first cache, so several rows share each load of a tile.
+    pub fn score_all(&self, queries: &mut [Query]) {
+        let len = self.tiles.len().div_ceil(LANES);
+        let run = if queries.len() == 1 {
+            len.max(1)
+        } else {
+            CACHED_BLOCKS.div_ceil(self.shape.fields())
+        };
+        for first in (0..len).step_by(run) {
+            for Query { input, scores, is_scored, .. } in queries.iter_mut() {
                 let out = &mut scores.tiles_for(self.tiles.len())[first..len.min(first + run)];
-                for (offset, out) in out.iter_mut().enumerate() {
-                    self.kernel::<_, VOLUMES>(simd, self.tiles.get(first + offset), x, work, out);
-                }
+                self.shape.score_run(&self.tiles, first, input, out);
+                *is_scored = true;
             }
-            first += run;
         }
+    }
+}
+
+impl Density {
+    /// Scores the tiles from `first` on.
+    fn score_run(&self, tiles: &Tiles, first: usize, x: &[f64], out: &mut [TileScores]) {
+        thread_local!(static SOLVED: RefCell<Vec<Block>> = const { RefCell::new(Vec::new()) });
+        SOLVED.with_borrow_mut(|solved| {
+            let solved = numeric::first(solved, if self.form == Form::Full { self.dim } else { 0 });
+            dispatch!(level(), simd => for (offset, out) in out.iter_mut().enumerate() {
+                let tile = tiles.get(first + offset);
+                if self.has_volumes {
+                    self.kernel::<_, true>(simd, tile, x, solved, out);
+                } else {
+                    self.kernel::<_, false>(simd, tile, x, solved, out);
+                }
+            });
+        });
     }
 
     #[inline(always)]

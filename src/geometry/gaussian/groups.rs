@@ -1,16 +1,33 @@
 //! Sums a large diagonal mixture in few dimensions, bounding whole groups of small terms.
 
-use smallvec::SmallVec;
-
 use super::covariance::Form;
-use crate::numeric::{greater, put_row, tree::Tree};
+use crate::geometry::shelf::Key;
+use crate::numeric::put_row;
+use crate::numeric::tree::{Tree, gaps};
 
 /// Groups are split by peak as well as by place: on noisy data most categories have won one
 /// row, and together weigh less than a few others. A power of two keeps the peak exact.
 const PEAK_WEIGHT: f64 = 0.25;
 
-/// Each Gaussian under the key (μ, −μ, a multiple of −peak, precisions). A group's minima give
-/// its bounding box, its highest peak and its widest spread, which bound each of its terms.
+/// (μ, −μ, a multiple of −peak, precisions). A group's minima give its bounding box, its highest
+/// peak and its widest spread, which bound each of its terms.
+pub(super) fn outline(peak: f64, mean: &[f64], precisions: impl Iterator<Item = f64>) -> Key {
+    let corners = mean.iter().copied().chain(mean.iter().map(|value| -value));
+    corners.chain([-PEAK_WEIGHT * peak]).chain(precisions).collect()
+}
+
+/// A group's highest peak and least q, for a row at these squared distances from its box.
+#[inline(always)]
+pub(super) fn peak_and_least_q(
+    minima: &[f64],
+    dim: usize,
+    squares: impl Iterator<Item = f64>,
+) -> (f64, f64) {
+    let terms = squares.zip(&minima[2 * dim + 1..]).map(|(square, precision)| square * precision);
+    (-minima[2 * dim] / PEAK_WEIGHT, terms.sum())
+}
+
+/// Each smoothed Gaussian under its outline.
 #[derive(Clone)]
 pub(crate) struct Groups {
     dim: usize,
@@ -25,13 +42,17 @@ impl Groups {
     }
 
     pub fn new(dim: usize) -> Self {
-        Self { dim, tree: Tree::new(3 * dim + 1, 2 * dim + 1), keys: Vec::new() }
+        Self { dim, tree: Tree::new(3 * dim + 1, 0..2 * dim + 1), keys: Vec::new() }
     }
 
-    pub fn put(&mut self, category: usize, peak: f64, mean: &[f64], variances: &[f64]) {
-        let corners = mean.iter().copied().chain(mean.iter().map(|value| -value));
-        let key: SmallVec<[f64; 8]> =
-            corners.chain([-PEAK_WEIGHT * peak]).chain(variances.iter().map(|v| 1.0 / v)).collect();
+    pub fn put(
+        &mut self,
+        category: usize,
+        peak: f64,
+        mean: &[f64],
+        variances: impl Iterator<Item = f64>,
+    ) {
+        let key = outline(peak, mean, variances.map(|variance| 1.0 / variance));
         if let Some(old) = self.keys.chunks_exact(key.len()).nth(category) {
             self.tree.remove(category, old);
         }
@@ -51,12 +72,8 @@ impl Groups {
     /// The highest choice under these minima; for one category, its choice.
     #[inline(always)]
     fn highest(&self, minima: &[f64], x: &[f64]) -> f64 {
-        let dim = self.dim;
-        let squares = (0..dim).map(|i| {
-            let gap = greater(greater(minima[i] - x[i], x[i] + minima[dim + i]), 0.0);
-            gap * gap * minima[2 * dim + 1 + i]
-        });
-        -minima[2 * dim] / PEAK_WEIGHT - 0.5 * squares.sum::<f64>()
+        let (peak, q) = peak_and_least_q(minima, self.dim, gaps(minima, x).map(|gap| gap * gap));
+        peak - 0.5 * q
     }
 
     /// The largest choice of any category.

@@ -10,13 +10,14 @@ pub(crate) use groups::Groups;
 use std::collections::BTreeSet;
 
 use super::layer::{Layer, Quantity};
+use super::shelf::Shelf;
 use super::space::{Change, Space};
 use super::{Candidate, Geometry, Offsets, Query, Visitor};
 use crate::error::Result;
-use crate::numeric::{log_product, put, put_row, rows_equal_to, swap_remove_row, widened};
+use crate::numeric::{are_close, log_product, put, put_row, swap_remove_row, widened};
 use crate::support::monitor::Monitor;
 use crate::tensors::{ANY_COUNT, Reader, SCALED, Writer, consistent};
-use densities::{Densities, Summary};
+use densities::{Density, Summary};
 
 /// After a reset, a match in logarithms must be better by this much.
 pub(crate) const LOG_STEP: f64 = 1e-9;
@@ -66,8 +67,8 @@ pub(crate) struct Gaussians {
     means: Vec<f64>,
     factors: Vec<f64>,
     summaries: Vec<Summary>,
-    densities: Densities,
-    smoothed: Densities,
+    densities: Shelf<Density>,
+    smoothed: Shelf<Density>,
     /// The smoothed Gaussians again, once there are enough of them.
     groups: Option<Groups>,
     /// Categories that those two have yet to catch up with.
@@ -80,6 +81,7 @@ impl Gaussians {
             Width::Given(width) => width,
             Width::OfSpread(share) => share * spread,
         };
+        let density = Density { dim, form: settings.form, has_volumes: false };
         Self {
             dim,
             settings,
@@ -88,8 +90,11 @@ impl Gaussians {
             means: Vec::new(),
             factors: Vec::new(),
             summaries: Vec::new(),
-            densities: Densities::new(dim, settings.form),
-            smoothed: Densities::new(dim, settings.form),
+            densities: Shelf::new(
+                Density { has_volumes: settings.test == MatchTest::Volume, ..density },
+                true,
+            ),
+            smoothed: Shelf::new(density, false),
             groups: None,
             unsmoothed: BTreeSet::new(),
         }
@@ -103,7 +108,7 @@ impl Gaussians {
     /// The same for several rows, one after another in `rows`, with a query for each.
     pub fn present_all_smoothed(&self, rows: &[f64], queries: &mut [Query]) {
         rows.chunks_exact(self.dim).zip(&mut *queries).for_each(|(x, query)| query.set_input(x));
-        self.smoothed.score(queries);
+        self.smoothed.score_all(queries);
     }
 
     pub fn groups(&self) -> Option<&Groups> {
@@ -140,13 +145,19 @@ impl Gaussians {
             self.learning_ridge(category),
         );
         let mean = &self.means[category * self.dim..][..self.dim];
-        let summary = self.densities.put(category, self.counts[category] as f64, mean, &factor);
+        let summary =
+            self.densities.put_gaussian(category, self.counts[category] as f64, mean, factor);
         put(&mut self.summaries, category, summary);
         self.unsmoothed.insert(category);
         if self.groups.is_none() && Groups::pay_for(self.settings.form, self.dim, self.len()) {
             self.groups = Some(Groups::new(self.dim));
             self.unsmoothed.extend(0..self.len());
         }
+    }
+
+    /// What reading adds to every variance.
+    fn ridge(&self) -> f64 {
+        self.settings.smoothing * self.width * self.width
     }
 
     fn learning_smoothing(&self) -> f64 {
@@ -211,27 +222,23 @@ impl Geometry for Gaussians {
     }
 
     fn present(&self, x: &[f64], query: &mut Query) {
-        query.set_input(x);
-        match self.settings.test {
-            MatchTest::Likelihood | MatchTest::LogLikelihood => {
-                self.densities.score(std::slice::from_mut(query))
-            }
-            MatchTest::Volume => self.densities.score_with_volumes(std::slice::from_mut(query)),
-        }
+        self.densities.present(x, query);
     }
 
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
         match self.settings.test {
-            MatchTest::Likelihood => {
-                query.scores.sweep(libm::log(floor.max(0.0)) - SLACK, |candidate| {
+            MatchTest::Likelihood => self.densities.scan(
+                query,
+                libm::log(floor.max(0.0)) - SLACK,
+                |candidate: Candidate| {
                     visit(Candidate { matched: libm::exp(candidate.matched), ..candidate })
-                })
-            }
-            MatchTest::LogLikelihood => query.scores.sweep(floor, visit),
+                },
+            ),
+            MatchTest::LogLikelihood => self.densities.scan(query, floor, visit),
             MatchTest::Volume => {
                 let limit = 2.0 * self.dim as f64 * libm::log(self.width)
                     + self.dim as f64 * libm::log(self.settings.fill + self.learning_smoothing());
-                query.scores.sweep(floor - limit - SLACK, |candidate| {
+                self.densities.scan(query, floor - limit - SLACK, |candidate: Candidate| {
                     visit(Candidate {
                         matched: limit - self.volume_after(candidate, &query.input),
                         ..candidate
@@ -256,7 +263,7 @@ impl Geometry for Gaussians {
 
     /// Half the squared Mahalanobis distance. Inside is within two deviations, on average.
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
-        let (form, ridge) = (self.settings.form, self.settings.smoothing * self.width * self.width);
+        let (form, ridge) = (self.settings.form, self.ridge());
         let residual: Vec<f64> =
             x.iter().zip(self.mean(category)).map(|(x, mean)| x - mean).collect();
         let pulls = form.solve(&form.with_ridge(self.factor(category), self.dim, ridge), &residual);
@@ -265,7 +272,7 @@ impl Geometry for Gaussians {
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {
-        rows_equal_to(&self.means, &query.input).collect()
+        self.densities.at(&query.input, |&category| are_close(self.mean(category), &query.input))
     }
 
     /// A mixture sums all its terms anyway, each weighted by its count.
@@ -341,13 +348,20 @@ impl Geometry for Gaussians {
 
     /// Smoothing a full covariance costs far more than learning a row does.
     fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
-        let ridge = self.settings.smoothing * self.width * self.width;
+        let ridge = self.ridge();
         while let Some(category) = self.unsmoothed.pop_first() {
             let factor = self.settings.form.with_ridge(self.factor(category), self.dim, ridge);
             let mean = &self.means[category * self.dim..][..self.dim];
-            let summary = self.smoothed.put(category, self.counts[category] as f64, mean, &factor);
+            let summary =
+                self.smoothed.put_gaussian(category, self.counts[category] as f64, mean, factor);
             if let Some(groups) = &mut self.groups {
-                groups.put(category, summary.peak, mean, &factor);
+                let variances = self.factors[category * self.dim..][..self.dim].iter();
+                groups.put(
+                    category,
+                    summary.peak,
+                    mean,
+                    variances.map(|variance| variance + ridge),
+                );
             }
             if !self.unsmoothed.is_empty() {
                 monitor.advance(0)?;

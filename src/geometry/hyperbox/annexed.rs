@@ -1,6 +1,6 @@
 //! Boxes that each have a record of their own beside them, and another choice than Fuzzy ART's.
 
-use super::Hyperboxes;
+use super::{Hyperboxes, Purpose};
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
 use crate::geometry::space::{Change, Space};
@@ -12,7 +12,7 @@ use crate::tensors::{Reader, SCALED, Writer, consistent};
 #[derive(Clone, Copy)]
 pub(crate) enum Field {
     /// A coordinate for each axis.
-    Point(&'static str),
+    Point(Option<&'static str>),
     /// The same, taken from 1.
     Complement,
     /// One number, of at least 1.
@@ -52,7 +52,10 @@ pub(crate) struct Annexed<A> {
 
 impl<A: Annex> Annexed<A> {
     pub fn new(space: Space, learning_rate: f64, annex: A) -> Self {
-        let boxes = Hyperboxes { scores_all: true, ..Hyperboxes::new(space, 1.0, learning_rate) };
+        let boxes = Hyperboxes {
+            purpose: Purpose::AllScores,
+            ..Hyperboxes::new(space, 1.0, learning_rate)
+        };
         Self { annex, boxes, records: Vec::new() }
     }
 
@@ -209,11 +212,11 @@ impl<A: Annex> Geometry for Annexed<A> {
             let values =
                 (0..self.len()).flat_map(|j| self.parts(j).nth(place)).flat_map(|it| it.1).copied();
             match field {
-                Field::Point(name) => {
+                Field::Point(Some(name)) => {
                     layer.floats(name, Quantity::Position, &[self.len(), length], values)
                 }
                 Field::Count(name) => layer.floats(name, Quantity::Plain, &[self.len()], values),
-                Field::Complement => layer,
+                Field::Point(None) | Field::Complement => layer,
             }
         })
     }

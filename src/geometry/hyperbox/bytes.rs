@@ -7,14 +7,20 @@
 //! choice ≥ cutoff  ⇒  D (1 + size / (α + |w|)) ≤ d − cutoff (α + d)
 //! ```
 //!
-//! Both left sides are computed in steps of 1/255. Every rounding and every saturation lowers
-//! them, so no box is ruled out wrongly.
+//! Both left sides, and a neighbour's cost, are computed in steps of 1/255. Every rounding and
+//! every saturation lowers them, so no box is ruled out wrongly.
 
 use fearless_simd::{Simd, dispatch, prelude::*, u8x64, u16x32, u32x16};
+use smallvec::{SmallVec, smallvec};
+use std::cell::RefCell;
 
 use super::Weights;
-use crate::geometry::Visitor;
+use super::nearest::{NEIGHBOURS, SIZE_COST, Shortlist};
+use super::race::{ABSENT, Race, Steps, WORD_LANES};
+use crate::geometry::{Query, TOGETHER, Visitor};
+use crate::numeric::plain::map_in_eights;
 use crate::numeric::simd::{level, set_bits};
+use crate::numeric::{first, greater, lesser};
 
 const STEPS: f64 = 255.0;
 /// Keeps a value that lies on a step from being rounded to the next one.
@@ -22,7 +28,8 @@ const NUDGE: f64 = 1e-9;
 /// Steps allowed for each feature, to cover the nudge and the rounding of exact sums.
 const SLACK: f64 = 1e-3;
 const BYTE_LANES: usize = 64;
-const WORD_LANES: usize = 32;
+/// Where in memory a word has its low byte, and its high one.
+const BYTE_OF_HALF: [u8; 2] = 0x0100_u16.to_ne_bytes();
 /// Features summed in bytes before widening. Such sums seldom saturate for a near box.
 const FEATURES_PER_SUM: usize = 4;
 /// If even the nearest box is this many steps away for each feature, its sums do saturate and
@@ -32,11 +39,10 @@ const FAR: usize = 32;
 const FEW_FEATURES: usize = 20;
 /// Distances and sizes stop here, so that their sum stays below [`ABSENT`].
 const LONGEST: u16 = 32_000;
-/// The size of a lane without a box.
-const ABSENT: u16 = u16::MAX;
 /// Fractional bits of size / (α + |w|).
 const GAIN_BITS: u32 = 5;
 
+/// The two halves of a tile take turns, so that a mask and a shift widen the bytes to words.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Edges {
@@ -51,6 +57,8 @@ struct Sizes {
     gain: [u16; WORD_LANES],
     /// The largest D + size that the box's own vigilance allows.
     room: [u16; WORD_LANES],
+    /// What the size adds to its cost as a neighbour.
+    fee: [u16; WORD_LANES],
 }
 
 /// The boxes, rounded outwards to bytes.
@@ -61,25 +69,22 @@ pub(super) struct ByteBounds {
     sizes: Vec<[Sizes; 2]>,
 }
 
-/// The two left sides above, for each box.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Costs {
-    choice: [u16; WORD_LANES],
-    matched: [u16; WORD_LANES],
-}
-
-/// A row in bytes, and its costs.
+/// A row in bytes, and its distance from each box.
 #[derive(Clone, Default)]
 pub(crate) struct CoarseScores {
     /// Each byte four times over, because a word broadcasts straight from memory.
     codes: Vec<u32>,
-    costs: Vec<[Costs; 2]>,
+    distances: Vec<[Steps; 2]>,
+    /// Working space for a [`Race`].
+    costs: RefCell<Vec<[Steps; 2]>>,
 }
 
+/// Unlike a cast, this is compiled to SIMD.
 #[inline(always)]
 fn round_down(value: f64) -> u8 {
-    (value * STEPS + NUDGE) as u8
+    // Adding 2^52 leaves the nearest whole number in the low bits.
+    (lesser(greater(value * STEPS + (NUDGE - 0.5), 0.0), STEPS) + (1u64 << 52) as f64).to_bits()
+        as u8
 }
 
 #[inline(always)]
@@ -92,15 +97,20 @@ impl ByteBounds {
         let (dim, tile, lane) = (weights.dim, category / BYTE_LANES, category % BYTE_LANES);
         if tile == self.sizes.len() {
             self.edges.resize((tile + 1) * dim, Edges { lower: [u8::MAX; _], upper: [0; _] });
-            self.sizes.push([Sizes { size: [ABSENT; _], gain: [0; _], room: [0; _] }; 2]);
+            self.sizes.push(
+                [Sizes { size: [ABSENT; _], gain: [0; _], room: [0; _], fee: [ABSENT; _] }; 2],
+            );
         }
-        let (lower, complement) = weights.get(category).split_at(dim);
-        for ((edges, &lower), &complement) in
+        let mut codes: SmallVec<[u8; 128]> = smallvec![0; 2 * dim];
+        dispatch!(level(), _simd => map_in_eights(weights.get(category), &mut codes, round_down));
+        let (lower, complement) = codes.split_at(dim);
+        let place = 2 * (lane % WORD_LANES) + usize::from(BYTE_OF_HALF[lane / WORD_LANES]);
+        for ((edges, lower), complement) in
             self.edges[tile * dim..].iter_mut().zip(lower).zip(complement)
         {
             // The row is rounded down too, which brings it up to a step farther from this edge.
-            edges.lower[lane] = round_down(lower).saturating_sub(1);
-            edges.upper[lane] = u8::MAX - round_down(complement);
+            let (lower, upper) = (lower.saturating_sub(1), u8::MAX - complement);
+            (edges.lower[place], edges.upper[place]) = (lower.min(upper), upper);
         }
         let norm = weights.norms[category];
         let size = weights.total - norm;
@@ -108,6 +118,7 @@ impl ByteBounds {
         let vigilance = weights.vigilances.get(category).copied().unwrap_or(f64::NEG_INFINITY);
         sizes.room[lane % WORD_LANES] = limit_in_steps(weights.total * (1.0 - vigilance), dim);
         sizes.size[lane % WORD_LANES] = ((size * STEPS) as u16).min(LONGEST);
+        sizes.fee[lane % WORD_LANES] = ((SIZE_COST * size * STEPS) as u16).min(LONGEST);
         let gain = if norm < 0.0 { 0.0 } else { size / (weights.alpha + norm) };
         sizes.gain[lane % WORD_LANES] = (gain.min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
     }
@@ -116,132 +127,155 @@ impl ByteBounds {
         let (tile, lane) = (category / BYTE_LANES, category % BYTE_LANES);
         let sizes = &mut self.sizes[tile][lane / WORD_LANES];
         (sizes.size[lane % WORD_LANES], sizes.room[lane % WORD_LANES]) = (ABSENT, 0);
+        sizes.fee[lane % WORD_LANES] = ABSENT;
         self.sizes.truncate(category.div_ceil(BYTE_LANES));
         self.edges.truncate(self.sizes.len() * dim);
     }
 
-    pub fn score(&self, x: &[f64], scores: &mut CoarseScores) {
-        scores.codes.clear();
-        scores.codes.extend(x.iter().map(|&value| u32::from(round_down(value)) * 0x0101_0101));
-        scores.costs.resize(self.sizes.len(), Default::default());
-        let CoarseScores { codes, costs } = scores;
-        dispatch!(level(), simd => {
-            let nearest = self.kernel::<_, FEATURES_PER_SUM>(simd, codes, costs);
-            if usize::from(nearest) > FAR * x.len() && x.len() > FEW_FEATURES {
-                self.kernel::<_, 1>(simd, codes, costs);
-            }
-        });
-    }
-
-    /// Fills in the costs, and returns the least distance.
+    /// Scores each query, whose input is set.
     #[inline(always)]
-    fn kernel<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        codes: &[u32],
-        costs: &mut [[Costs; 2]],
-    ) -> u16 {
-        let (code_groups, last_codes) = codes.as_chunks::<N>();
-        let mut nearest = u16x32::splat(simd, ABSENT);
-        for ((tile, sizes), costs) in
-            self.edges.chunks_exact(codes.len()).zip(&self.sizes).zip(costs)
-        {
-            let (edge_groups, last_edges) = tile.as_chunks::<N>();
-            let mut distances: [u16x32<S>; 2] = gaps(simd, last_edges, last_codes).widen().into();
-            for (edges, codes) in edge_groups.iter().zip(code_groups) {
-                let (first, second) = gaps(simd, edges, codes).widen();
-                distances =
-                    [distances[0].saturating_add(first), distances[1].saturating_add(second)];
+    pub fn score<S: Simd>(&self, simd: S, dim: usize, queries: &mut [Query]) {
+        for Query { input, coarse, .. } in queries.iter_mut() {
+            let codes = first(&mut coarse.codes, dim);
+            map_in_eights(&input[..dim], codes, |value| u32::from(round_down(value)) * 0x0101_0101);
+            first(&mut coarse.distances, self.sizes.len());
+        }
+        let (groups, rest) = queries.as_chunks_mut::<TOGETHER>();
+        for group in groups {
+            self.kernel::<_, FEATURES_PER_SUM, _>(simd, dim, group.each_mut());
+        }
+        for query in rest {
+            self.kernel::<_, FEATURES_PER_SUM, _>(simd, dim, [query]);
+        }
+        for query in queries.iter_mut().filter(|_| dim > FEW_FEATURES) {
+            let mut nearest = u16x32::splat(simd, ABSENT);
+            for distances in query.coarse.distances[..self.sizes.len()].as_flattened() {
+                nearest = nearest.min(u16x32::from_slice(simd, &distances.0));
             }
-            for half in 0..2 {
-                let distance = distances[half].min(LONGEST);
-                nearest = nearest.min(distance);
-                let gain = u16x32::from_slice(simd, &sizes[half].gain);
-                let extra = (distance.min(u16::MAX >> GAIN_BITS) * gain) >> GAIN_BITS;
-                (distance + extra).store_slice(&mut costs[half].choice);
-                let size = u16x32::from_slice(simd, &sizes[half].size);
-                let reach = distance.saturating_add(size);
-                let fits = reach.simd_le(u16x32::from_slice(simd, &sizes[half].room));
-                fits.select(reach, u16x32::splat(simd, ABSENT))
-                    .store_slice(&mut costs[half].matched);
+            if usize::from(nearest.reduce_min()) > FAR * dim {
+                self.kernel::<_, 1, _>(simd, dim, [query]);
             }
         }
-        nearest.reduce_min()
     }
-}
 
-/// The distance from the row to each box of a tile, along a few features.
-#[inline(always)]
-fn gaps<S: Simd>(simd: S, edges: &[Edges], codes: &[u32]) -> u8x64<S> {
-    let mut sum = u8x64::splat(simd, 0);
-    for (edges, &code) in edges.iter().zip(codes) {
-        let x: u8x64<S> = u32x16::splat(simd, code).bitcast();
-        let below = u8x64::from_slice(simd, &edges.lower).saturating_sub(x);
-        let above = x.saturating_sub(u8x64::from_slice(simd, &edges.upper));
-        sum = sum.saturating_add(below | above);
-    }
-    sum
-}
-
-impl CoarseScores {
-    /// [`Geometry::scan`](crate::geometry::Geometry::scan), scoring exactly what the costs allow.
-    pub(super) fn sweep(
+    /// Fills in the distances of `ROWS` rows, which share each load of the edges.
+    #[inline(always)]
+    fn kernel<S: Simd, const N: usize, const ROWS: usize>(
         &self,
-        weights: &Weights,
-        input: &[f64],
-        floor: f64,
-        visit: &mut impl Visitor,
+        simd: S,
+        dim: usize,
+        queries: [&mut Query; ROWS],
     ) {
-        let dim = weights.total;
-        let mut examine = |category: usize| {
-            let cutoff = visit(weights.respond(category, input));
-            limit_in_steps(dim - cutoff * (weights.alpha + dim), weights.dim)
-        };
-        let match_limit = limit_in_steps(dim * (1.0 - floor), weights.dim);
-        dispatch!(level(), simd => self.sweep_with(simd, match_limit, &mut examine));
+        let (tiles, zero) = (self.sizes.len(), u16x32::splat(simd, 0));
+        let mut rows = queries.map(|Query { coarse, .. }| {
+            (coarse.codes[..dim].as_chunks::<N>(), &mut coarse.distances[..tiles])
+        });
+        for tile in 0..tiles {
+            let (groups, last) = self.edges[tile * dim..][..dim].as_chunks::<N>();
+            let mut sums = [[zero; 2]; ROWS];
+            for (group, edges) in groups.iter().enumerate() {
+                for (sums, (codes, _)) in sums.iter_mut().zip(&rows) {
+                    add_gaps(simd, edges, &codes.0[group], sums);
+                }
+            }
+            for (sums, (codes, distances)) in sums.iter_mut().zip(&mut rows) {
+                if !last.is_empty() {
+                    add_gaps(simd, last, codes.1, sums);
+                }
+                sums[0].min(LONGEST).store_slice(&mut distances[tile][0].0);
+                sums[1].min(LONGEST).store_slice(&mut distances[tile][1].0);
+            }
+        }
     }
 
-    /// Examines boxes in bands of rising cost, so that the limit soon excludes nearly all others.
+    /// [`Geometry::scan`](crate::geometry::Geometry::scan), scoring exactly what the costs allow.
+    pub fn sweep(&self, weights: &Weights, query: &Query, floor: f64, visit: &mut impl Visitor) {
+        let total = weights.total;
+        let mut examine = |category: usize| {
+            let cutoff = visit(weights.respond(category, &query.input));
+            limit_in_steps(total - cutoff * (weights.alpha + total), weights.dim)
+        };
+        let room = limit_in_steps(total * (1.0 - floor), weights.dim);
+        dispatch!(level(), simd => self.sweep_with(simd, &query.coarse, room, &mut examine));
+    }
+
+    /// The cheapest boxes go first, so that the limit soon excludes nearly all others.
     #[inline(always)]
     fn sweep_with<S: Simd>(
         &self,
         simd: S,
-        match_limit: u16,
+        scores: &CoarseScores,
+        room: u16,
         examine: &mut dyn FnMut(usize) -> u16,
     ) {
-        let costs = self.costs.as_flattened();
-        let mut minima = u16x32::splat(simd, ABSENT);
-        for costs in costs {
-            minima = minima.min(costs.passing(simd, match_limit));
+        let costs = &mut scores.costs.borrow_mut();
+        let mut race = Race::new(simd, first(costs, self.sizes.len()));
+        let halves = self.sizes.as_flattened().iter().zip(scores.distances.as_flattened());
+        for (half, (sizes, distance)) in halves.enumerate() {
+            let distance = u16x32::from_slice(simd, &distance.0);
+            let gain = u16x32::from_slice(simd, &sizes.gain);
+            let extra = (distance.min(u16::MAX >> GAIN_BITS) * gain) >> GAIN_BITS;
+            let reach = distance.saturating_add(u16x32::from_slice(simd, &sizes.size));
+            let fits = reach.simd_le(u16x32::from_slice(simd, &sizes.room).min(room));
+            race.enter(half, fits.select(distance + extra, u16x32::splat(simd, ABSENT)));
         }
-        let (mut from, mut to, mut limit) = (0, minima.reduce_min(), ABSENT - 1);
-        while from <= limit && to < ABSENT {
-            for (block, costs) in costs.iter().enumerate() {
-                // Costs below `from` wrap round, and so fail this test too.
-                let lanes = (costs.passing(simd, match_limit) - from).simd_le(to - from);
-                if !lanes.any_true() {
-                    continue;
-                }
-                for lane in set_bits(lanes.to_bitmask()) {
-                    if costs.choice[lane] <= limit {
-                        limit = examine(block * WORD_LANES + lane);
-                    }
+        let mut limit = ABSENT - 1;
+        while let Some(category) = race.take_cheapest_champion(limit) {
+            limit = examine(category);
+        }
+        if !race.may_have_more(limit) {
+            return;
+        }
+        for tile in 0..self.sizes.len() {
+            for lane in set_bits(race.within(tile, limit)) {
+                if race.cost(tile * BYTE_LANES + lane) <= limit {
+                    limit = examine(tile * BYTE_LANES + lane);
                 }
             }
-            // A visitor that wants several boxes gets a band with a dozen or more before the rest.
-            let wants_several = from == 0 && limit == ABSENT - 1;
-            let dozenth = || *minima.to_array().select_nth_unstable(11).1;
-            from = to + 1;
-            to = if wants_several { dozenth().max(from).min(limit) } else { limit };
+        }
+    }
+
+    /// Lists at least the cheapest neighbours, from more boxes than there are lanes.
+    #[inline(always)]
+    pub fn list_neighbours<S: Simd>(
+        &self,
+        simd: S,
+        scores: &CoarseScores,
+        dim: usize,
+        list: &mut Shortlist<S>,
+    ) {
+        let costs = &mut scores.costs.borrow_mut();
+        let mut race = Race::new(simd, first(costs, self.sizes.len()));
+        let halves = self.sizes.as_flattened().iter().zip(scores.distances.as_flattened());
+        for (half, (sizes, distance)) in halves.enumerate() {
+            let fee = u16x32::from_slice(simd, &sizes.fee);
+            race.enter(half, u16x32::from_slice(simd, &distance.0).saturating_add(fee));
+        }
+        for lane in set_bits(race.leading_lanes(NEIGHBOURS)).take(NEIGHBOURS) {
+            list.offer(race.take_champion(lane));
+        }
+        list.set_bar();
+        let mut limit = limit_in_steps(list.reach(), dim);
+        for tile in 0..self.sizes.len() {
+            for lane in set_bits(race.within(tile, limit)) {
+                if list.offer_and_thin_out(tile * BYTE_LANES + lane) {
+                    limit = limit_in_steps(list.reach(), dim);
+                }
+            }
         }
     }
 }
 
-impl Costs {
-    /// The choice costs, with [`ABSENT`] for boxes that cannot match.
-    #[inline(always)]
-    fn passing<S: Simd>(&self, simd: S, match_limit: u16) -> u16x32<S> {
-        let passes = u16x32::from_slice(simd, &self.matched).simd_le(match_limit);
-        passes.select(u16x32::from_slice(simd, &self.choice), u16x32::splat(simd, ABSENT))
+/// Adds the distance from the row to each box of a tile, along a few features.
+#[inline(always)]
+fn add_gaps<S: Simd>(simd: S, edges: &[Edges], codes: &[u32], sums: &mut [u16x32<S>; 2]) {
+    let mut sum = u8x64::splat(simd, 0);
+    for (edges, &code) in edges.iter().zip(codes) {
+        let x: u8x64<S> = u32x16::splat(simd, code).bitcast();
+        let (lower, upper) =
+            (u8x64::from_slice(simd, &edges.lower), u8x64::from_slice(simd, &edges.upper));
+        sum = sum.saturating_add(x.max(lower) - x.min(upper));
     }
+    let pairs: u16x32<S> = sum.bitcast();
+    *sums = [sums[0].saturating_add(pairs & 0xff), sums[1].saturating_add(pairs >> 8)];
 }

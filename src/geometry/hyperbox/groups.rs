@@ -3,26 +3,29 @@
 //! With D the L1 distance from the row to a box, |I ∧ w| = |w| − D. A group's bounding box is
 //! no farther than any member, so with the group's largest |w| it bounds choice and match.
 
+use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
 use super::{Weights, lanes};
 use crate::geometry::{Query, Visitor};
-use crate::numeric::{greater, tree::Tree};
+use crate::numeric::{greater, simd::level, tree::Tree};
 
 /// Far above the rounding error of a bound, far below a difference worth pruning.
 const SLACK: f64 = 1e-12;
 
 /// Groups are split by size as well as by place, and sooner: one large box makes its whole
 /// group hard to rule out. A power of two keeps the norm exact.
-const SIZE_WEIGHT: f64 = 4.0;
+pub(super) const SIZE_WEIGHT: f64 = 4.0;
 
 pub(super) fn tree(dim: usize) -> Tree {
-    Tree::tiled(2 * dim + 2, 2 * dim + 2)
+    Tree::tiled(2 * dim + 4, 0..2 * dim + 2)
 }
 
-/// The record of the lanes, then a multiple of −|w|. A group's minima are its bounding box and largest norm.
+/// The record of the lanes, and minus the D that its own vigilance allows.
+/// A group's minima have its bounding box, its largest norm and its longest such D.
 pub(super) fn key(category: usize, weights: &Weights) -> SmallVec<[f64; 16]> {
-    lanes::record(category, weights).chain([-SIZE_WEIGHT * weights.norms[category]]).collect()
+    let norm = weights.norms[category];
+    lanes::record(category, weights).chain([weights.least_overlap(category) - norm]).collect()
 }
 
 pub(super) fn scan(
@@ -38,11 +41,15 @@ pub(super) fn scan(
         let distance: f64 =
             gaps.map(|(w, i)| greater(w[0] - i[0], 0.0) + greater(w[1] - i[1], 0.0)).sum();
         let overlap = -minima[input.len() + 1] / SIZE_WEIGHT - distance * (1.0 - SLACK) + SLACK;
-        if overlap < least_overlap { f64::INFINITY } else { -overlap * minima[input.len()] }
+        if overlap < least_overlap || distance > -minima[input.len() + 3] {
+            f64::INFINITY
+        } else {
+            -overlap * minima[input.len()]
+        }
     };
     let scores = &mut query.group_scores.borrow_mut();
     tree.search_leaves(f64::INFINITY, negated_choice, |leaf, cutoff| {
-        lanes::score(&leaf.tiles, input, weights.surplus(), scores);
+        dispatch!(level(), simd => lanes::score(simd, &leaf.tiles, input, weights, scores));
         -lanes::scan(scores, weights, floor, -cutoff, |lane| leaf.ids[lane], visit)
     });
 }

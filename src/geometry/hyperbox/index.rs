@@ -1,7 +1,9 @@
 //! The choice among three ways of scanning boxes, which all give the same answers.
 
+use fearless_simd::Simd;
+
 use super::{Weights, bytes::ByteBounds, groups, lanes};
-use crate::geometry::{Query, Visitor};
+use crate::geometry::{Query, Visitor, shelf::pays_to_group};
 use crate::numeric::{tiles::Tiles, tree::Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,16 +13,25 @@ pub(super) enum Kind {
     Groups,
 }
 
-impl Kind {
-    /// The fastest kind for boxes learned from noisy data. `benches/kernels.rs` times each.
-    pub fn for_size(dim: usize, len: usize) -> Self {
-        const GROUPS_FROM: [usize; 7] = [0, 256, 512, 3000, 12_000, 50_000, 200_000];
-        if GROUPS_FROM.get(dim).is_some_and(|&least| len >= least) {
-            Kind::Groups
-        } else if dim > 2 && len > 32 {
-            Kind::Bytes
-        } else {
-            Kind::Lanes
+/// What the boxes are mostly asked for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Search,
+    Neighbours,
+    /// Every box's |I ∧ w|, so that no index can help.
+    AllScores,
+}
+
+impl Purpose {
+    /// For boxes learned from noisy data. `benches/kernels.rs` times each kind.
+    pub fn fastest_index(self, dim: usize, len: usize) -> Kind {
+        match self {
+            Self::AllScores => Kind::Lanes,
+            Self::Neighbours if (33..1500).contains(&len) => Kind::Bytes,
+            _ if pays_to_group(dim, len) => Kind::Groups,
+            // In a plane, too many boxes are too close together for bytes to tell the best one.
+            _ if len > 32 && dim > 2 => Kind::Bytes,
+            _ => Kind::Lanes,
         }
     }
 }
@@ -35,7 +46,7 @@ pub(super) enum Index {
 impl Index {
     pub fn new(kind: Kind, weights: &Weights) -> Self {
         let mut index = match kind {
-            Kind::Lanes => Index::Lanes(Tiles::new(2 * weights.dim + 1)),
+            Kind::Lanes => Index::Lanes(Tiles::new(2 * weights.dim + 3)),
             Kind::Bytes => Index::Bytes(ByteBounds::default()),
             Kind::Groups => Index::Groups(groups::tree(weights.dim)),
         };
@@ -77,13 +88,15 @@ impl Index {
         }
     }
 
-    #[inline]
-    pub fn present(&self, weights: &Weights, query: &mut Query) {
+    #[inline(always)]
+    pub fn present<S: Simd>(&self, simd: S, weights: &Weights, queries: &mut [Query]) {
         match self {
             Index::Lanes(tiles) => {
-                lanes::score(tiles, &query.input, weights.surplus(), &mut query.scores)
+                for query in queries {
+                    lanes::score(simd, tiles, &query.input, weights, &mut query.scores);
+                }
             }
-            Index::Bytes(bounds) => bounds.score(&query.input[..weights.dim], &mut query.coarse),
+            Index::Bytes(bounds) => bounds.score(simd, weights.dim, queries),
             Index::Groups(_) => {}
         }
     }
@@ -94,7 +107,7 @@ impl Index {
             Index::Lanes(_) => {
                 lanes::scan(&query.scores, weights, floor, f64::NEG_INFINITY, |lane| lane, visit);
             }
-            Index::Bytes(_) => query.coarse.sweep(weights, &query.input, floor, visit),
+            Index::Bytes(bounds) => bounds.sweep(weights, query, floor, visit),
             Index::Groups(tree) => groups::scan(tree, weights, query, floor, visit),
         }
     }

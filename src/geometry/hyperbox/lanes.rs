@@ -8,36 +8,54 @@
 //! The overlaps are exact. Division is slow, so the search runs on products with reciprocals,
 //! and only the boxes that it visits are divided.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
-use super::Weights;
-use crate::geometry::scores::{Scores, TileScores};
+use super::{Weights, groups::SIZE_WEIGHT};
+use crate::geometry::scores::Scores;
 use crate::geometry::{Candidate, Visitor};
-use crate::numeric::simd::{Wide, level};
+use crate::numeric::simd::Wide;
 use crate::numeric::tiles::Tiles;
 
-/// A box's fields: w, then 1 / (α + |w|).
+/// A box's fields: w, 1 / (α + |w|), a multiple of −|w| for the groups, and its least overlap.
 pub(super) fn record(category: usize, weights: &Weights) -> impl Iterator<Item = f64> {
-    weights.get(category).iter().copied().chain([1.0 / weights.denominator(category)])
-}
-
-#[inline]
-pub(super) fn score(tiles: &Tiles, input: &[f64], surplus: f64, scores: &mut Scores) {
-    let out = scores.tiles_for(tiles.len());
-    dispatch!(level(), simd => kernel(simd, tiles, input, surplus, out));
+    weights.get(category).iter().copied().chain([
+        1.0 / weights.denominator(category),
+        -SIZE_WEIGHT * weights.norms[category],
+        weights.least_overlap(category),
+    ])
 }
 
 #[inline(always)]
-fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], surplus: f64, out: &mut [TileScores]) {
+pub(super) fn score<S: Simd>(
+    simd: S,
+    tiles: &Tiles,
+    input: &[f64],
+    weights: &Weights,
+    scores: &mut Scores,
+) {
+    // Told the length, the compiler unrolls the loop and keeps a plane's row in registers.
+    match <&[f64; 4]>::try_from(input) {
+        Ok(&plane) => kernel(simd, tiles, &plane, weights, scores),
+        Err(_) => kernel(simd, tiles, input, weights, scores),
+    }
+}
+
+#[inline(always)]
+fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], weights: &Weights, scores: &mut Scores) {
+    let out = scores.tiles_for(tiles.len());
+    let (surplus, has_vigilances) = (weights.surplus(), !weights.vigilances.is_empty());
     let pairs = input.as_chunks::<2>().0;
     for (tile, out) in tiles.iter().zip(out) {
         let mut overlap = Wide::splat(simd, 0.0);
-        for (weights, values) in tile.as_chunks::<2>().0.iter().zip(pairs) {
+        for (weights, values) in tile[..input.len()].as_chunks::<2>().0.iter().zip(pairs) {
             overlap = overlap + Wide::splat(simd, values[0]).min(Wide::load(simd, &weights[0]));
             overlap = overlap + Wide::splat(simd, values[1]).min(Wide::load(simd, &weights[1]));
         }
         overlap = overlap - surplus;
         (overlap * Wide::load(simd, &tile[input.len()])).store(&mut out.choices);
+        if has_vigilances {
+            overlap = overlap.or_lowest_below(Wide::load(simd, &tile[input.len() + 2]));
+        }
         overlap.store(&mut out.matches);
     }
 }
@@ -57,8 +75,9 @@ pub(super) fn scan(
         lowered(cutoff),
         lowered(floor * weights.total),
         |Candidate { index, matched: overlap, .. }| {
-            let category = category_of(index);
-            cutoff = visit(weights.candidate(category, overlap));
+            if overlap > f64::NEG_INFINITY {
+                cutoff = visit(weights.candidate(category_of(index), overlap));
+            }
             lowered(cutoff)
         },
     );

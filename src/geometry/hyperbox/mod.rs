@@ -7,18 +7,24 @@ mod bytes;
 mod groups;
 mod index;
 mod lanes;
+mod nearest;
+mod race;
 #[cfg(test)]
 mod tests;
 
 pub(super) use bytes::CoarseScores;
+pub(crate) use nearest::Neighbour;
+
+use fearless_simd::dispatch;
 
 use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
-use super::{CENTRE_COST, Candidate, Geometry, Offsets, Query, Visitor};
+use super::{CENTRE_COST, Candidate, Geometry, Offsets, Query, TOGETHER, Visitor};
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, greater, lesser, put, put_row};
+use crate::numeric::{plain::map_in_eights, simd::level};
 use crate::tensors::{Reader, SCALED, Writer, consistent};
-use index::{Index, Kind};
+use index::{Index, Kind, Purpose};
 
 /// The weights, and the equations on them. Every index must agree with [`Weights::respond`].
 #[derive(Clone)]
@@ -58,6 +64,11 @@ impl Weights {
         self.alpha + greater(self.norms[category], 0.0)
     }
 
+    /// A little less than the |I ∧ w| that a box's own vigilance asks for.
+    fn least_overlap(&self, category: usize) -> f64 {
+        self.vigilances.get(category).map_or(f64::MIN, |vigilance| (vigilance - 1e-9) * self.total)
+    }
+
     /// The choice (eq. 1) and the match (eq. 2), from |I ∧ w|.
     #[inline(always)]
     fn candidate(&self, index: usize, overlap: f64) -> Candidate {
@@ -80,8 +91,7 @@ pub(crate) struct Hyperboxes {
     weights: Weights,
     learning_rate: f64,
     index: Index,
-    /// Whether a query must get every box's |I ∧ w|, so that no index can help.
-    scores_all: bool,
+    purpose: Purpose,
 }
 
 impl Hyperboxes {
@@ -99,11 +109,16 @@ impl Hyperboxes {
             vigilances: Vec::new(),
         };
         Self {
-            index: Index::new(Kind::for_size(dim, 0), &weights),
+            index: Index::new(Kind::Lanes, &weights),
             weights,
             learning_rate,
-            scores_all: false,
+            purpose: Purpose::Search,
         }
+    }
+
+    /// The same boxes, indexed for [`Hyperboxes::nearest`].
+    pub fn for_neighbours(self) -> Self {
+        Self { purpose: Purpose::Neighbours, ..self }
     }
 
     /// The best match that a category can still give: |w| / d.
@@ -137,6 +152,17 @@ impl Hyperboxes {
         self.commit(self.len(), query);
     }
 
+    /// The same for a copy of a category of `other`, with its vigilance.
+    pub fn push_copy(&mut self, other: &Self, category: usize) {
+        self.weights.vigilances.push(other.vigilances()[category]);
+        self.edit(self.len(), |values| values.extend(other.weights.get(category)));
+    }
+
+    /// One category's response to a row that has been presented to any boxes of this space.
+    pub fn respond(&self, category: usize, query: &Query) -> Candidate {
+        self.weights.respond(category, &query.input)
+    }
+
     fn replace_all(&mut self, values: Vec<f64>) {
         let dim = self.weights.dim;
         self.weights.norms =
@@ -146,7 +172,7 @@ impl Hyperboxes {
     }
 
     fn best_index(&self) -> Kind {
-        if self.scores_all { Kind::Lanes } else { Kind::for_size(self.weights.dim, self.len()) }
+        self.purpose.fastest_index(self.weights.dim, self.len())
     }
 
     /// Changes or appends one weight through `edit`, keeping the index in step.
@@ -165,6 +191,8 @@ impl Hyperboxes {
 }
 
 impl Geometry for Hyperboxes {
+    const FOLLOWS_SIZE: bool = true;
+
     fn len(&self) -> usize {
         self.weights.norms.len()
     }
@@ -175,12 +203,25 @@ impl Geometry for Hyperboxes {
 
     #[inline]
     fn present(&self, x: &[f64], query: &mut Query) {
-        query.input.resize(2 * x.len(), 0.0);
-        let (plain, complement) = query.input.split_at_mut(x.len());
-        for ((plain, complement), &value) in plain.iter_mut().zip(complement).zip(x) {
-            (*plain, *complement) = (value, 1.0 - value);
-        }
-        self.index.present(&self.weights, query);
+        self.present_all(x, std::slice::from_mut(query));
+    }
+
+    fn present_all(&self, rows: &[f64], queries: &mut [Query]) {
+        let dim = self.weights.dim;
+        dispatch!(level(), simd => {
+            for (row, Query { input, .. }) in queries.iter_mut().enumerate() {
+                input.resize(2 * dim, 0.0);
+                let (x, (plain, complement)) = (&rows[row * dim..][..dim], input.split_at_mut(dim));
+                map_in_eights(x, plain, |value| value);
+                map_in_eights(x, complement, |value| 1.0 - value);
+            }
+            self.index.present(simd, &self.weights, queries);
+        });
+    }
+
+    /// The exact scores of several rows would push many boxes out of the cache.
+    fn rows_together(&self) -> usize {
+        if self.index.kind() == Kind::Lanes && self.len() > 256 { 1 } else { TOGETHER }
     }
 
     #[inline]
@@ -197,13 +238,13 @@ impl Geometry for Hyperboxes {
     }
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
-        let cost = |(axis, &x): (usize, &f64)| {
-            let (lower, upper) = self.extent(category, axis);
+        let (lower, complement) = self.weights.get(category).split_at(self.weights.dim);
+        let cost = |((&lower, complement), &x): ((&f64, &f64), &f64)| {
+            let upper = 1.0 - complement;
             greater(greater(lower - x, x - upper), 0.0)
                 + CENTRE_COST * (x - (lower + upper) / 2.0).abs()
         };
-        -query.input[..self.weights.dim].iter().enumerate().map(cost).sum::<f64>()
-            / self.weights.total
+        -lower.iter().zip(complement).zip(&query.input).map(cost).sum::<f64>() / self.weights.total
     }
 
     /// The L1 distance, over d.
@@ -242,11 +283,12 @@ impl Geometry for Hyperboxes {
         let rate = self.learning_rate;
         let learned = |i: f64, w: f64| rate * lesser(i, w) + (1.0 - rate) * w;
         let pairs = query.input.iter().zip(self.weights.get(category));
-        let changes = pairs.fold(false, |changes, (&i, &w)| changes | (learned(i, w) != w));
+        let changes = dispatch!(level(), _simd => pairs.fold(false, |any, (&i, &w)| any | (learned(i, w) != w)));
         if changes {
             self.edit(category, |values| {
                 let weight = &mut values[category * query.input.len()..];
-                weight.iter_mut().zip(&query.input).for_each(|(w, &i)| *w = learned(i, *w));
+                let pairs = weight.iter_mut().zip(&query.input);
+                dispatch!(level(), _simd => pairs.for_each(|(w, &i)| *w = learned(i, *w)));
             });
         }
         changes
@@ -273,18 +315,25 @@ impl Geometry for Hyperboxes {
         }
     }
 
-    fn follow(&mut self, Change { motion, added, .. }: Change) {
+    fn follow(&mut self, Change { motion, added, total_weight, .. }: Change) {
         let Some(motion) = motion else { return };
         let dim = self.weights.dim;
-        let mut values = Vec::with_capacity(self.len() * 2 * (dim + added.len()));
-        for weight in self.weights.values.chunks_exact(2 * dim) {
-            values.extend((0..dim).map(|axis| motion.position(axis, weight[axis])));
-            values.extend(added);
-            values
-                .extend((0..dim).map(|axis| 1.0 - motion.position(axis, 1.0 - weight[dim + axis])));
-            values.extend(added.iter().map(|value| 1.0 - value));
+        let mut values = vec![0.0; self.len() * 2 * (dim + added.len())];
+        let corners =
+            values.chunks_exact_mut(dim + added.len()).zip(self.weights.values.chunks_exact(dim));
+        for (number, (corner, old)) in corners.enumerate() {
+            // Every other one is the complement of an upper corner.
+            let flip = |values: &mut [f64]| {
+                values.iter_mut().filter(|_| number % 2 == 1).for_each(|it| *it = 1.0 - *it)
+            };
+            let (known, new) = corner.split_at_mut(dim);
+            known.copy_from_slice(old);
+            flip(known);
+            motion.move_point(known);
+            new.copy_from_slice(added);
+            flip(corner);
         }
-        self.weights.dim += added.len();
+        (self.weights.dim, self.weights.total) = (dim + added.len(), total_weight);
         self.replace_all(values);
     }
 

@@ -1,19 +1,11 @@
+use fearless_simd::Level;
 use proptest::prelude::*;
 use smallvec::SmallVec;
 
 use super::*;
 use crate::art::search::{Leader, best, leaders};
-use crate::numeric::simd::{available_levels, force_level};
-use crate::support::testing::{seeded, uniform};
+use crate::support::testing::{self, at_every_level, points, seeded};
 
-/// Points on a grid of `steps`, where ties abound, or anywhere when `steps` is 0.
-fn points(seed: u64, count: usize, steps: u8) -> Vec<f64> {
-    let snap =
-        |v: f64| if steps == 0 { v } else { (v * f64::from(steps)).round() / f64::from(steps) };
-    uniform(seed, count).into_iter().map(snap).collect()
-}
-
-/// Boxes of all sizes, built through every edit that an index has to follow.
 /// An odd seed gives a weighted space, with coordinates beyond 0 and 1.
 fn grown(dim: usize, len: usize, alpha: f64, seed: u64, steps: u8) -> Hyperboxes {
     let (mut space, mut rows) = (Space::cube(dim), points(seed, 2 * len * dim, steps));
@@ -21,23 +13,16 @@ fn grown(dim: usize, len: usize, alpha: f64, seed: u64, steps: u8) -> Hyperboxes
         space.total_weight = (0.3 * dim as f64).max(1.0);
         rows.iter_mut().for_each(|value| *value = 1.3 * *value - 0.2);
     }
-    let (mut boxes, mut query) = (Hyperboxes::new(space, alpha, 1.0), Query::default());
-    for (row, x) in rows.chunks(dim).enumerate() {
-        boxes.present(x, &mut query);
-        match (row % 8, best(&boxes, &query, f64::NEG_INFINITY, |_| true)) {
-            (1 | 3, Some(nearest)) => drop(boxes.learn(nearest.index, &query)),
-            (5, _) => drop(boxes.learn(row % boxes.len(), &query)),
-            (7, _) => boxes.commit(row % boxes.len(), &query),
-            (6, _) if row % 3 == 0 => boxes.remove(row % boxes.len()),
-            _ => boxes.commit(boxes.len(), &query),
-        }
-    }
-    boxes
+    testing::grown(Hyperboxes::new(space, alpha, 1.0), &rows, dim)
 }
 
 fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
-    let mut query = Query::default();
-    boxes.present(x, &mut query);
+    // The row is scored together with others, and must get what it gets alone.
+    let (mut queries, mut alone) = (<[Query; TOGETHER]>::default(), Query::default());
+    boxes.present_all(&[&vec![0.5; (TOGETHER - 1) * x.len()], x].concat(), &mut queries);
+    boxes.present(x, &mut alone);
+    let [.., query] = queries;
+    assert_eq!(leaders(boxes, &alone, 5), leaders(boxes, &query, 5));
     let mut plain: Vec<_> =
         (0..boxes.len()).map(|j| boxes.weights.respond(j, &query.input)).collect();
     plain.sort_by(|a, b| b.choice.total_cmp(&a.choice));
@@ -50,6 +35,11 @@ fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
         }
     }
     assert_eq!(leaders(boxes, &query, 5), expected);
+    let mut cheapest: Vec<_> =
+        (0..boxes.len()).map(|j| dispatch!(Level::baseline(), simd => boxes.weights.neighbour(simd, j, &query.input))).collect();
+    cheapest.sort();
+    cheapest.truncate(cheapest.partition_point(|it| it.cost() == cheapest[0].cost()).max(8));
+    assert_eq!(boxes.nearest(&query, &mut Vec::new()), cheapest);
     // A floor that equals a match exactly is the hardest case for a bound.
     for floor in plain.iter().take(4).map(|c| c.matched).chain([0.0, 0.9, 1.0]) {
         let expected = plain.iter().find(|c| c.matched >= floor).copied();
@@ -60,8 +50,8 @@ fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
 proptest! {
     #![proptest_config(seeded(24))]
     #[test]
-    fn own_vigilances_hide_no_box_that_meets_them(dim in 3..20usize, steps in 0..16u8, seed: u64) {
-        let (all, mut query) = (grown(dim, 400, 1e-3, seed, steps), Query::default());
+    fn own_vigilances_hide_no_box_that_meets_them(dim in prop::sample::select(vec![1, 2, 3, 7, 19]), len in 100..900usize, steps in 0..16u8, seed: u64) {
+        let (all, mut query) = (grown(dim, len, 1e-3, seed, steps), Query::default());
         for x in points(!seed, 8 * dim, steps).chunks(dim) {
             all.present(x, &mut query);
             let plain: Vec<_> = (0..all.len()).map(|j| all.weights.respond(j, &query.input)).collect();
@@ -94,10 +84,7 @@ proptest! {
         indexes.extend((dim < 8).then(|| Index::new(Kind::Groups, &boxes.weights)));
         for index in indexes {
             boxes.index = index;
-            for level in available_levels() {
-                force_level(level).unwrap();
-                rows.chunks(dim).for_each(|x| assert_equals_plain_scan(&boxes, x));
-            }
+            at_every_level(|| rows.chunks(dim).for_each(|x| assert_equals_plain_scan(&boxes, x)));
         }
     }
 }

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 use std::sync::LazyLock;
 
-use super::keys::{self, Nearest, in_steps};
+use super::keys;
 use super::mesh::{Cell, Corners, Growth, Mesh};
+use super::nearest::{Nearest, in_steps};
 use super::points::{LOOSE, Point, Role, VERTEX};
 use super::shape::TOLERANCE;
 use crate::geometry::eviction::Usage;

@@ -2,7 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::keys::{self, Key, Nearest};
+use super::keys::{self, Key};
+use super::nearest::Nearest;
 use super::points::{INNER, LOOSE, Point, Points, Role};
 use super::shape::Simplex;
 use crate::geometry::Offsets;
@@ -319,9 +320,9 @@ impl Mesh {
     }
 
     pub fn relabel(&mut self, new_classes: &[usize]) {
-        self.points.edit_all(self.axes.len(), |point| point.class = new_classes[point.class]);
+        self.points.relabel(new_classes);
         self.cells.iter_mut().for_each(|cell| cell.class = new_classes[cell.class]);
-        self.refile_cells();
+        keys::relabel(&mut self.cell_tree, new_classes);
     }
 
     fn refile_cells(&mut self) {

@@ -5,6 +5,7 @@ mod eviction;
 mod keys;
 mod learning;
 mod mesh;
+mod nearest;
 mod points;
 mod shape;
 mod storage;

@@ -1,6 +1,7 @@
 //! The training points that a mesh keeps, each once.
 
-use super::keys::{self, Key, Nearest};
+use super::keys::{self, Key};
+use super::nearest::Nearest;
 use super::shape::Simplex;
 use crate::geometry::eviction::Usage;
 use crate::numeric::{are_close, distance, put, tree::Tree};
@@ -164,7 +165,12 @@ impl Points {
         }
     }
 
-    /// Changes every point's coordinates or class.
+    pub fn relabel(&mut self, new_classes: &[usize]) {
+        self.slots.iter_mut().flatten().for_each(|point| point.class = new_classes[point.class]);
+        keys::relabel(&mut self.tree, new_classes);
+    }
+
+    /// Changes every point's coordinates.
     pub fn edit_all(&mut self, dim: usize, edit: impl Fn(&mut Point)) {
         self.tree = keys::tree(dim);
         for (id, slot) in self.slots.iter_mut().enumerate() {

@@ -22,13 +22,12 @@ impl Census {
         picks.iter().zip(order).rev().for_each(|(&pick, &row)| first_rows[pick] = row);
         let (mut map, mut is_divisible) = (MapField::default(), vec![false; winners.len()]);
         first_rows.iter().enumerate().for_each(|(slot, &row)| map.commit(slot, classes[row]));
-        let (mut x, mut first) = (vec![0.0; dim], vec![0.0; dim]);
+        let mut pair = vec![0.0; 2 * dim];
         for (&pick, &row) in picks.iter().zip(order) {
             map.record(pick, classes[row]);
             if !is_divisible[pick] && row != first_rows[pick] {
-                source(row, &mut x);
-                source(first_rows[pick], &mut first);
-                is_divisible[pick] = x != first;
+                source(&[row, first_rows[pick]], &mut pair);
+                is_divisible[pick] = pair[..dim] != pair[dim..];
             }
         }
         Self { winners, map, places: picks, is_divisible }

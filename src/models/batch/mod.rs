@@ -2,11 +2,13 @@
 //! epoch the worst boxes give way to smaller ones, until some measure of error reaches a goal.
 
 mod census;
+mod changes;
 mod templates;
 mod validation;
 
 pub(super) use census::{Census, renumber};
-pub(super) use templates::{TOLERANCE, pick};
+pub(super) use changes::Changes;
+pub(super) use templates::TOLERANCE;
 
 use super::design::{Built, Limits};
 use crate::art::artmap::Artmap;

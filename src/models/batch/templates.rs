@@ -29,7 +29,7 @@ impl Readout<Hyperboxes> for Vigilances {
 
 /// The best template that the presented row matches within the template's own vigilance.
 /// None of `vigilances` is below `least`.
-pub(crate) fn pick(
+pub(super) fn pick(
     boxes: &Hyperboxes,
     vigilances: &[f64],
     least: f64,

@@ -71,7 +71,7 @@ fn trace(
 ) -> Result<Curve> {
     // The limit on categories is for the final model, which then shows that it stopped short.
     let mut path = method.path(training, empty.categories.geometry.clone(), 0.0, Raising::Broad);
-    let (mut curve, mut desk, mut best) = (Curve::new(), Desk::new(0), 0);
+    let (mut curve, mut desk, mut best) = (Curve::new(), Desk::default(), 0);
     while curve.len() < method.max_epochs() {
         let epoch = path.next_epoch(monitor)?;
         let (templates, error) = (epoch.templates(empty), epoch.measure);

@@ -1,11 +1,10 @@
-//! The columns that a model takes, and what it answers with.
+//! The columns that a model takes.
 
 use serde::{Deserialize, Serialize};
 
-use super::labels::Label;
 use super::rows::Rows;
 use crate::error::{Error, Result, require};
-use crate::limits::{MAX_CLASSES, MAX_FEATURES};
+use crate::limits::MAX_FEATURES;
 
 /// The columns of a table. Make them from a count, as in `4.into()`, or from names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,88 +99,5 @@ impl Columns {
             "each of the {what} needs a name"
         );
         Ok(())
-    }
-}
-
-/// A classifier's classes. Inside the model, a class is its place among them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Classes {
-    /// In rising order.
-    pub labels: Vec<Label>,
-    /// The numpy type that they came in, if they came from Python.
-    pub dtype: Option<String>,
-}
-
-impl Classes {
-    /// These classes and those of `labels`, if any is new.
-    pub fn including(&self, labels: &[Label]) -> Option<Self> {
-        let new = labels.iter().filter(|label| self.code(label).is_none());
-        let mut labels: Vec<Label> = new.cloned().collect();
-        if labels.is_empty() {
-            return None;
-        }
-        labels.extend(self.labels.iter().cloned());
-        labels.sort();
-        labels.dedup();
-        Some(Self { labels, dtype: None })
-    }
-
-    pub fn code(&self, label: &Label) -> Option<usize> {
-        self.labels.binary_search(label).ok()
-    }
-
-    pub fn check(&self, max_categories: usize) -> Result<()> {
-        let (labels, count) = (&self.labels, self.labels.len());
-        require!(count <= MAX_CLASSES, "a model has 1 to {MAX_CLASSES} classes, got {count}");
-        require!(
-            count <= max_categories,
-            "max_categories={max_categories} cannot hold {count} classes; each needs a category"
-        );
-        require!(labels.iter().all(Label::is_valid), "a label must be finite, and fit 64 bits");
-        require!(labels.is_sorted_by(|a, b| a < b), "the classes must be in rising order");
-        if let [first, .., last] = &labels[..] {
-            let (one, other) = (first.family(), last.family());
-            require!(one == other, "the labels mix {one} and {other}; keep to one type");
-        }
-        Ok(())
-    }
-}
-
-/// What a model answers with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Outcome {
-    Clusters,
-    Classes(Classes),
-    Outputs {
-        columns: Columns,
-        /// Whether the one output came as a list, and not as a column.
-        is_flat: bool,
-    },
-}
-
-/// What training rows are to be mapped to.
-#[derive(Clone, Copy, Debug)]
-pub enum Targets<'a> {
-    /// Nothing, for a clusterer.
-    None,
-    /// A label for each row, for a classifier.
-    Labels(&'a [Label]),
-    /// Real outputs for each row, for a regressor.
-    Values(Rows<'a>),
-}
-
-/// [`Targets`], with each label as the place of a known class.
-#[derive(Clone, Copy)]
-pub(crate) enum CodedTargets<'a> {
-    None,
-    Classes(&'a [usize]),
-    Values(Rows<'a>),
-}
-
-impl<'a> CodedTargets<'a> {
-    /// A row's real outputs. Only a regressor's rows have any.
-    pub fn values(self, row: usize) -> &'a [f64] {
-        if let Self::Values(values) = self { values.get(row) } else { &[] }
     }
 }

@@ -1,0 +1,175 @@
+//! How an ensemble answers. Each voter takes many rows in turn, while it is in the cache.
+
+use std::sync::Mutex;
+
+use super::pool::{Pool, add_supports, support};
+use super::{Unit, Voting};
+use crate::art::network::{Admit, Answers, Desk, Probe};
+use crate::data::rows::Rows;
+use crate::geometry::Query;
+use crate::numeric::{argmax, greater, lesser, normalise};
+
+/// Far more than the order of summation can change a class's score by, for each unit of say.
+const MARGIN: f64 = 1e-9;
+/// Asking any voter costs about as much as so many numbers in its categories do.
+const OVERHEAD: usize = 20_000;
+
+/// The row that was last answered and its supports, since a stream learns that row next.
+/// Whatever changes a voter must clear it, as a copy does.
+#[derive(Default)]
+pub(super) struct LastAnswer(Mutex<(Vec<f64>, Vec<f64>)>);
+
+impl Clone for LastAnswer {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl LastAnswer {
+    fn keep(&self, x: &[f64], supports: Vec<f64>) {
+        if let Ok(mut last) = self.0.try_lock() {
+            x.clone_into(&mut last.0);
+            last.1 = supports;
+        }
+    }
+
+    pub fn take(&mut self, x: &[f64]) -> Option<Vec<f64>> {
+        let (row, supports) = self.0.get_mut().ok()?;
+        Some(std::mem::take(supports)).filter(|supports| !supports.is_empty() && row == x)
+    }
+}
+
+/// How far the highest score is above the next.
+fn lead(scores: &[f64]) -> f64 {
+    let (first, second) = scores.iter().fold((f64::MIN, f64::MIN), |(first, second), &score| {
+        (greater(first, score), greater(second, lesser(first, score)))
+    });
+    first - second
+}
+
+impl Voting {
+    /// The pool's F: kind by kind, then row by row, then class by class.
+    pub(super) fn supports(&self, rows: Rows, n_classes: usize, query: &mut Query) -> Vec<f64> {
+        let mut ballots = vec![0.0; rows.count() * n_classes];
+        let mut supports = vec![0.0; self.crew.n_kinds() * ballots.len()];
+        for (seat, voter) in self.crew.seats.iter().zip(&self.voters) {
+            voter.vote(rows.iter(), n_classes, query, &mut ballots);
+            add_supports(&mut supports[seat.kind * ballots.len()..], seat.weight, &ballots);
+        }
+        supports
+    }
+
+    /// Gives each row its class as soon as the voters that are left could not change it. Returns
+    /// the rows that are too close to call.
+    fn settle_early(
+        &self,
+        pool: &Pool,
+        rows: Rows,
+        desk: &mut Desk,
+        classes: &mut [usize],
+    ) -> Vec<usize> {
+        let mut voters: Vec<_> = self.says().zip(&self.voters).filter(|it| it.0 > 0.0).collect();
+        let worth = |(say, voter): &(f64, &Unit)| say / (voter.network.numbers() + OVERHEAD) as f64;
+        voters.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        let (n_classes, all): (_, f64) = (desk.evidence.len(), voters.iter().map(|it| it.0).sum());
+        pool.scores(&[], &mut desk.evidence);
+        let (mut open, mut scores): (Vec<_>, _) =
+            ((0..rows.count()).collect(), desk.evidence.repeat(rows.count()));
+        let (mut ballots, mut left, head_start) =
+            (vec![0.0; scores.len()], all, lead(&desk.evidence));
+        for (say, voter) in voters {
+            voter.vote(
+                open.iter().map(|&row| rows.get(row)),
+                n_classes,
+                desk.query(),
+                &mut ballots,
+            );
+            add_supports(&mut scores, say, &ballots);
+            left -= say;
+            let needed = left * support(1.0) + MARGIN * (1.0 + all);
+            if needed > head_start + (all - left) * support(1.0) {
+                continue;
+            }
+            let mut kept = 0;
+            for place in 0..open.len() {
+                let own = place * n_classes..(place + 1) * n_classes;
+                if lead(&scores[own.clone()]) > needed {
+                    classes[open[place]] = argmax(&scores[own]);
+                } else {
+                    open[kept] = open[place];
+                    scores.copy_within(own, kept * n_classes);
+                    kept += 1;
+                }
+            }
+            open.truncate(kept);
+            scores.truncate(kept * n_classes);
+        }
+        open
+    }
+
+    fn weighted(&self) -> impl Iterator<Item = (f64, &Unit)> {
+        self.crew.seats.iter().map(|seat| seat.weight).zip(&self.voters)
+    }
+
+    pub(super) fn weighted_mean(&self, mut value: impl FnMut(&Unit) -> f64) -> f64 {
+        let total: f64 = self.weighted().map(|(weight, voter)| weight * value(voter)).sum();
+        total / self.weighted().map(|(weight, _)| weight).sum::<f64>()
+    }
+}
+
+impl Answers for Voting {
+    fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
+        if let Some(pool) = &self.pool {
+            let supports = self.supports(Rows::of(x, x.len()), evidence.len(), query);
+            pool.probabilities(&supports, evidence);
+            self.last_answer.keep(x, supports);
+            return argmax(evidence);
+        }
+        let mut ballot = vec![0.0; evidence.len()];
+        evidence.fill(0.0);
+        for (weight, voter) in self.weighted() {
+            voter.probabilities(x, query, &mut ballot);
+            evidence.iter_mut().zip(&ballot).for_each(|(total, share)| *total += weight * share);
+        }
+        normalise(evidence);
+        argmax(evidence)
+    }
+
+    fn all_probabilities(&self, rows: Rows, desk: &mut Desk, out: &mut [f64]) {
+        let (n_classes, out) = (desk.evidence.len(), out.chunks_exact_mut(desk.evidence.len()));
+        let Some(pool) = self.pool.as_ref().filter(|_| rows.count() > 1) else {
+            return rows
+                .iter()
+                .zip(out)
+                .for_each(|(x, out)| _ = self.probabilities(x, desk.query(), out));
+        };
+        let all = self.supports(rows, n_classes, desk.query());
+        for (row, out) in out.enumerate() {
+            let kinds = all.chunks_exact(n_classes).skip(row).step_by(rows.count());
+            pool.probabilities(&kinds.flatten().copied().collect::<Vec<_>>(), out);
+        }
+    }
+
+    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+        let unsettled = match &self.pool {
+            Some(pool) if rows.count() > 1 => self.settle_early(pool, rows, desk, classes),
+            _ => (0..rows.count()).collect(),
+        };
+        for row in unsettled {
+            classes[row] =
+                self.probabilities(rows.get(row), &mut desk.queries[0], &mut desk.evidence);
+        }
+    }
+
+    /// Abstains when most of the weight does.
+    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+        let answering =
+            self.weighted_mean(|voter| f64::from(voter.recognise(probe, desk).is_some()));
+        (answering >= 0.5 - 1e-9).then(|| self.predict_one(probe.clipped, desk))
+    }
+
+    /// Only the voters have categories.
+    fn strongest(&self, _x: &[f64], _query: &mut Query, _admit: Admit) -> Option<usize> {
+        None
+    }
+}
