@@ -50,7 +50,8 @@ def test_links_lead_somewhere(page):
         assert file.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            plain = (re.sub(r"[^\w -]", "", heading) for heading in headings)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in plain]
 
 
 def test_docstring_examples():
