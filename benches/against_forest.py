@@ -46,7 +46,7 @@ def main(frames):
         ratios = ours / theirs
         ends = (f"{ratios[i]:.2g}, {list(frames)[i]}" for i in (ratios.argmin(), ratios.argmax()))
         means = (duration(geometric_mean(times)) for times in (ours, theirs))
-        rows.append([call, *means, f"**{geometric_mean(ratios):.2g}**", *ends])
+        rows.append([call, *means, f"**{geometric_mean(ratios):#.2g}**", *ends])
     header = ["Call", "`VotingARTMAP`", "Forest", "Ratio", "Lowest", "Highest"]
     table(f"Geometric means over {len(frames)} tables", header, rows)
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Encoder, Spread};
+use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::space::{Motion, Space, UNIFORM_SPREAD};
 use crate::numeric::random::{gamma, scramble};
@@ -162,10 +163,15 @@ impl View {
 
     /// Writes an encoded row's coordinates in this view.
     #[inline]
-    pub fn project(&self, x: &[f64], out: &mut [f64]) {
+    fn project(&self, x: &[f64], out: &mut [f64]) {
         for ((out, &axis), scale) in out.iter_mut().zip(&self.axes).zip(&self.scales) {
             *out = x[axis] * scale;
         }
+    }
+
+    /// The same for several rows, one after another in `out`.
+    pub fn project_all(&self, rows: Rows, out: &mut [f64]) {
+        rows.iter().zip(out.chunks_exact_mut(self.dim())).for_each(|(x, out)| self.project(x, out));
     }
 
     /// Calls `look` with an encoded row as the network sees it.

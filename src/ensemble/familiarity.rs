@@ -31,7 +31,7 @@ pub(super) fn kept_scores(time: u64) -> usize {
 pub(super) struct Probes {
     /// The place of each among them, by its row.
     places: BTreeMap<usize, usize>,
-    /// A bit for each row. Every row is looked up, and so little stays in the cache.
+    /// A bit for each row. Every row is looked up, and bits are few enough to stay in the cache.
     marks: Vec<u8>,
     len: usize,
     /// How many rows come before the first.

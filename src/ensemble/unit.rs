@@ -96,8 +96,7 @@ impl Unit {
         let source = |rows: &[usize], out: &mut [f64]| {
             with_room(rows.len() * data.dim, |room| {
                 (data.source)(rows, room);
-                let pairs = room.chunks_exact(data.dim).zip(out.chunks_exact_mut(dim));
-                pairs.for_each(|(x, out)| self.view.project(x, out));
+                self.view.project_all(Rows::of(room, data.dim), out);
             })
         };
         self.network.fit(TrainingSet { source: &source, dim, ..data }, witness, monitor)
@@ -215,9 +214,7 @@ impl Answers for Unit {
             return self.network.answers().predict(rows, desk, classes);
         }
         let mut seen = vec![0.0; classes.len() * self.view.dim()];
-        rows.iter()
-            .zip(seen.chunks_exact_mut(self.view.dim()))
-            .for_each(|(x, out)| self.view.project(x, out));
+        self.view.project_all(rows, &mut seen);
         self.network.answers().predict(Rows::of(&seen, self.view.dim()), desk, classes);
     }
 

@@ -81,8 +81,9 @@ impl Model {
         }
         drop_marked(&mut self.class_rows, is_dropped);
         self.sample.forget(is_dropped);
-        self.sample.relabel(&closed_up(is_dropped));
-        self.body.forget(is_dropped, &closed_up(is_dropped), false)
+        let new_classes = closed_up(is_dropped);
+        self.sample.relabel(&new_classes);
+        self.body.forget(is_dropped, &new_classes, false)
     }
 
     /// How far the categories and the sample reach.

@@ -55,25 +55,16 @@ struct Branch {
 impl Tree {
     /// A tree for keys of `width` numbers, of which `axes` may be split on.
     pub fn new(width: usize, axes: Range<usize>) -> Self {
-        Self::with_layout(Layout {
-            width,
-            axes: (axes.start, axes.end),
-            capacity: 16,
-            is_tiled: false,
-        })
+        Self::with_layout(width, axes, 16, false)
     }
 
     /// The same, with large leaves that are laid out for SIMD.
     pub fn tiled(width: usize, axes: Range<usize>) -> Self {
-        Self::with_layout(Layout {
-            width,
-            axes: (axes.start, axes.end),
-            capacity: 128,
-            is_tiled: true,
-        })
+        Self::with_layout(width, axes, 128, true)
     }
 
-    fn with_layout(layout: Layout) -> Self {
+    fn with_layout(width: usize, axes: Range<usize>, capacity: usize, is_tiled: bool) -> Self {
+        let layout = Layout { width, axes: (axes.start, axes.end), capacity, is_tiled };
         Self { layout, root: Node::Leaf(Leaf::new(layout)) }
     }
 
