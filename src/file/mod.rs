@@ -12,7 +12,7 @@ use crate::data::columns::Columns;
 use crate::data::outcome::Outcome;
 use crate::encode::{Vocabulary, view::Lens};
 use crate::ensemble::Crew;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::learner::{Config, Description, Model};
 use crate::models::Algorithm;
 use crate::params::Fields;
@@ -74,6 +74,9 @@ impl Model {
     /// Saves with a `config` that differs from its own only in how calls run.
     pub(crate) fn save_as(&self, config: &Config, path: &Path) -> Result<()> {
         let container = self.container(config)?;
+        // Saving replaces what is at the path, which would destroy a pipe or a device.
+        let is_special = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+        require!(!is_special, "{} is not an ordinary file, so it cannot be replaced", path.display());
         let mut file = AtomicWriteFile::open(path)?;
         container.write(&mut file)?;
         Ok(file.commit()?)

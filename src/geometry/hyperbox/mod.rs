@@ -23,8 +23,11 @@ use super::{CENTRE_COST, Candidate, Geometry, Offsets, Query, TOGETHER, Visitor}
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, greater, lesser, put, put_row};
 use crate::numeric::{plain::map_in_eights, simd::level};
-use crate::tensors::{Reader, SCALED, Writer, consistent};
+use crate::tensors::{Reader, SCALED, Writer};
 use index::{Index, Kind, Purpose};
+
+/// More than 1 − (1 − x) can differ from x.
+const CORNER_ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 /// The weights, and the equations on them. Every index must agree with [`Weights::respond`].
 #[derive(Clone)]
@@ -56,6 +59,18 @@ impl Weights {
     #[inline]
     fn norm(&self, v: impl IntoIterator<Item = f64>) -> f64 {
         v.into_iter().sum::<f64>() - self.surplus()
+    }
+
+    /// Files of format 2 can have a box whose lower corner is above its upper one. It was a point
+    /// on those axes, and becomes one again.
+    fn mend_inverted(&self, weight: &mut [f64]) {
+        if self.norm(weight.iter().copied()) / self.total <= 1.0 + 1e-6 {
+            return;
+        }
+        let (lower, complement) = weight.split_at_mut(self.dim);
+        for (lower, complement) in lower.iter().zip(complement) {
+            *complement = lesser(*complement, 1.0 - lower);
+        }
     }
 
     /// α + |w|. A change of weights can leave a box larger than the space.
@@ -318,22 +333,24 @@ impl Geometry for Hyperboxes {
     fn follow(&mut self, Change { motion, added, total_weight, .. }: Change) {
         let Some(motion) = motion else { return };
         let dim = self.weights.dim;
-        let mut values = vec![0.0; self.len() * 2 * (dim + added.len())];
-        let corners =
-            values.chunks_exact_mut(dim + added.len()).zip(self.weights.values.chunks_exact(dim));
-        for (number, (corner, old)) in corners.enumerate() {
-            // Every other one is the complement of an upper corner.
-            let flip = |values: &mut [f64]| {
-                values.iter_mut().filter(|_| number % 2 == 1).for_each(|it| *it = 1.0 - *it)
-            };
-            let (known, new) = corner.split_at_mut(dim);
-            known.copy_from_slice(old);
-            flip(known);
-            motion.move_point(known);
-            new.copy_from_slice(added);
-            flip(corner);
+        let mut values = Vec::with_capacity(self.len() * 2 * (dim + added.len()));
+        let mut lower = vec![0.0; dim];
+        let mut upper = vec![0.0; dim];
+        for category in 0..self.len() {
+            for axis in 0..dim {
+                let (low, high) = self.extent(category, axis);
+                lower[axis] = low;
+                // A steep scale would magnify the rounding that parts the corners of a point.
+                upper[axis] = if high - low <= CORNER_ROUNDING { low } else { high };
+            }
+            motion.move_point(&mut lower);
+            motion.move_point(&mut upper);
+            let complements = lower.iter().zip(&upper).map(|(&low, &high)| 1.0 - greater(high, low));
+            values.extend(lower.iter().chain(added));
+            values.extend(complements.chain(added.iter().map(|at| 1.0 - at)));
         }
-        (self.weights.dim, self.weights.total) = (dim + added.len(), total_weight);
+        self.weights.dim = dim + added.len();
+        self.weights.total = total_weight;
         self.replace_all(values);
     }
 
@@ -343,8 +360,12 @@ impl Geometry for Hyperboxes {
 
     fn read(&mut self, saved: &mut Reader) -> Result<()> {
         let shape = [saved.rows("weights")?, 2 * self.weights.dim];
-        self.replace_all(saved.floats("weights", &shape, SCALED)?);
-        consistent((0..self.len()).all(|j| self.tightness(j) <= 1.0 + 1e-6), "weights")
+        let mut values = saved.floats("weights", &shape, SCALED)?;
+        for weight in values.chunks_exact_mut(shape[1]) {
+            self.weights.mend_inverted(weight);
+        }
+        self.replace_all(values);
+        Ok(())
     }
 
     fn export(&self) -> Layer {
