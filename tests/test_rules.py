@@ -133,3 +133,14 @@ def test_a_rule_holds_for_a_reader_whose_column_is_float32():
     for cut in np.arange(9) / 10 + 0.05:
         rule = RuleARTMAP().fit(X, X.v > cut).rules_[0]
         assert (X.eval(rule.rule) == ((X.v > cut) == rule.outcome)).all()
+
+
+@pytest.mark.parametrize("kind", ["numbers", "levels", "booleans"])
+def test_it_finds_two_columns_that_matter_only_together(kind):
+    digits = np.random.default_rng(0).permuted(np.tile(np.arange(400) % 4, (6, 1)), axis=1).T
+    digits[:, 1], digits[:, 4] = np.arange(400) % 4, np.arange(400) // 4 % 4
+    X = {"numbers": digits, "levels": np.array(list("pqrs"))[digits], "booleans": digits > 1}[kind]
+    y = (digits[:, 1] > 1) ^ (digits[:, 4] > 1)
+    model = RuleARTMAP().fit(X, y)
+    assert model.score(X, y) == 1
+    assert model.feature_importances_.tolist() == [0, 0.5, 0, 0, 0.5, 0]

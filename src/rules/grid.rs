@@ -72,6 +72,14 @@ impl std::ops::Add for Tally {
     }
 }
 
+impl std::ops::Sub for Tally {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { rows: self.rows - other.rows, sum: self.sum - other.sum }
+    }
+}
+
 pub(super) struct Grid {
     columns: Vec<Column>,
     pub classes: Vec<usize>,
@@ -113,6 +121,37 @@ impl Grid {
             *bins.select_nth_unstable(rows.len() / 2).1
         };
         self.columns.iter().map(median).collect()
+    }
+
+    /// Coarse cuts of a column, each with its opposite: at the median and the quartiles, or of each
+    /// level from the commonest on.
+    pub fn splits(&self, column: usize) -> Vec<[Cut; 2]> {
+        let Column { bins, bounds } = &self.columns[column];
+        let mut sorted = bins.clone();
+        sorted.sort_unstable();
+        let mut splits = Vec::new();
+        if let Some(bounds) = bounds {
+            let last = bounds.len() as u16 + 1;
+            let present = &sorted[sorted.partition_point(|&bin| bin == GAP)..];
+            for quartile in [2, 1, 3].into_iter().filter(|_| !present.is_empty() && last > 1) {
+                let bin = present[quartile * (present.len() - 1) / 4].min(last - 1);
+                let split = [Bins::Run(1, bin, false), Bins::Run(bin + 1, last, true)];
+                if !splits.contains(&split) {
+                    splits.push(split);
+                }
+            }
+            if present.len() < sorted.len() && !present.is_empty() {
+                splits.push([Bins::Run(1, 0, true), Bins::Run(1, last, false)]);
+            }
+        } else {
+            let mut levels: Vec<&[u16]> = sorted.chunk_by(|a, b| a == b).collect();
+            levels.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
+            // The last level is what all the others leave.
+            levels.pop();
+            let bits = levels.iter().map(|rows| 1 << rows[0]);
+            splits.extend(bits.map(|bit: u32| [Bins::Set(bit), Bins::Set(!bit)]));
+        }
+        splits.into_iter().map(|split| split.map(|bins| Cut { column, bins })).collect()
     }
 
     /// The best cut of each kind in each column, best first, for `rows` with their values. Each is

@@ -7,11 +7,15 @@ use std::collections::BTreeMap;
 
 use super::RuleArtmap;
 use super::grid::{Cut, Grid, Tally};
+use super::pairs::Pairs;
 use crate::error::Result;
 use crate::support::monitor::Monitor;
 
 /// How many boxes compete for each place in the list.
 const CANDIDATES: usize = 80;
+
+/// Among so many pairs, chance alone gains a few times the price of a cut.
+const PAIR_PRICE: f64 = 3.0;
 
 pub(super) type Draft = Vec<Cut>;
 
@@ -19,6 +23,7 @@ pub(super) fn draft_list(
     params: &RuleArtmap,
     grid: &Grid,
     boxes: &[Vec<usize>],
+    pairs: &Pairs,
     monitor: &mut Monitor,
 ) -> Result<Vec<Draft>> {
     let (mut drafts, mut is_open) = (Vec::new(), vec![true; grid.classes.len()]);
@@ -31,13 +36,13 @@ pub(super) fn draft_list(
             let all = tally(&rows);
             let growth =
                 Growth { grid, max_conditions: params.max_conditions, prior: all.sum / all.rows };
-            growth.extend(
-                &[],
-                &rows,
-                centres.iter().map(|centre| &centre[..]).collect(),
-                &mut best,
-                monitor,
-            )?;
+            let centres: Vec<&[u16]> = centres.iter().map(|centre| &centre[..]).collect();
+            growth.extend(&[], &rows, centres.clone(), &mut best, monitor)?;
+            if params.max_conditions > 1
+                && let Some(pair) = pairs.best(grid, &is_open, class, |kept| growth.worth(kept))
+            {
+                growth.extend_pair(pair, &rows, centres, &mut best, monitor)?;
+            }
         }
         if best.1.is_empty() {
             break;
@@ -98,6 +103,36 @@ impl Growth<'_> {
             0.0
         };
         (sum * libm::log(purity / self.prior) + others) * purity
+    }
+
+    /// Moves each of two coarse cuts to its best place given the other, and goes on from there.
+    fn extend_pair(
+        &self,
+        mut pair: [Cut; 2],
+        rows: &[(usize, f64)],
+        mut centres: Vec<&[u16]>,
+        best: &mut (f64, Draft),
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        let kept = |cuts: &[Cut]| -> Vec<_> {
+            rows.iter().copied().filter(|row| self.grid.passes(cuts, row.0)).collect()
+        };
+        let price = PAIR_PRICE * self.grid.price;
+        let alone = pair.map(|cut| self.worth(tally(&kept(&[cut]))));
+        if self.worth(tally(&kept(&pair))) < 2.0 * (alone[0] + alone[1]) + price {
+            // One cut after the other finds these as well.
+            return Ok(());
+        }
+        for moved in [0, 1] {
+            let cuts =
+                self.grid.best_cuts(&kept(&[pair[1 - moved]]), |it| self.worth(it), monitor)?;
+            match cuts.iter().find(|(_, cut)| cut.column == pair[moved].column) {
+                Some(&(_, cut)) => pair[moved] = cut,
+                None => return Ok(()),
+            }
+        }
+        centres.retain(|centre| pair.iter().all(|cut| cut.keeps(centre[cut.column])));
+        self.extend(&pair, &kept(&pair), centres, best, monitor)
     }
 
     /// Adds a cut to `draft`, which keeps `rows`, for each of the centres. Those that choose the

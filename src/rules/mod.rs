@@ -4,6 +4,7 @@ mod condition;
 mod grid;
 mod growth;
 mod list;
+mod pairs;
 mod revision;
 
 pub use condition::{Condition, Test};
@@ -56,8 +57,7 @@ pub(crate) struct Examples<'a> {
 }
 
 impl RuleArtmap {
-    /// The two networks whose boxes the rules start from. The model keeps the first, by which it
-    /// tells strange rows.
+    /// The two networks whose boxes the rules start from.
     pub(crate) fn networks() -> [Algorithm; 2] {
         [0.7, 0.0].map(|vigilance| FuzzyArtmap { vigilance, ..Default::default() }.into())
     }
@@ -71,7 +71,8 @@ impl RuleArtmap {
         monitor: &mut Monitor,
     ) -> Result<RuleList> {
         let grid = Grid::new(examples, vocabulary, monitor)?;
-        let mut drafts = growth::draft_list(self, &grid, boxes, monitor)?;
+        let pairs = pairs::Pairs::new(&grid, examples.weights);
+        let mut drafts = growth::draft_list(self, &grid, boxes, &pairs, monitor)?;
         revision::revise(&mut drafts, self, &grid, monitor)?;
         let rules = drafts.iter().map(|cuts| grid.conditions(cuts));
         RuleList::counted(rules.collect(), examples, monitor)
