@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from matrix import noise
+from matrix import circle, noise
 from sklearn.exceptions import ConvergenceWarning
 
-from artmap_rs import BoostedARTMAP, FuzzyARTMAP, VotingARTMAP, datasets
+from artmap_rs import BoostedARTMAP, FuzzyARTMAP, MicroARTMAP, VotingARTMAP, datasets
 
 
 def test_auto_allows_error_only_on_noisy_data():
@@ -63,3 +63,12 @@ def test_auto_asks_for_no_less_error_than_equal_rows_allow():
 
 def test_it_is_a_batch_method():
     assert not hasattr(BoostedARTMAP(), "partial_fit")
+
+
+@pytest.mark.parametrize("wrong_share", [0.05, 0.2])
+def test_micro_artmap_spends_no_boxes_on_wrong_labels(wrong_share):
+    (X, y), test = circle(4000), circle(2000, seed=1)
+    noisy = y ^ (np.random.default_rng(2).random(4000) < wrong_share)
+    micro, fuzzy = MicroARTMAP().fit(X, noisy), FuzzyARTMAP().fit(X, noisy)
+    assert micro.n_categories_ < fuzzy.n_categories_ / 2
+    assert micro.score(*test) > max(fuzzy.score(*test), 0.9)

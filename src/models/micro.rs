@@ -2,7 +2,7 @@
 //! smaller ones for their exceptions, until the classes have little entropy left.
 
 use super::batch::{
-    Census, Epoch, HIGHEST_GOAL, Method, Path, Raising, Stop, TOLERANCE, batch_network,
+    Census, Epoch, HIGHEST_GOAL, Method, Path, Raising, Stop, TOLERANCE, batch_network, prune,
 };
 use super::design::{Built, Design, Limits};
 use crate::art::{map_field::MapField, network::TrainingSet, search::best};
@@ -89,6 +89,11 @@ impl Refinement<'_> {
             / self.data.order.len() as f64
     }
 
+    fn measured(&self, boxes: Hyperboxes, census: Census) -> Epoch {
+        let measure = (0..census.map.len()).map(|j| self.entropy(&census.map, j, None)).sum();
+        Epoch { boxes, census, measure }
+    }
+
     /// Learns the waiting rows, and returns the box of each.
     fn learn(&mut self, monitor: &mut Monitor) -> Result<Vec<usize>> {
         let (rows, baselines): (Vec<_>, Vec<_>) = self.waiting.iter().copied().unzip();
@@ -140,8 +145,12 @@ impl Path for Refinement<'_> {
         let owners = self.learn(monitor)?;
         let picks = if self.params.max_entropy.is_some() { self.winners(monitor)? } else { owners };
         let census = Census::new(self.data, picks, self.boxes.len());
-        let measure = (0..census.map.len()).map(|j| self.entropy(&census.map, j, None)).sum();
-        Ok(Epoch { boxes: self.boxes.clone(), census, measure })
+        Ok(self.measured(self.boxes.clone(), census))
+    }
+
+    fn pruned(&self, epoch: &Epoch, monitor: &mut Monitor) -> Result<Option<Epoch>> {
+        let (boxes, census) = prune(epoch.boxes.clone(), self.data, monitor)?;
+        Ok(Some(self.measured(boxes, census)))
     }
 
     /// Deletes the most mixed box, whose rows are then learned again, and any that won no row.

@@ -15,8 +15,8 @@ class MicroARTMAP(Refining):
     ----------
     max_entropy : float from 0 to 64, "auto" or None, default="auto"
         Training ends at this entropy of the classes, given the boxes, in bits. None is one pass.
-        "auto" is ours: it chooses by validation, and deletes many boxes at once. A number gives
-        the published procedure.
+        "auto" is ours: it chooses by validation, deletes many boxes at once, and at the end drops
+        those that answer for only one row. A number gives the published procedure.
     max_category_entropy : float from 0 to 64 or None, default=0
         The most that one box may add to that entropy by learning a row.
     initial_vigilance : float from 0 to 1, default=0.5

@@ -3,11 +3,13 @@
 
 mod census;
 mod changes;
+mod pruning;
 mod templates;
 mod validation;
 
 pub(super) use census::{Census, renumber};
 pub(super) use changes::Changes;
+pub(super) use pruning::prune;
 pub(super) use templates::TOLERANCE;
 
 use super::design::{Built, Limits};
@@ -47,6 +49,11 @@ pub(super) trait Path {
 
     /// Prepares the epoch after this one, or says why there is none.
     fn raise(&mut self, epoch: &Epoch) -> Option<Stop>;
+
+    /// The last epoch without the boxes that do not pay for themselves, if the method deletes any.
+    fn pruned(&self, _epoch: &Epoch, _monitor: &mut Monitor) -> Result<Option<Epoch>> {
+        Ok(None)
+    }
 }
 
 pub(super) struct Epoch {
@@ -190,6 +197,7 @@ impl<M: Method> Network for Batch<M> {
         };
         let mut history = History { desired_error: goal, ..History::default() };
         let mut path = method.path(data, empty.categories.geometry.clone(), goal, raising);
+        let mut last = None;
         let stop = loop {
             let epoch = path.next_epoch(monitor)?;
             let size = epoch.census.winners.len();
@@ -204,7 +212,7 @@ impl<M: Method> Network for Batch<M> {
             history.errors.push(epoch.measure);
             history.sizes.push(size as u64);
             self.templates = epoch.templates(empty);
-            match path.raise(&epoch) {
+            match path.raise(last.insert(epoch)) {
                 Some(stop) => break stop,
                 None if history.errors.len() == method.max_epochs() => break Stop::MaxEpochs,
                 None => {}
@@ -213,6 +221,16 @@ impl<M: Method> Network for Batch<M> {
         if self.goal == Setting::Auto && stop == Stop::Irreducible {
             // The folds can hold fewer conflicts than all the rows do.
             history.desired_error = history.errors.last().copied().unwrap_or(0.0);
+        }
+        if self.goal == Setting::Auto
+            && let Some(last) = last.filter(|_| matches!(stop, Stop::Goal | Stop::Irreducible))
+            && let Some(pruned) = path.pruned(&last, monitor)?
+        {
+            let at = history.errors.len() - 1;
+            history.errors[at] = pruned.measure;
+            history.sizes[at] = pruned.census.winners.len() as u64;
+            history.desired_error = history.desired_error.max(pruned.measure);
+            self.templates = pruned.templates(empty);
         }
         self.history = History { stop: stop as u64, ..history };
         reenact(&self.templates, self.empty.clone(), data, witness, monitor)?;
