@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import subprocess
+import sys
 
 import pytest
 from matrix import ALL, blobs, classifiers, every
@@ -72,3 +74,8 @@ def test_a_subclass_with_its_own_parameters_works():
             self.tag = tag
 
     assert clone(Tagged(tag="b")).fit(*blobs()).boxes_.vigilance[0] == pytest.approx(0.5)
+
+
+def test_the_package_works_without_docstrings():
+    program = "import artmap_rs; assert artmap_rs.PROBART(alpha=1).fit([[0]], [1]).alpha == 1"
+    subprocess.run([sys.executable, "-B", "-OO", "-c", program], check=True)

@@ -1,104 +1,16 @@
-"""Completing an estimator's class, and documenting the parameters that it shares with others."""
+"""Completing an estimator's class."""
 
 import inspect
-import re
 from typing import TypeVar
 
 from .._base import ARTEstimator
 from .._declared import defaults_of, write_constructor
+from .parameters import SHARED
 
 Estimator = TypeVar("Estimator", bound=ARTEstimator)
 
 #: Every estimator, by the name that the core knows it by.
 ESTIMATORS: dict[str, type[ARTEstimator]] = {}
-
-#: The type and the meaning of each parameter that several estimators have.
-_SHARED = """
-vigilance : float from 0 to 1
-    The least match at which a category may learn a row.
-    Higher gives more and smaller categories.
-alpha : float above 0
-    The choice parameter. Small values favour the smallest category that holds a row.
-    In the Distributed family it is what a box's size costs, and at most 1.
-learning_rate : float above 0, at most 1
-    1 is fast learning: a category grows to hold the row at once.
-match_tracking : "MT+", "MT-" or "off"
-    After a category of the wrong class, vigilance moves to its match plus `epsilon`,
-    to its match minus `epsilon`, or stays.
-epsilon : float from 0 to 1
-    The step of match tracking.
-max_iter : int
-    The most epochs of `fit`, which ends after an epoch that changes nothing.
-n_active : int or None
-    How many of the best categories vote; None for all.
-contrast : float from 0
-    The power that sharpens the vote. Higher leaves more of it to the best category.
-target_vigilance : float from 0 to 1
-    The vigilance of the module that clusters the targets. Higher gives finer outputs.
-category_width : float above 0 or "auto"
-    The size limit σ on features scaled to [0, 1], so that S_max = σ^(2d).
-    "auto" is a quarter of the root of the features' mean variance. With diagonal covariance
-    that share rises from 50 features on, to the whole at 200.
-max_hypervolume : float above 0 or None
-    The paper's S_max, in place of `category_width`.
-initial_variance_ratio : float above 0, at most 1, or "auto"
-    A new category's variance over σ². "auto" is 0.5, or 1 for full covariance, and can be less
-    where features have unequal weights.
-min_class_probability : float from 0 to 1
-    The least share of a category's rows that a row's class must reach by joining it.
-smoothing : float from 0, or "auto"
-    Prediction adds this times σ² to every variance. "auto" is 1, or 0.5 for full covariance.
-covariance : "diag" or "full"
-    Full covariances follow correlated features, at d times the cost.
-max_simplex_dim : int from 0 to 12
-    No simplexes are built when more features than this vary. Each level of text counts as a
-    feature, and a column with gaps as two.
-growth : "single" or "distributed"
-    Whether only the nearest polytope that can grows towards a row, or all the near ones do.
-    With "distributed", simplexes of one class may overlap.
-gamma : float above 0 or "auto"
-    A category is active up to 1 / gamma outside its box. "auto" reaches farther with more features.
-center_rate : float from 0 to 1
-    How far the winner's center moves towards a row.
-volume_test : "smoothed" or "raw"
-    Which covariance the size limit applies to: the one that prediction uses, which is ours,
-    or the category's own, as in the paper. With `smoothing=0` they are the same.
-box_output : "auto", "mean" or "center"
-    A box answers with the mean target of its rows, which is ours, or with the center of its
-    target cluster, as in the papers. "auto" is "center" only if `bounds` is a pair.
-bounds : "auto", "minmax" or (low, high)
-    "auto" scales each feature so that skew and wild values do not squeeze the rest.
-    "minmax" is linear over the range seen, and widens along a stream.
-    A pair of scalars or arrays is fixed, and a training value outside it is an error.
-feature_weights : "auto", "learned", "equal", array or mapping
-    How much each feature counts. "auto" is "learned" if there are targets and `bounds` is
-    "auto", and else "equal". Features that a mapping by name leaves out count 1.
-categorical_features : "auto" or list of names or places
-    Text and categorical dtypes always hold levels. A list adds columns of codes.
-readout : "winner" or "neighbors"
-    "winner" is the paper's rule. "neighbors" is ours: the eight nearest boxes vote, each with
-    a weight that falls with its distance and its size.
-class_weight : "balanced", mapping or None
-    Multiplies each class's evidence when answering, so it can be changed after `fit`.
-    "balanced" is the inverse of the class's count of rows, up to a ratio of 200.
-shuffle : bool
-    Whether `fit` shuffles the rows. ART depends on order, and files are often sorted.
-    With a `horizon` it never does.
-random_state : int, RandomState or None
-    The seed of the shuffle, and of the samples that scales and weights are learned from.
-max_categories : int or None
-    A full model gives up a little used category of the class that has the most.
-horizon : int or None
-    A category that has learned nothing for this many rows is dropped, and a full model gives
-    up the one that has gone longest without learning.
-abstain_rate : float above 0 and below 1, or None
-    The share of ordinary rows that `predict_or_abstain` rejects. None is the published rule,
-    which goes by vigilance and can reject most rows.
-n_jobs : int or None
-    Threads for prediction, as in joblib. The results do not depend on it.
-verbose : bool
-    Whether `fit` and `partial_fit` show a progress bar.
-"""
 
 
 def estimator(cls: type[Estimator]) -> type[Estimator]:
@@ -106,16 +18,14 @@ def estimator(cls: type[Estimator]) -> type[Estimator]:
     cls._kind = cls.__name__
     ESTIMATORS[cls._kind] = cls
     cls.__module__ = "artmap_rs"
-    text = inspect.cleandoc(cls.__doc__ or "")
-    own = re.findall(r"^(\w+) : ", text, flags=re.MULTILINE)
     defaults = defaults_of(cls)
     cls._param_names = tuple(defaults)
-    entries = [
-        f"{name} : {kind}, default={defaults[name]!r}\n{meaning}"
-        for name, kind, meaning in re.findall(r"^(\w+) : (.*)\n((?: .*\n)+)", _SHARED, re.MULTILINE)
-        if name in defaults and name not in own
-    ]
-    cls.__doc__ = text.replace("{shared}\n", "".join(entries))
-    documented = re.findall(r"^(\w+) : ", cls.__doc__, flags=re.MULTILINE)
-    write_constructor(cls, sorted(defaults, key=documented.index))
+    own = [name for name in defaults if name not in SHARED]
+    shared = [name for name in SHARED if name in defaults]
+    write_constructor(cls, own + shared)
+    if cls.__doc__:
+        text = inspect.cleandoc(cls.__doc__)
+        undocumented = [name for name in shared if f"\n{name} : " not in text]
+        entries = [SHARED[name].entry(name, defaults[name]) for name in undocumented]
+        cls.__doc__ = text.replace("{shared}\n", "".join(entries))
     return cls
