@@ -94,10 +94,59 @@ REORDERINGS = {
 def test_rows_from_parquet_keep_their_labels(scheduler, frame, reorder, tmp_path):
     dd.from_pandas(frame, npartitions=8).to_parquet(tmp_path)
     lazy = reorder(dd.read_parquet(tmp_path))
-    model = fit_voting(lazy[["a", "b"]], lazy.label, VotingARTMAP(n_voters=3))
-    assert model.score(frame[["a", "b"]], frame.label) > 0.95
-    expected = model.predict(frame[["a", "b"]])
-    assert sorted(predict(model, lazy[["a", "b"]].fillna(0)).compute()) == sorted(expected)
+    for X, y in (lazy[["a", "b"]], lazy.label), (lazy[["a", "b", "label"]], "label"):
+        model = fit_voting(X, y, VotingARTMAP(n_voters=3))
+        assert model.score(frame[["a", "b"]], frame.label) > 0.95
+    result = predict(model, lazy[["a", "b", "label"]], keep=["a", "b", "label"]).compute()
+    assert len(result) == len(frame)
+    assert result.prediction.tolist() == model.predict(result[["a", "b"]]).tolist()
+
+
+def test_lazy_answers_have_the_index_of_their_rows(scheduler, frame):
+    frame.index = [f"row {row:03}" for row in range(len(frame))]
+    X, model = frame[["a", "b"]], FuzzyARTMAP().fit(frame[["a", "b"]], frame.label)
+    lazy = dd.from_pandas(frame, npartitions=8).shuffle("key")[["a", "b"]]
+    labels, chances = dask.compute(predict(model, lazy), predict_proba(model, lazy))
+    assert labels[X.index].tolist() == model.predict(X).tolist()
+    np.testing.assert_array_equal(chances.loc[X.index], model.predict_proba(X))
+    regressor = artmap_rs.PROBARTRegressor().fit(X, X.rename(columns=str.upper))
+    outputs = predict(regressor, lazy).compute()
+    np.testing.assert_array_equal(outputs.loc[X.index, ["A", "B"]], regressor.predict(X))
+
+
+def test_answers_that_nothing_would_tie_to_their_rows_are_refused(scheduler, frame):
+    model = FuzzyARTMAP().fit(frame[["a", "b"]], frame.label)
+    merged = dd.from_pandas(frame, npartitions=8).merge(KEYS, on="key")
+    with pytest.raises(ValueError, match="does not identify its rows"):
+        predict(model, merged[["a", "b"]]).compute()
+    merged = merged.persist()
+    answers, labels = dask.compute(predict(model, merged[["a", "b"]]), merged.label)
+    assert answers.tolist() == labels.tolist()
+
+
+def test_columns_that_were_persisted_apart_need_an_index_that_pairs_them(scheduler, frame):
+    lazy, small = dd.from_pandas(frame, npartitions=8), VotingARTMAP(n_voters=3)
+    merged = lazy.merge(KEYS, on="key")
+    X, y = merged[["a", "b"]], merged.label
+    for pair in (X, y), (X.to_dask_array(lengths=True), y.to_dask_array(lengths=True)):
+        with pytest.raises(ValueError, match="persisted apart"):
+            fit_voting(*(part.persist() for part in pair), small)
+    whole, arrays = merged.persist(), (frame[["a", "b"]].to_numpy(), frame.label.to_numpy())
+    for X, y in [
+        (whole[["a", "b"]], whole.label),
+        (lazy[["a", "b"]].persist(), lazy.label.persist()),
+        [(1 * da.from_array(array, chunks=100)).persist() for array in arrays],
+    ]:
+        assert fit_voting(X, y, small).predict_one([0.9, 0.5]) == 1
+
+
+def test_a_function_named_barrier_is_no_shuffle(scheduler, frame):
+    def barrier(part):
+        return part
+
+    lazy = dd.from_pandas(frame, npartitions=2)
+    X = lazy[["a", "b"]].map_partitions(barrier) * 1
+    assert fit_voting(X, lazy.label, VotingARTMAP(n_voters=3)).n_samples_seen_ == len(frame)
 
 
 def test_rows_that_may_have_lost_their_labels_are_refused(scheduler, frame):

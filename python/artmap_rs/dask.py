@@ -1,12 +1,12 @@
 """Fitting and predicting on Dask arrays and DataFrames. Needs the extra `dask`."""
 
-from functools import partial
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import dask.array
 import numpy as np
-from dask.base import compute, is_dask_collection
-from dask.core import get_dependencies
+import pandas as pd
+from dask.base import compute
 from dask.delayed import delayed
 from sklearn.base import clone
 
@@ -16,6 +16,14 @@ from ._classifier import Classifier
 from ._core import Model
 from ._estimators.voting import VotingARTMAP
 from ._fitted import Fitted
+from ._partitions import (
+    Pair,
+    check_identifying,
+    is_shuffled,
+    paired_partitions,
+    partitions,
+    row_counts,
+)
 from ._survey import Survey
 from ._table import Table
 
@@ -28,6 +36,9 @@ _FAN_IN = 8
 def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingARTMAP:
     """Fit a `VotingARTMAP` on the partitions of `X` and `y`, gathering only a sample.
 
+    `y` is best the name of the column of `X` that has the labels. It may also be a collection of
+    its own, if its rows can be shown to be in the order of `X`'s.
+
     One pass finds the classes, and draws about 4,000 rows from which the scales, levels, weights
     and pooling are learned. In a second, each partition trains its own copy of every voter.
     A voter of the result holds the categories of all its copies, so it
@@ -38,11 +49,11 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     """
     model: VotingARTMAP = clone(VotingARTMAP() if estimator is None else estimator)
     _check_mergeable(model)
-    parts = _paired_partitions(X, y)
+    parts = paired_partitions(X, y)
     seeds = _arguments.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
     worker = clone(model).set_params(verbose=False)
     surveys = [
-        delayed(_survey)(worker, *part, seed) for part, seed in zip(parts, seeds, strict=True)
+        delayed(_survey)(worker, part, seed) for part, seed in zip(parts, seeds, strict=True)
     ]
     while len(surveys) > 1:
         groups = (surveys[start : start + _FAN_IN] for start in range(0, len(surveys), _FAN_IN))
@@ -53,21 +64,30 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     targets = model._targets(survey.labels, survey.classes, None)
     model._fit_from(model._untrained(survey.table, survey.names, targets), survey.table, targets)
     start = delayed(model._frozen(), traverse=False)
-    tasks = (delayed(_fit)(start, *part, seed) for part, seed in zip(parts, seeds, strict=True))
+    tasks = (delayed(_fit)(start, part, seed) for part, seed in zip(parts, seeds, strict=True))
     first, *others = (part._state().core for part in compute(*tasks) if part is not None)
     model._fitted = Fitted(first.merged(others), targets.classes)
     return model
 
 
-def predict(model: ARTEstimator, X: Any) -> Any:
-    """`model.predict` on each partition of `X`, as a lazy Dask array."""
+def predict(model: ARTEstimator, X: Any, keep: Sequence[Hashable] | None = None) -> Any:
+    """`model.predict` on each partition of `X`, lazily.
+
+    An array gives an array. A DataFrame gives a Series with its index or, for several outputs, a
+    DataFrame. `keep` names columns of `X` to return beside the predictions, such as a key.
+    """
     example = model._predict(model._current(), Table(np.full((1, model.n_features_in_), np.nan)), 1)
-    return _map_partitions(model, "predict", X, example[:0])
+    names: list[Any] = ["prediction"]
+    if example.ndim == 2:
+        names = model._current().output_names or list(range(example.shape[1]))
+    return _map_partitions(model, _Answer("predict", example[:0], names), X, keep)
 
 
-def predict_proba(model: Classifier, X: Any) -> Any:
-    """`model.predict_proba` on each partition of `X`, as a lazy Dask array."""
-    return _map_partitions(model, "predict_proba", X, np.empty((0, len(model.classes_))))
+def predict_proba(model: Classifier, X: Any, keep: Sequence[Hashable] | None = None) -> Any:
+    """`model.predict_proba` in the same way. A DataFrame has a column for each class."""
+    classes = model.classes_.tolist()
+    answer = _Answer("predict_proba", np.empty((0, len(classes))), classes)
+    return _map_partitions(model, answer, X, keep)
 
 
 def _check_mergeable(model: Any) -> None:
@@ -79,66 +99,14 @@ def _check_mergeable(model: Any) -> None:
     Model(model._kind, params, '{"count": 1}', '{"classes": {"labels": []}}', 0).check_mergeable()
 
 
-def _partitions(collection: Any, name: str) -> list[Any]:
-    if not is_dask_collection(collection):
-        raise ValueError(
-            f"{name} must be a Dask array, DataFrame or Series, got {type(collection)}"
-        )
-    if isinstance(collection, dask.array.Array):
-        collection = collection.rechunk(dict.fromkeys(range(1, collection.ndim), -1))
-    # Optimised apart, X and y would each get a shuffle and a partitioning of their own.
-    partitions = collection.to_delayed(optimize_graph=False)
-    return list(partitions.ravel() if isinstance(partitions, np.ndarray) else partitions)
-
-
-def _row_counts(collection: Any) -> tuple[float, ...]:
-    if isinstance(collection, dask.array.Array):
-        return tuple(collection.chunks[0])
-    return (np.nan,) * int(collection.npartitions)
-
-
-def _paired_partitions(X: Any, y: Any) -> list[tuple[Any, Any]]:
-    rows, labels = _partitions(X, "X"), _partitions(y, "y")
-    if sum(_row_counts(X)) == sum(_row_counts(y)):
-        labels = _partitions(y.rechunk({0: _row_counts(X)}), "y")
-    if len(rows) != len(labels):
-        raise ValueError(f"X has {len(rows)} partitions and y has {len(labels)}; split them alike")
-    if _shuffles(rows[0]) != _shuffles(labels[0]):
-        raise ValueError(
-            "X and y come out of separate shuffles, so their rows may be in different orders; "
-            "pass columns of one DataFrame, or persist it before making arrays of it"
-        )
-    return list(zip(rows, labels, strict=True))
-
-
-def _shuffles(partition: Any) -> set[Any]:
-    """The tasks whose rows come in no fixed order. Dask has them wait for one named barrier."""
-    graph = dict(partition.dask)
-    barriers = {key for key in graph if "barrier" in str(key)}
-    waiting = (key for key in graph if barriers and barriers & get_dependencies(graph, key))
-    return {key for key in waiting if "rechunk" not in str(key)}
-
-
-def _check_paired(X: Any, y: Any) -> None:
-    if len(X) != len(y):
-        raise ValueError(f"a partition has {len(X)} rows of X and {len(y)} of y; split them alike")
-    if not (hasattr(X, "index") and hasattr(y, "index")) or X.index.equals(y.index):
-        return
-    # Indexes that merely count rows say nothing of their order.
-    if not all(i.dtype.kind in "iu" and (np.diff(i) == 1).all() for i in (X.index, y.index)):
-        raise ValueError(
-            "X and y have different indexes, so their rows may be in different orders; "
-            "pass columns of one DataFrame"
-        )
-
-
-def _survey(model: VotingARTMAP, X: Any, y: Any, seed: int) -> Survey | None:
-    _check_paired(X, y)
+def _survey(model: VotingARTMAP, part: Pair, seed: int) -> Survey | None:
+    X, y = part
     return Survey.of(model, X, y, seed) if len(X) else None
 
 
-def _fit(start: VotingARTMAP, X: Any, y: Any, seed: int) -> VotingARTMAP | None:
+def _fit(start: VotingARTMAP, part: Pair, seed: int) -> VotingARTMAP | None:
     """A copy of `start` whose categories are those of this partition alone."""
+    X, y = part
     if not len(X):
         return None
     (fitted, table), copy = start._question(X), clone(start)
@@ -147,16 +115,43 @@ def _fit(start: VotingARTMAP, X: Any, y: Any, seed: int) -> VotingARTMAP | None:
     return fitted_copy
 
 
-def _answer(model: ARTEstimator, X: Any, method: str, empty: Any) -> Any:
-    return getattr(model, method)(X) if len(X) else empty
+class _Answer:
+    """A method of the model, its result for no rows, and the names of that result's columns."""
+
+    def __init__(self, method: str, empty: Any, names: list[Any]) -> None:
+        self.method, self.empty, self.names = method, empty, names
+
+    def as_array(self, X: Any, model: ARTEstimator) -> Any:
+        return getattr(model, self.method)(X) if len(X) else self.empty
+
+    def as_frame(self, X: Any, model: ARTEstimator, keep: list[Hashable]) -> Any:
+        features = model._state().feature_names or []
+        rows = X.drop(columns=[name for name in keep if name not in features])
+        answers = pd.DataFrame(self.as_array(rows, model), index=X.index, columns=self.names)
+        if keep:
+            return pd.concat([X[keep], answers], axis=1)
+        return answers if self.empty.ndim == 2 else answers.iloc[:, 0]
 
 
-def _map_partitions(model: ARTEstimator, method: str, X: Any, empty: Any) -> Any:
+def _map_partitions(
+    model: ARTEstimator, answer: _Answer, X: Any, keep: Sequence[Hashable] | None
+) -> Any:
     # One frozen copy in the graph: later learning must not change a lazy result.
-    shared = delayed(model._frozen(), traverse=False)
-    answer = delayed(partial(_answer, method=method, empty=empty))
-    blocks = [
-        dask.array.from_delayed(answer(shared, part), (rows, *empty.shape[1:]), meta=empty)
-        for part, rows in zip(_partitions(X, "X"), _row_counts(X), strict=True)
-    ]
-    return dask.array.concatenate(blocks, allow_unknown_chunksizes=True)
+    frozen = model._frozen()
+    shared, parts = delayed(frozen, traverse=False), partitions(X, "X")
+    kept: list[Hashable] = [keep] if isinstance(keep, str) else list(keep or ())
+    if missing := [name for name in kept if name not in getattr(X, "columns", ())]:
+        raise ValueError(f"keep must name columns of X, and {missing[0]!r} is none")
+    if clashing := [name for name in kept if name in answer.names]:
+        raise ValueError(f"keep names {clashing[0]!r}, as does a column of the result; rename it")
+    if isinstance(X, dask.array.Array):
+        empty, task = answer.empty, delayed(answer.as_array)
+        blocks = [
+            dask.array.from_delayed(task(part, shared), (rows, *empty.shape[1:]), meta=empty)
+            for part, rows in zip(parts, row_counts(X), strict=True)
+        ]
+        return dask.array.concatenate(blocks, allow_unknown_chunksizes=True)
+    if not kept and is_shuffled(parts[0]):
+        X = X.map_partitions(check_identifying, X.known_divisions, meta=X._meta)
+    meta = answer.as_frame(X._meta, frozen, kept)
+    return X.map_partitions(answer.as_frame, shared, kept, meta=meta)
