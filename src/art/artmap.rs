@@ -40,6 +40,10 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
         self.readout.learn(&mut self.categories, x, class, query)
     }
 
+    fn skip(&mut self) {
+        self.categories.skip();
+    }
+
     fn nudge(&mut self, category: usize, x: &[f64], step: f64) {
         R::nudge(&mut self.categories.geometry, category, x, step);
     }

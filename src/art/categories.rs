@@ -157,6 +157,14 @@ impl<G: Geometry> Categories<G> {
         Learned { place, has_changed, dropped: self.expire() }
     }
 
+    /// Lets a row go by, if rows count towards a horizon.
+    pub fn skip(&mut self) {
+        if self.rules.limits.horizon.is_some() {
+            self.map.tick();
+            self.expire();
+        }
+    }
+
     /// Drops the categories beyond the horizon, and then the stalest of too many.
     #[inline]
     fn expire(&mut self) -> Dropped {
@@ -187,6 +195,13 @@ impl<G: Geometry> Categories<G> {
         self.map.remove(category);
     }
 
+    /// The category to give up for a new one of `class`, if any can be spared.
+    fn spare(&self, class: usize) -> Option<usize> {
+        // A large Gaussian outweighs any number of new ones, so its class's share cannot save it.
+        let refuted = if G::AVERAGES_ROWS { self.map.refuted() } else { None };
+        refuted.or_else(|| self.map.least_useful(class))
+    }
+
     fn first(&self, query: &Query) -> Option<usize> {
         best(&self.geometry, query, f64::NEG_INFINITY, |_| true).map(|first| first.index)
     }
@@ -208,7 +223,7 @@ impl<G: Geometry> Categories<G> {
         }
         match rules.when_full {
             WhenFull::Stretch => Place::Join(self.first(query).unwrap_or(0)),
-            WhenFull::Evict => map.least_useful(class).map(Place::Found).unwrap_or_else(|| {
+            WhenFull::Evict => self.spare(class).map(Place::Found).unwrap_or_else(|| {
                 // Every class is down to one category, so this one has its own.
                 let own = (0..map.len()).find(has_class).unwrap_or(0);
                 if G::AVERAGES_ROWS { Place::Join(own) } else { Place::Found(own) }

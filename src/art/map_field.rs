@@ -159,6 +159,11 @@ impl MapField {
         }
     }
 
+    /// Notes a row that no category learns.
+    pub fn tick(&mut self) {
+        self.clock += 1;
+    }
+
     /// Notes that a category would have answered a row wrongly, which undoes one of its hits.
     pub fn blame(&mut self, category: usize) {
         let hits = &mut self.links[category].usage.hits;
@@ -175,6 +180,20 @@ impl MapField {
     /// The category to give up for a new one of `class`, if any can be spared.
     pub fn least_useful(&self, class: usize) -> Option<usize> {
         eviction::least_useful(self.holdings(), Some(class), self.clock)
+    }
+
+    /// The largest category that has by now been wrong as often as right, if it has more than an
+    /// even share of rows and is not the last of its class.
+    pub fn refuted(&self) -> Option<usize> {
+        let rows: u64 = self.links.iter().map(|link| link.support).sum();
+        let is_refuted = |&category: &usize| {
+            let Link { usage, support, .. } = self.links[category];
+            let class = self.label(category);
+            usage.hits == 0
+                && support * self.len() as u64 > rows
+                && self.labels.iter().filter(|&&label| label == class).count() > 1
+        };
+        (0..self.len()).filter(is_refuted).min_by_key(|&category| Reverse(self.support(category)))
     }
 
     /// The categories to give up so that `kept` are left, by falling index.

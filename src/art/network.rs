@@ -64,6 +64,11 @@ pub(crate) trait Witness {
     /// Takes that answer.
     fn hear(&mut self, _row: usize, _x: &[f64], _network: &dyn Network) {}
 
+    /// Whether the network is to pass over this row.
+    fn skips(&self, _row: usize) -> bool {
+        false
+    }
+
     fn start_epoch(&mut self) {}
 
     /// Called once the network has learned a row.
@@ -152,6 +157,9 @@ pub(crate) trait Answers: Sync {
 /// What a model needs to learn from a stream.
 pub(crate) trait Online {
     fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned;
+
+    /// Passes over a row, which still counts towards a horizon.
+    fn skip(&mut self) {}
 
     /// Moves a category up the slope of the logarithm of its activation by `x`, if it has one.
     fn nudge(&mut self, _category: usize, _x: &[f64], _step: f64) {}
@@ -251,6 +259,10 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
             if epochs == 1 && witness.asks(row) && !network.is_empty() {
                 network.settle(&mut Monitor::silent())?;
                 witness.hear(row, x, network);
+            }
+            if witness.skips(row) {
+                network.skip();
+                return Ok(());
             }
             let learned = network.learn(x, data.classes[row], &mut query);
             witness.note(row, x, &learned, network);

@@ -32,8 +32,12 @@ impl From<Model> for PyModel {
 }
 
 impl PyModel {
+    fn lock(&self, py: Python) -> MutexGuard<'_, Arc<Model>> {
+        self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn snapshot(&self, py: Python) -> Arc<Model> {
-        self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner).clone()
+        self.lock(py).clone()
     }
 
     fn copy(&self, py: Python) -> Result<Model> {
@@ -97,6 +101,10 @@ impl PyModel {
             copy.copy_from_slice(&bytes);
             Ok(())
         })
+    }
+
+    fn __sizeof__(&self, py: Python) -> PyResult<usize> {
+        Ok(self.snapshot(py).memory_size()?)
     }
 
     /// `params` may differ from the model's own only in how calls run.
@@ -192,11 +200,6 @@ impl PyModel {
     }
 
     #[getter]
-    fn kept_rows<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
-        PyArray1::from_slice(py, self.snapshot(py).kept_rows())
-    }
-
-    #[getter]
     fn voter_weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         self.snapshot(py).voter_weights().into_pyarray(py)
     }
@@ -263,9 +266,10 @@ impl PyModel {
         let (new, codes) = y.enrolled(&model)?;
         let (rows, targets) = (x.rows()?, y.coded(&codes)?);
         let is_small = rows.count() == 1 && model.is_small_work(rows);
-        let mut plan = Some(monitored(py, is_small, None, move |monitor| {
-            model.plan(rows, targets, new, monitor)
-        })?);
+        let plan =
+            monitored(py, is_small, None, |monitor| model.plan(rows, targets, new, monitor))?;
+        let backup = Some(model).filter(|_| plan.needs_backup);
+        let mut plan = Some(plan);
         let mut done = 0;
         while done < rows.count() {
             let spell = |model: &mut Model| {
@@ -279,7 +283,11 @@ impl PyModel {
                     Err(error) => Err(error),
                 }
             };
-            let learned = self.edit(py, is_small, spell)?;
+            let learned = self.edit(py, is_small, spell).inspect_err(|_| {
+                if let Some(backup) = &backup {
+                    *self.lock(py) = backup.clone();
+                }
+            })?;
             done += learned as usize;
             report(py, progress.as_ref(), learned)?;
         }

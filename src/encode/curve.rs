@@ -10,6 +10,8 @@ const LEAST_MIDDLE: f64 = 0.25;
 const FENCE: f64 = 1.5;
 /// How far a tail runs before it flattens out.
 const TAIL: f64 = 0.25;
+/// A curve that is drawn again from itself has this many segments.
+pub(super) const REDRAWN_SEGMENTS: usize = 64;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Curve {
@@ -53,6 +55,36 @@ impl Curve {
         let mean =
             |value: f64| (value, ranks.at(value) + (value.clamp(low, high) - low) / (high - low));
         Self::through(values.into_iter().map(mean), high - low)
+    }
+
+    /// The mean of this curve and an `earlier` one, which counts for `share` of it.
+    pub fn blended(&self, earlier: &Self, share: f64) -> Self {
+        let mut values: Vec<f64> = self.knots.iter().chain(&earlier.knots).map(|it| it.0).collect();
+        values.sort_by(f64::total_cmp);
+        // Left whole, the tail of one curve would give a wild value most of the axis.
+        let near = |curve: &Self, value: f64| curve.at(value).clamp(-TAIL, 1.0 + TAIL);
+        let mean = |value: f64| (1.0 - share) * near(self, value) + share * near(earlier, value);
+        let unit = self.unit.max(earlier.unit);
+        Self::through(values.into_iter().map(|value| (value, mean(value))), unit)
+    }
+
+    /// The part of this curve from `least` to `most`, with knots that are no values of any row.
+    pub fn redrawn(&self, least: f64, most: f64) -> Self {
+        let first = least.max(self.knots[0].0);
+        let last = most.min(self.knots[self.knots.len() - 1].0);
+        if first >= last {
+            return Self::straight(least, most);
+        }
+        let (start, end) = (self.at(first), self.at(last));
+        if self.knots.len() == 2 || end - start < 1e-6 {
+            return Self::straight(first, last);
+        }
+        let inner = (1..REDRAWN_SEGMENTS).map(|step| {
+            let coordinate = start + (end - start) * step as f64 / REDRAWN_SEGMENTS as f64;
+            (self.invert(coordinate).0.clamp(first, last), coordinate)
+        });
+        let points = [(first, start)].into_iter().chain(inner).chain([(last, end)]);
+        Self::through(points, self.unit.min(last - first))
     }
 
     /// The curve through those of the points that rise, scaled to run from 0 to 1.

@@ -48,7 +48,7 @@ impl Encoder {
         let decoder = Decoder::new(self, view);
         let coordinates = |wanted: [Quantity; 2]| {
             let field = layer.fields.iter().find(|field| wanted.contains(&field.1));
-            field.map_or((&[][..], 0), |field| (floats(&field.2), field.2.shape[0]))
+            field.map_or((&[][..], 0), |field| (field.2.as_floats(), field.2.shape[0]))
         };
         let ((least, len), (most, _)) = (
             coordinates([Quantity::Position, Quantity::Lower]),
@@ -106,10 +106,6 @@ impl Encoder {
     }
 }
 
-fn floats(tensor: &Tensor) -> &[f64] {
-    if let Values::Floats(values) = &tensor.values { values } else { &[] }
-}
-
 struct Decoder<'a> {
     encoder: &'a Encoder,
     view: &'a View,
@@ -140,7 +136,7 @@ impl<'a> Decoder<'a> {
         check_free(shape.iter().product::<usize>() * size_of::<f64>())?;
         let mut values = Vec::with_capacity(shape.iter().product());
         for (number, record) in
-            floats(tensor).chunks_exact(if is_matrix { dim * dim } else { dim }).enumerate()
+            tensor.as_floats().chunks_exact(if is_matrix { dim * dim } else { dim }).enumerate()
         {
             let slope = |(column, axis): (usize, &Option<usize>)| {
                 let axis = (*axis)?;

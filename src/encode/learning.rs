@@ -121,11 +121,30 @@ impl Encoder {
     }
 
     /// Fits the curves and the medians again to a later sample of a stream. The axes stay.
-    pub fn refit(&mut self, sample: Rows) -> Revision {
+    ///
+    /// The present curves and spread stand for the `unsampled` share of the rows.
+    pub fn refit(&mut self, sample: Rows, unsampled: f64) -> Revision {
         let before = self.clone();
         self.fit_columns(sample, false);
-        let rescaling = (!self.includes_batches()).then(|| Rescaling::between(&before, self));
-        Revision { rescaling, ..Revision::default() }
+        if unsampled >= 0.5 {
+            self.medians = before.medians.clone();
+        }
+        let (Scales::Robust(curves), Scales::Robust(earlier)) = (&mut self.scales, &before.scales)
+        else {
+            return Revision::default();
+        };
+        if unsampled > 0.0 {
+            for (curve, earlier) in Arc::make_mut(curves).iter_mut().zip(earlier.iter()) {
+                if curve != earlier {
+                    *curve = curve.blended(earlier, unsampled);
+                }
+            }
+        }
+        let rescaling = Rescaling::between(&before, self);
+        if let Some(spread) = &mut self.spread {
+            spread.follow(&rescaling);
+        }
+        Revision { rescaling: Some(rescaling), ..Revision::default() }
     }
 
     pub(super) fn fit_columns(&mut self, sample: Rows, is_whole_range: bool) {
@@ -250,7 +269,7 @@ impl Encoder {
     /// Notes the new levels of one row of a stream.
     pub fn admit_levels(&mut self, row: Rows) {
         for (column, label) in self.vocabulary.news(row) {
-            Arc::make_mut(&mut self.vocabulary).0.entry(column).or_default().labels.push(label);
+            Arc::make_mut(&mut self.vocabulary).0.entry(column).or_default().count(label);
         }
     }
 

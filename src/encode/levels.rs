@@ -16,6 +16,10 @@ use crate::support::memory::check_free;
 pub(crate) const MAX_LEVELS: usize = 30;
 /// Any level that the model does not know.
 pub(super) const OTHER: f64 = -1.0;
+/// A level with so many rows is no identifier.
+const COMMON_ROWS: u8 = 5;
+/// Fewer distinct values than this are too few to be told from ordinary levels.
+const FEWEST_IDENTIFIERS: usize = 16;
 /// From here on, floats skip whole numbers.
 const LARGEST_CODE: f64 = (1u64 << 53) as f64;
 
@@ -26,6 +30,22 @@ pub(crate) struct Levels {
     is_declared: bool,
     /// Whether a whole table had levels that are not among the labels.
     is_closed: bool,
+    /// By their places, the levels that a stream has shown only a few times.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rare: Vec<RareLevel>,
+}
+
+/// A level that may yet turn out to be one row's identifier.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct RareLevel {
+    place: usize,
+    rows: u8,
+    /// While its name is withheld, this checksum of it is all that it is known by.
+    fingerprint: Option<u32>,
+}
+
+fn fingerprint(label: &Label) -> u32 {
+    crc32fast::hash(label.to_string().as_bytes())
 }
 
 impl Levels {
@@ -42,6 +62,68 @@ impl Levels {
         };
         let same = self.labels.iter().position(|known| known == label);
         same.or_else(|| self.labels.iter().position(is_spelled_alike))
+            .or_else(|| self.find_withheld(label))
+    }
+
+    fn find_withheld(&self, label: &Label) -> Option<usize> {
+        self.rare.iter().find(|rare| rare.fingerprint.is_some())?;
+        let wanted = Some(fingerprint(label));
+        self.rare.iter().find(|rare| rare.fingerprint == wanted).map(|rare| rare.place)
+    }
+
+    /// Whether [`Levels::count`] would change anything.
+    fn is_news(&self, label: &Label) -> bool {
+        match self.find(label) {
+            Some(place) => self.rare.iter().any(|rare| rare.place == place),
+            None => self.has_room(),
+        }
+    }
+
+    /// Takes in one row's level. In a column that looks like an identifier, a level has no name
+    /// until it has become common.
+    pub(super) fn count(&mut self, label: Label) {
+        let place = self.find(&label).unwrap_or(self.labels.len());
+        if place == self.labels.len() {
+            self.labels.push(label.clone());
+            self.rare.push(RareLevel { place, rows: 0, fingerprint: None });
+        }
+        if let Some(rare) = self.rare.iter_mut().find(|rare| rare.place == place) {
+            rare.rows = rare.rows.saturating_add(1);
+            if rare.rows >= COMMON_ROWS && rare.fingerprint.is_some() {
+                self.labels[place] = label;
+            }
+        }
+        self.rare.retain(|rare| rare.rows < COMMON_ROWS);
+        let common = std::iter::repeat_n(usize::MAX, self.labels.len() - self.rare.len());
+        let counts = self.rare.iter().map(|rare| rare.rows.into()).chain(common);
+        if self.is_closed || are_mostly_unique(counts) {
+            for rare in self.rare.iter_mut().filter(|rare| rare.fingerprint.is_none()) {
+                rare.fingerprint = Some(fingerprint(&self.labels[rare.place]));
+                self.labels[rare.place] = placeholder("rare", rare.place);
+            }
+        }
+    }
+
+    /// Gives up a level's name for good.
+    pub(super) fn forget(&mut self, place: usize) {
+        self.labels[place] = placeholder("forgotten", place);
+        self.rare.retain(|rare| rare.place != place);
+    }
+
+    /// The labels that are the levels' real names.
+    fn names(&self) -> impl Iterator<Item = &Label> + Clone {
+        let is_name = |&(place, label): &(usize, &Label)| {
+            let may_stand_in = matches!(label, Label::Text(text) if text.starts_with('('));
+            !(may_stand_in
+                && ["rare", "forgotten"].iter().any(|why| *label == placeholder(why, place)))
+        };
+        self.labels.iter().enumerate().filter(is_name).map(|(_, label)| label)
+    }
+
+    fn is_valid(&self) -> bool {
+        self.labels.len() <= MAX_LEVELS
+            && self.rare.is_sorted_by(|a, b| a.place < b.place)
+            && self.rare.iter().all(|rare| rare.place < self.labels.len())
     }
 
     fn code(&self, label: &Label) -> f64 {
@@ -51,6 +133,11 @@ impl Levels {
     fn has_room(&self) -> bool {
         self.labels.len() < MAX_LEVELS
     }
+}
+
+/// What is shown for a level that has no name.
+fn placeholder(why: &str, place: usize) -> Label {
+    format!("({why} {place})").into()
 }
 
 /// The levels of every column that has them.
@@ -76,7 +163,7 @@ impl Vocabulary {
     }
 
     pub(super) fn is_valid(&self, width: usize) -> bool {
-        self.0.iter().all(|(&column, levels)| column < width && levels.labels.len() <= MAX_LEVELS)
+        self.0.iter().all(|(&column, levels)| column < width && levels.is_valid())
     }
 
     /// Refuses training rows with text that may be meant as numbers. Returns the columns that
@@ -100,8 +187,8 @@ impl Vocabulary {
                 known.is_declared || rows.present(column).all(is_known)
             };
             if !is_declared && !known.is_some_and(is_settled) {
-                let earlier = known.map_or(&[][..], |known| &known.labels);
-                refuse_numbers(count_levels(rows, column), earlier, || {
+                let earlier: Vec<&Label> = known.into_iter().flat_map(Levels::names).collect();
+                refuse_numbers(count_levels(rows, column), &earlier, || {
                     features.describe(column, "X")
                 })?;
             }
@@ -117,23 +204,26 @@ impl Vocabulary {
         for (&column, levels) in &mut self.0 {
             let mut counts: Vec<_> = count_levels(rows, column).into_iter().collect();
             counts.sort_by_key(|entry| std::cmp::Reverse(entry.1));
-            levels.is_closed = counts.len() > MAX_LEVELS;
-            if levels.is_closed && is_identifier(counts.iter().map(|entry| entry.1)) {
-                counts.clear();
-            }
-            // Among many levels, one that occurs once is most likely an identifier.
-            counts.retain(|entry| entry.1 > usize::from(levels.is_closed));
+            let rows = counts.iter().map(|entry| entry.1);
+            let least_rows = match counts.len() > MAX_LEVELS {
+                _ if is_identifier(rows.clone()) => usize::MAX,
+                true if are_mostly_unique(rows) => COMMON_ROWS.into(),
+                // Among many levels, one that occurs once is most likely an identifier.
+                true => 2,
+                false => 1,
+            };
+            levels.is_closed = least_rows > 1;
+            counts.retain(|entry| entry.1 >= least_rows);
             levels.labels = counts.into_iter().take(MAX_LEVELS).map(|entry| entry.0).collect();
             levels.labels.sort();
         }
     }
 
-    /// The levels of one row that are new, and that there is room for.
+    /// The levels of one row that are still rare, or are new and have room.
     pub(super) fn news(&self, row: Rows) -> Vec<(usize, Label)> {
         let new = |(&column, levels): (&usize, &Levels)| {
             let label = label_of(row, column, row.present(column).next()?);
-            (levels.has_room() && levels.find(&label).is_none())
-                .then(|| (column, label.into_owned()))
+            levels.is_news(&label).then(|| (column, label.into_owned()))
         };
         self.0.iter().filter_map(new).collect()
     }
@@ -192,7 +282,7 @@ impl Levels {
     /// Whether an unknown label is a new level, and not a sign that the column has changed its type.
     fn could_be(&self, label: &Label) -> bool {
         let is_word = |known: &Label| known.spelled_number().is_none();
-        label.number().is_none() || self.labels.is_empty() || !self.labels.iter().all(is_word)
+        label.number().is_none() || self.names().next().is_none() || !self.names().all(is_word)
     }
 }
 
@@ -222,7 +312,14 @@ fn count_levels(rows: Rows, column: usize) -> BTreeMap<Label, usize> {
 /// Whether nearly all of a fair number of rows have a level of their own.
 pub(super) fn is_identifier(counts: impl Iterator<Item = usize> + Clone) -> bool {
     let rows: usize = counts.clone().sum();
-    rows >= 16 && 10 * counts.filter(|&count| count == 1).count() > 9 * rows
+    rows >= FEWEST_IDENTIFIERS && 10 * counts.filter(|&count| count == 1).count() > 9 * rows
+}
+
+/// Whether a fair number of levels have under two rows each, leaving aside how common a few are.
+fn are_mostly_unique(counts: impl Iterator<Item = usize> + Clone) -> bool {
+    let n_levels = counts.clone().count();
+    let rows: usize = counts.map(|count| count.min(COMMON_ROWS.into())).sum();
+    n_levels >= FEWEST_IDENTIFIERS && rows < 2 * n_levels
 }
 
 /// The number that a label spells, also as in "$48,000" or "12%".
@@ -235,11 +332,11 @@ fn quantity(label: &Label) -> Option<f64> {
 /// fractions, or a rare word among them, are a quantity that was read as text.
 fn refuse_numbers(
     mut counts: BTreeMap<Label, usize>,
-    earlier: &[Label],
+    earlier: &[&Label],
     column: impl FnOnce() -> String,
 ) -> Result<()> {
     let n_cells: usize = counts.values().sum();
-    earlier.iter().for_each(|label| _ = counts.entry(label.clone()).or_default());
+    earlier.iter().for_each(|&label| _ = counts.entry(label.clone()).or_default());
     let (numbers, words): (Vec<_>, Vec<_>) =
         counts.iter().partition(|entry| quantity(entry.0).is_some());
     let has_fractions =

@@ -1,8 +1,12 @@
-//! Taking out of an encoder what only some forgotten rows had shown it.
+//! Taking out of an encoder what only some forgotten rows may have shown it.
+//!
+//! Nothing records which rows set the ends of a range or brought a level, and their categories may
+//! be long gone. So the encoder keeps only what the remaining categories and sample still reach.
 
 use std::sync::Arc;
 
-use super::axes::Role;
+use super::axes::{MARK, Role};
+use super::curve::REDRAWN_SEGMENTS;
 use super::motion::Rescaling;
 use super::view::View;
 use super::{Encoder, Revision, Scales};
@@ -10,7 +14,6 @@ use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
 use crate::support::monitor::Monitor;
-use crate::tensors::Values;
 
 /// Far above the rounding of a coordinate.
 const MARGIN: f64 = 1e-9;
@@ -25,74 +28,91 @@ impl Extents {
         let mut x = vec![0.0; encoder.dim()];
         for row in rows.iter() {
             encoder.encode(row, &mut x);
-            x.iter().enumerate().for_each(|(axis, &at)| extents.reach(axis, at));
+            for (axis, &at) in x.iter().enumerate() {
+                extents.reach(encoder, axis, at);
+            }
         }
         extents
     }
 
-    /// Takes in the corners and the centres of a network's categories.
-    pub fn include(&mut self, layer: &Layer, view: &View) {
+    /// Takes in the corners, the centres and the widths of a network's categories.
+    pub fn include(&mut self, encoder: &Encoder, layer: &Layer, view: &View) {
+        let axes = view.axes.iter().copied().zip(&view.scales).cycle();
         for (_, quantity, tensor) in &layer.fields {
-            if let (
-                Quantity::Position | Quantity::Lower | Quantity::Upper,
-                Values::Floats(values),
-            ) = (quantity, &tensor.values)
-            {
-                for (at, (&axis, scale)) in
-                    values.iter().zip(view.axes.iter().zip(&view.scales).cycle())
-                {
-                    self.reach(axis, at / scale);
+            if matches!(quantity, Quantity::Position | Quantity::Lower | Quantity::Upper) {
+                for (at, (axis, scale)) in tensor.as_floats().iter().zip(axes.clone()) {
+                    self.reach(encoder, axis, at / scale);
+                }
+            }
+        }
+        for ((centre, width), (axis, scale)) in layer.widths().zip(axes) {
+            let column = encoder.axes.columns[axis];
+            if encoder.axes.roles[axis] != Role::Number {
+                continue;
+            }
+            let [least, most] = [encoder.seen.least[column], encoder.seen.most[column]]
+                .map(|value| encoder.coordinate(column, value, true));
+            // A width is no row's value, so it cannot vouch for the very end of the range.
+            for at in [-1.0, -0.5, 0.5, 1.0].map(|share| (centre + share * width) / scale) {
+                if least + MARGIN < at && at < most - MARGIN {
+                    self.reach(encoder, axis, at);
                 }
             }
         }
     }
 
-    fn reach(&mut self, axis: usize, at: f64) {
-        let (least, most) = self.0[axis];
-        self.0[axis] = (least.min(at), most.max(at));
+    fn reach(&mut self, encoder: &Encoder, axis: usize, at: f64) {
+        let is_neither_level = encoder.axes.roles[axis] == Role::Pair && (at - MARK).abs() < MARGIN;
+        if !is_neither_level {
+            let (least, most) = self.0[axis];
+            self.0[axis] = (least.min(at), most.max(at));
+        }
     }
 }
 
 impl Encoder {
-    /// Gives up the ends of ranges that the model reached `before` but not `after`.
-    /// Robust scales are fitted to what is left of the `sample`.
-    pub fn withdraw(
-        &mut self,
-        before: &Extents,
-        after: &Extents,
-        sample: Rows,
-    ) -> Result<Revision> {
+    /// Narrows each range to what is `reached`. The scales are fitted again to the `sample`, if
+    /// there is one that stands for all the remaining rows.
+    pub fn withdraw(&mut self, reached: &Extents, sample: Option<Rows>) -> Result<Revision> {
         let old = self.clone();
-        for ((column, role), (before, after)) in old.axes.iter().zip(before.0.iter().zip(&after.0))
-        {
-            let (has_risen, has_fallen) =
-                (after.0 > before.0 + MARGIN, after.1 < before.1 - MARGIN);
-            if role == Role::Number && after.0 <= after.1 {
-                let (least, most) = (old.seen.least[column], old.seen.most[column]);
-                let value = |at: f64| old.decode(column, at).clamp(least, most);
-                let least = if has_risen { value(after.0) } else { least };
-                self.narrow(
-                    column,
-                    least,
-                    if has_fallen { value(after.1).max(least) } else { most },
-                );
+        for ((column, role), &extent) in old.axes.iter().zip(&reached.0) {
+            if role == Role::Number {
+                let (least, most) = old.reached_range(column, extent);
+                self.narrow(column, least, most);
             }
         }
-        match &mut self.scales {
-            Scales::Linear(linear) => linear.derive(&self.seen),
-            Scales::Robust(_) => self.fit_columns(sample, true),
+        if let Scales::Linear(linear) = &mut self.scales {
+            linear.derive(&self.seen);
+        }
+        match sample {
+            Some(sample) => self.fit_columns(sample, true),
+            None => self.redraw_columns(),
         }
         let rescaling = (!self.is_fixed()).then(|| Rescaling::between(&old, self));
-        if self.is_adaptive() {
+        if let Some(sample) = sample {
             self.reset_spread();
             self.measure(sample, &mut Monitor::silent())?;
-        } else {
-            self.spread
-                .iter_mut()
-                .zip(&rescaling)
-                .for_each(|(spread, motion)| spread.follow(motion));
+        } else if let (Some(spread), Some(rescaling)) = (&mut self.spread, &rescaling) {
+            spread.follow(rescaling);
         }
         Ok(Revision { rescaling, ..Revision::default() })
+    }
+
+    /// The part of a column's range that lies between two coordinates.
+    fn reached_range(&self, column: usize, (low, high): (f64, f64)) -> (f64, f64) {
+        if low > high {
+            // No category uses the column, so any constant will do.
+            let constant = if self.is_fixed() { self.decode(column, 0.0) } else { 0.0 };
+            return (constant, constant);
+        }
+        let (mut least, mut most) = (self.seen.least[column], self.seen.most[column]);
+        if low > self.coordinate(column, least, true) + MARGIN {
+            least = self.decode(column, low).clamp(least, most);
+        }
+        if high < self.coordinate(column, most, true) - MARGIN {
+            most = self.decode(column, high).clamp(least, most);
+        }
+        (least, most)
     }
 
     fn narrow(&mut self, column: usize, least: f64, most: f64) {
@@ -100,26 +120,49 @@ impl Encoder {
             && !linear.is_fixed
             && (least, most) != (self.seen.least[column], self.seen.most[column])
         {
-            (linear.low[column], linear.high[column]) = (least, most);
+            linear.low[column] = least;
+            linear.high[column] = most;
         }
-        (self.seen.least[column], self.seen.most[column]) = (least, most);
+        self.seen.least[column] = least;
+        self.seen.most[column] = most;
         let median = &mut Arc::make_mut(&mut self.medians)[column];
         *median = median.clamp(least, most);
     }
 
-    /// Gives up the names of the levels that the model held `before` but not `after`. Their axes
-    /// have to stay, since categories are stored by them.
-    pub fn unname_levels(&mut self, before: &Extents, after: &Extents) {
-        for ((column, role), (before, after)) in self.axes.iter().zip(before.0.iter().zip(&after.0))
-        {
-            let level = match role {
-                Role::Level(level) if after.1 < MARGIN && before.1 >= MARGIN => level.into(),
-                Role::Pair if after.1 < MARGIN && before.1 >= MARGIN => 1,
-                Role::Pair if after.0 > 1.0 - MARGIN && before.0 <= 1.0 - MARGIN => 0,
-                _ => continue,
+    /// Moves each knot and median a little, since it may be a forgotten row's value.
+    fn redraw_columns(&mut self) {
+        let steps = REDRAWN_SEGMENTS as f64;
+        for column in 0..self.width() {
+            if !self.axes.has(column, Role::Number) {
+                continue;
+            }
+            let (least, most) = (self.seen.least[column], self.seen.most[column]);
+            if let Scales::Robust(curves) = &mut self.scales {
+                let curve = &mut Arc::make_mut(curves)[column];
+                *curve = curve.redrawn(least, most);
+            }
+            if !self.medians[column].is_nan() {
+                let at = self.coordinate(column, self.medians[column], true);
+                let median = self.decode(column, (at * steps).round() / steps).clamp(least, most);
+                Arc::make_mut(&mut self.medians)[column] = median;
+            }
+        }
+    }
+
+    /// Gives up the names of the levels that are not `reached`. Their axes have to stay, since
+    /// categories are stored by them.
+    pub fn unname_levels(&mut self, reached: &Extents) {
+        for ((column, role), &(least, most)) in self.axes.iter().zip(&reached.0) {
+            let Some(levels) = Arc::make_mut(&mut self.vocabulary).0.get_mut(&column) else {
+                continue;
             };
-            if let Some(levels) = Arc::make_mut(&mut self.vocabulary).0.get_mut(&column) {
-                levels.labels[level] = format!("(forgotten {level})").into();
+            if role == Role::Pair && least > 1.0 - MARGIN {
+                levels.forget(0);
+            }
+            match role {
+                Role::Pair if most < MARGIN => levels.forget(1),
+                Role::Level(level) if most < MARGIN => levels.forget(level.into()),
+                _ => {}
             }
         }
     }

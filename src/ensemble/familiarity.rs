@@ -11,7 +11,7 @@ use crate::geometry::Query;
 use crate::numeric::{quantile, random::scramble};
 
 /// The most scores that a unit keeps.
-pub(super) const MOST_SCORES: usize = 256;
+pub(crate) const MOST_SCORES: usize = 256;
 /// In a long stream, one row in this many is a probe.
 const SPARSEST: u64 = 8;
 
@@ -79,6 +79,10 @@ impl Witness for Prober<'_> {
         if self.other.asks(row) {
             self.other.hear(row, x, network);
         }
+    }
+
+    fn skips(&self, row: usize) -> bool {
+        self.other.skips(row)
     }
 
     fn start_epoch(&mut self) {

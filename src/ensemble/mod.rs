@@ -7,12 +7,13 @@ mod familiarity;
 mod polling;
 mod pool;
 mod recipe;
+mod skipping;
 mod unit;
 mod voting;
 
 pub(crate) use crew::{Crew, Seat};
 pub use drift::DriftArtmap;
-pub(crate) use familiarity::Gauge;
+pub(crate) use familiarity::{Gauge, MOST_SCORES};
 pub use recipe::{Pooling, VotingArtmap};
 pub(crate) use unit::{Site, Unit};
 pub(crate) use voting::Voting;

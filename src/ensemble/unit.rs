@@ -127,7 +127,7 @@ impl Unit {
     }
 
     /// NaN while it has no category.
-    pub(super) fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+    pub fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
         self.ask(unclipped, |_, x| self.network.familiarity(x, query)).unwrap_or(f64::NAN)
     }
 

@@ -1,12 +1,12 @@
 //! Voters that learn the same rows in different ways, and answer together.
 
-use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
 use super::exam::Exam;
 use super::familiarity::Probes;
 use super::polling::LastAnswer;
 use super::pool::{Case, Pool};
+use super::skipping::{Skipper, Skips, skipped_rows, skips};
 use super::{Crew, Lesson, Seat, Site, Unit};
 use crate::art::categories::Limits;
 use crate::art::network::TrainingSet;
@@ -16,12 +16,6 @@ use crate::geometry::Query;
 use crate::numeric::random::{scramble, shuffle};
 use crate::support::{memory::check_size, monitor::Monitor, threads};
 use crate::tensors::{Reader, Writer};
-
-/// A stream has only one order, so where views do not make the voters differ, one in this many
-/// passes over each row.
-const STREAM_SKIP: usize = 4;
-/// No voter skips the first rows of a class, which it could not do without.
-const UNSKIPPED_ROWS: u64 = 32;
 
 #[derive(Clone)]
 pub(crate) struct Voting {
@@ -67,6 +61,12 @@ impl Voting {
         n_classes: Option<usize>,
         monitor: &mut Monitor,
     ) -> Result<()> {
+        // Under a horizon the order of the rows is their age, so it must stay.
+        let keeps_order = self.voters[0].limits.horizon.is_some();
+        let mut skipped = vec![Vec::new(); self.voters.len()];
+        if keeps_order && self.skips_rows() {
+            skipped = skipped_rows(self.voters.len(), data, self.seed);
+        }
         let Self { crew, voters, seed, pool, .. } = self;
         let examined = pool.as_mut().zip(n_classes);
         let exam = examined
@@ -74,18 +74,20 @@ impl Voting {
             .map(|(pool, n_classes)| Exam::new(data, pool.n_kinds(), *n_classes, *seed));
         let fit = |(number, voter): (usize, &mut Unit), monitor: &mut Monitor| {
             let mut order = data.order.to_vec();
-            if crew.is_shuffled {
+            if crew.is_shuffled && !keeps_order {
                 // The probes stay late in the order, so that they meet a grown voter.
                 let (early, late) = order.split_at_mut(probes.start);
                 shuffle(early, scramble(*seed, number as u64));
                 shuffle(late, scramble(!*seed, number as u64));
             }
             let data = TrainingSet { order: &order, threads: 1, ..data };
+            let is_skipped = &skipped[number];
             let Some(exam) = &exam else {
-                return voter.fit(data, probes, &mut (), monitor).map(drop);
+                let skipper = &mut Skipper { is_skipped, other: &mut () };
+                return voter.fit(data, probes, skipper, monitor).map(drop);
             };
             let mut candidate = exam.candidate(data);
-            voter.fit(data, probes, &mut candidate, monitor)?;
+            voter.fit(data, probes, &mut Skipper { is_skipped, other: &mut candidate }, monitor)?;
             exam.collect(crew.seats[number].kind, candidate);
             Ok(())
         };
@@ -107,14 +109,24 @@ impl Voting {
                 answered.unwrap_or_else(|| self.supports(Rows::of(x, x.len()), n_classes, query));
             self.pool.iter_mut().for_each(|pool| pool.step((&supports, class), class_rows));
         }
-        let mut skips: SmallVec<[bool; 64]> = smallvec![false; self.voters.len()];
-        let are_alike = self.voters.iter().all(|voter| voter.lens.jitter == 0);
-        if are_alike && self.crew.is_shuffled && earlier >= UNSKIPPED_ROWS {
-            skips[..self.voters.len() / STREAM_SKIP].fill(true);
-            shuffle(&mut skips, scramble(!self.seed, earlier));
+        let skips = if self.skips_rows() {
+            skips(self.voters.len(), earlier, self.seed)
+        } else {
+            Skips::new()
+        };
+        for (number, voter) in self.voters.iter_mut().enumerate() {
+            if skips.get(number) == Some(&true) {
+                voter.online()?.skip();
+            } else {
+                voter.learn(x, class, query)?;
+            }
         }
-        let mut learners = self.voters.iter_mut().zip(skips).filter(|(_, skips)| !skips);
-        learners.try_for_each(|(voter, _)| voter.learn(x, class, query).map(drop))
+        Ok(())
+    }
+
+    /// Whether the voters are to differ, and their views do not see to that.
+    fn skips_rows(&self) -> bool {
+        self.crew.is_shuffled && self.voters.iter().all(|voter| voter.lens.jitter == 0)
     }
 
     pub fn relabel_pool(&mut self, new_classes: &[usize]) {

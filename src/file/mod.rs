@@ -2,6 +2,7 @@
 
 mod container;
 mod format_1;
+mod format_2;
 
 use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ use crate::tensors::Reader;
 use container::{Container, damaged};
 
 /// The format that this version writes. It opens this one and every earlier one.
-pub const FORMAT_VERSION: u64 = 2;
+pub const FORMAT_VERSION: u64 = 3;
 
 /// A model keeps up to three layouts of what its file holds once, in vectors that double.
 const GROWTH_ON_LOADING: usize = 7;
@@ -71,12 +72,22 @@ impl Model {
         })
     }
 
+    /// About how many bytes it takes: what its file holds, and an index of its categories.
+    #[cfg(feature = "python")]
+    pub(crate) fn memory_size(&self) -> Result<usize> {
+        Ok(self.container(self.config())?.len + self.numbers() * size_of::<f64>())
+    }
+
     /// Saves with a `config` that differs from its own only in how calls run.
     pub(crate) fn save_as(&self, config: &Config, path: &Path) -> Result<()> {
         let container = self.container(config)?;
         // Saving replaces what is at the path, which would destroy a pipe or a device.
         let is_special = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-        require!(!is_special, "{} is not an ordinary file, so it cannot be replaced", path.display());
+        require!(
+            !is_special,
+            "{} is not an ordinary file, so it cannot be replaced",
+            path.display()
+        );
         let mut file = AtomicWriteFile::open(path)?;
         container.write(&mut file)?;
         Ok(file.commit()?)
@@ -112,6 +123,9 @@ fn open(bytes: &[u8]) -> Result<Model> {
         )));
     }
     let mut tensors = container::read_tensors(bytes, &text)?;
+    if format <= 2 {
+        format_2::migrate(&mut tensors);
+    }
     let description = if format == 1 {
         format_1::migrate(header, &mut tensors)?
     } else {

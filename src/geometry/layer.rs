@@ -42,6 +42,24 @@ impl Layer {
         self
     }
 
+    /// For round shapes, axis by axis: the centre, and the radius or two standard deviations.
+    pub fn widths(&self) -> impl Iterator<Item = (f64, f64)> {
+        let field = |wanted: Quantity| {
+            self.fields.iter().find(|field| field.1 == wanted).map(|field| &field.2)
+        };
+        let mut widths = field(Quantity::Length).map_or(Vec::new(), |it| it.as_floats().to_vec());
+        if let Some(covariances) = field(Quantity::Covariance) {
+            let (dim, values) = (covariances.shape[1], covariances.as_floats());
+            let is_full = covariances.shape.len() == 3;
+            for at in 0..covariances.shape[0] * dim {
+                let variance = values[if is_full { at * dim + at % dim } else { at }];
+                widths.push(2.0 * variance.sqrt());
+            }
+        }
+        let centres = field(Quantity::Position).map_or(&[][..], Tensor::as_floats);
+        centres.iter().copied().zip(widths)
+    }
+
     /// A list that [`Layer::counts`] has set, or else an empty one.
     pub fn list(&self, name: &str) -> &[u64] {
         match self.fields.iter().find(|field| field.0 == name).map(|field| &field.2.values) {

@@ -20,6 +20,9 @@ const LEAST_ROWS_PER_WEIGHING: u64 = 128;
 /// A network that forgets gets them twice in its horizon, within these counts of rows.
 const FORGETFUL_PERIODS: (usize, usize) = (32, 512);
 
+/// Once the rows of `fit` are less than this share, the stream's sample stands for all.
+const NEGLIGIBLE_SHARE: f64 = 0.05;
+
 /// One translated row of a stream, with its class and, for a regressor, its targets.
 #[derive(Clone, Copy)]
 pub(super) struct Example<'a> {
@@ -121,6 +124,17 @@ impl Model {
         Ok((body, means))
     }
 
+    /// The share of the rows that the sample should stand for and does not, since `fit` kept none.
+    pub(super) fn unsampled_share(&self) -> f64 {
+        let mut span = self.rows_seen;
+        if self.config.forgets() {
+            span = span.min(Sample::capacity(&self.encoder) as u64);
+        }
+        let streamed = self.rows_seen - self.fitted_rows;
+        let share = span.saturating_sub(streamed) as f64 / span as f64;
+        if share >= NEGLIGIBLE_SHARE { share } else { 0.0 }
+    }
+
     /// Fits the scales again, or hands the networks the present weights, if that is due.
     pub(super) fn keep_up(&mut self) -> Result<()> {
         let count = self.rows_seen;
@@ -130,11 +144,14 @@ impl Model {
             return self.reweigh_forgetful();
         }
         let (mut encoder, mut revision) = (self.encoder.clone(), Revision::default());
+        let unsampled = self.unsampled_share();
         if is_refit_due {
-            revision = encoder.refit(self.sample.rows());
+            revision = encoder.refit(self.sample.rows(), unsampled);
         }
-        encoder.reset_spread();
-        encoder.measure(self.sample.rows(), &mut Monitor::silent())?;
+        if unsampled == 0.0 && self.sample.len() > 0 {
+            encoder.reset_spread();
+            encoder.measure(self.sample.rows(), &mut Monitor::silent())?;
+        }
         revision.has_new_spread = encoder.adopt_spread(false);
         revision.has_new_weights = encoder.learns_weights();
         self.revise(encoder, &revision)?;
@@ -167,6 +184,12 @@ impl Model {
 
     /// Takes one step of the weights for a row whose coordinates are `x`.
     pub(super) fn weigh(&mut self, example: Example, x: &[f64]) -> Result<()> {
+        // A few new rows must not overrule what `fit` learned from many.
+        let is_filling = self.rows_seen - self.fitted_rows
+            < self.fitted_rows.min(Sample::capacity(&self.encoder) as u64);
+        if is_filling {
+            return Ok(());
+        }
         if self.sample.peers.is_none() {
             self.sample.peers =
                 Some(self.encoder.peers(self.sample.rows(), Sample::capacity(&self.encoder))?);
@@ -186,8 +209,9 @@ impl Model {
     /// forgets, the place of the oldest.
     pub(super) fn offer(&mut self, example: Example, x: &[f64]) {
         let (len, capacity) = (self.sample.len(), Sample::capacity(&self.encoder));
-        let drawn = (scramble(self.seed ^ 1, self.rows_seen) % (self.rows_seen + 1)) as usize;
-        let taken = if self.config.forgets() { self.rows_seen as usize % capacity } else { drawn };
+        let streamed = self.rows_seen - self.fitted_rows;
+        let drawn = (scramble(self.seed ^ 1, self.rows_seen) % (streamed + 1)) as usize;
+        let taken = if self.config.forgets() { streamed as usize % capacity } else { drawn };
         let slot = if len < capacity { len } else { taken };
         if slot < capacity {
             self.sample.put(slot, example.values, example.class, example.targets);

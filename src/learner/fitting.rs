@@ -66,7 +66,7 @@ impl Model {
         );
         let is_new = self.rows_seen == 0;
         if is_new {
-            self.check_class_weight()?;
+            self.check_class_weight(self.classes(), true)?;
             if self.config.is_drift() {
                 return self.streamed(rows, targets, order, monitor);
             }
@@ -91,6 +91,11 @@ impl Model {
         self.rows_seen = 0;
         self.class_rows.fill(0);
         classes.iter().for_each(|&class| self.count_row(class));
+        self.sample = Sample::default();
+        if self.encoder.is_adaptive() && self.check_online().is_ok() {
+            self.fitted_rows = self.rows_seen;
+            self.sample.next_refit = 2 * self.rows_seen;
+        }
         if self.outcome == Outcome::Clusters {
             let winners =
                 monitor.unseen(|monitor| Question::new(&self, rows, threads, monitor).winners())?;
@@ -119,7 +124,7 @@ impl Model {
         Ok(self)
     }
 
-    /// Has the encoder learn from rows that are drawn at random, and keeps a few of them.
+    /// Has the encoder learn from rows that are drawn at random.
     fn survey(
         &mut self,
         rows: Rows,
@@ -137,9 +142,7 @@ impl Model {
         }
         encoder.lay_out(sample.rows());
         self.calibrate(&mut encoder, &sample, rows, monitor)?;
-        sample.truncate(Sample::capacity(&encoder));
-        sample.next_refit = 2 * rows.count() as u64;
-        (self.sample, self.encoder) = (sample.grown_up(&encoder), encoder);
+        self.encoder = encoder;
         Ok(())
     }
 

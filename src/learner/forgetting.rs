@@ -1,6 +1,6 @@
 //! Taking things out of a model: categories, classes, and what lower limits have no room for.
 
-use super::{Config, Model};
+use super::Model;
 use crate::data::{labels::Label, outcome::Outcome};
 use crate::encode::Extents;
 use crate::ensemble::Body;
@@ -51,7 +51,6 @@ impl Model {
         if labels.is_empty() {
             return Ok(());
         }
-        let before = self.extents(&self.body);
         let Outcome::Classes(classes) = &self.outcome else {
             return Err(Error::Invalid(format!("{} has no classes", self.config.kind())));
         };
@@ -68,14 +67,16 @@ impl Model {
         let mut untouched = self.body.clone();
         untouched.forget(&is_forgotten, &closed_up(&is_forgotten), true)?;
         self.drop_classes(&is_forgotten)?;
-        let (mut encoder, sample) = (self.encoder.clone(), self.sample.rows());
-        encoder.unname_levels(&before, &self.extents(&untouched));
-        let revision = encoder.withdraw(&before, &self.extents(&self.body), sample)?;
+        let mut encoder = self.encoder.clone();
+        encoder.unname_levels(&self.extents(&untouched));
+        let is_sampled = self.sample.len() > 0 && self.unsampled_share() == 0.0;
+        let sample = is_sampled.then(|| self.sample.rows());
+        let revision = encoder.withdraw(&self.extents(&self.body), sample)?;
         self.revise(encoder, &revision)
     }
 
     /// Takes some classes out of the labels, the categories and the sample.
-    pub(super) fn drop_classes(&mut self, is_dropped: &[bool]) -> Result<()> {
+    fn drop_classes(&mut self, is_dropped: &[bool]) -> Result<()> {
         if let Outcome::Classes(classes) = &mut self.outcome {
             drop_marked(&mut classes.labels, is_dropped);
         }
@@ -90,20 +91,15 @@ impl Model {
     fn extents(&self, body: &Body) -> Extents {
         let mut extents = Extents::of(&self.encoder, self.sample.rows());
         for unit in body.units() {
-            unit.network.export().iter().for_each(|layer| extents.include(layer, &unit.view));
+            for layer in unit.network.export() {
+                extents.include(&self.encoder, &layer, &unit.view);
+            }
         }
         extents
     }
 
-    /// Comes within its limits, if they are not those of the `earlier` parameters.
-    pub(super) fn shed(&mut self, earlier: &Config) -> Result<()> {
-        if self.config.limits() == earlier.limits() {
-            return Ok(());
-        }
-        require!(
-            self.check_online().is_ok(),
-            "max_categories cannot change once a batch method has learned; set it back, or call fit"
-        );
+    /// Drops the categories that its limits have no room for.
+    pub(super) fn shed(&mut self) -> Result<()> {
         for place in 0..self.body.units().len() {
             let dropped = self.body.units_mut()[place].online()?.shed();
             self.note_dropped(&dropped);

@@ -30,6 +30,7 @@ impl Model {
                 .zip(&other.class_rows)
                 .for_each(|(rows, more)| *rows += more);
             merged.rows_seen += other.rows_seen;
+            merged.fitted_rows += other.fitted_rows;
             merged.epochs = merged.epochs.max(other.epochs);
         }
         merged.sample.next_refit = 2 * merged.rows_seen;

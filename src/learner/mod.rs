@@ -12,6 +12,7 @@ mod merging;
 mod prequential;
 mod question;
 mod reasons;
+mod rule_familiarity;
 mod rule_list;
 mod sample;
 mod storage;
@@ -62,7 +63,11 @@ pub struct Model {
     /// How many rows of each class it has learned.
     class_rows: Vec<u64>,
     rows_seen: u64,
+    /// How many of those `fit` learned and left out of the sample, if a stream would keep one.
+    fitted_rows: u64,
     epochs: u64,
+    /// Lower limits drop categories only when the model next learns, so that reading loses nothing.
+    may_exceed_limits: bool,
 }
 
 impl fmt::Debug for Model {
@@ -110,7 +115,7 @@ impl Model {
         );
         let mut encoder = Encoder::new(options, &features, config.task() != Task::Clustering)?;
         let site = Site { encoder: &encoder, limits: config.limits(), n_classes: 0 };
-        let body = new_body(&config.params, seed, options.shuffles(), site, false)?;
+        let body = new_body(&config.params, seed, options.shuffle, site, false)?;
         encoder.track_spread(body.needs().spread);
         if matches!(body, Body::Voting(_)) {
             encoder.bend_all();
@@ -141,7 +146,9 @@ impl Model {
             rule_list: None,
             sample: Sample::default(),
             rows_seen: 0,
+            fitted_rows: 0,
             epochs: 0,
+            may_exceed_limits: false,
         })
     }
 
@@ -206,7 +213,14 @@ impl Model {
             self.sample.note_change(old, &mut description.earlier_params);
         }
         let mut model = Self::restore(description, &mut self.tensors().into_reader())?;
-        model.shed(&self.config).map(|()| model)
+        require!(
+            model.config.limits() == self.config.limits() || model.check_online().is_ok(),
+            "max_categories cannot change once a batch method has learned; set it back, or call fit"
+        );
+        if model.config.options.class_weight != self.config.options.class_weight {
+            model.check_class_weight(model.classes(), true)?;
+        }
+        Ok(model)
     }
 
     /// An ensemble's voters, as models of their own. Other models have none.
@@ -252,8 +266,13 @@ impl Model {
 
     /// Fails unless there is memory for the model to grow or to be copied.
     pub(crate) fn check_room(&self) -> Result<()> {
+        check_size(self.numbers())
+    }
+
+    /// About how many numbers its categories take.
+    pub(crate) fn numbers(&self) -> usize {
         let targets = self.target_module.as_ref().map_or(0, TargetModule::numbers);
-        check_size(self.body.numbers().max(targets))
+        self.body.numbers().max(targets)
     }
 
     /// What chooses the classes.

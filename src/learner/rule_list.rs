@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Model;
+use super::{Model, rule_familiarity::summarise};
 use crate::art::network::{Answers, TrainingSet};
 use crate::data::rows::Rows;
 use crate::encode::view::Lens;
@@ -55,13 +55,13 @@ impl Model {
             order: searched,
             threads: 1,
         };
-        let [_, coarse] = RuleArtmap::networks();
-        let mut coarse = Body::Single(Unit::new(coarse, Default::default(), site, true)?);
         let mut boxes = Vec::new();
-        for body in [&mut self.body, &mut coarse] {
+        for algorithm in RuleArtmap::networks() {
+            let mut body = Body::Single(Unit::new(algorithm, Default::default(), site, true)?);
             body.fit(data, &mut (), None, monitor)?;
             boxes.extend(rows_of_boxes(body.answers(), data, monitor)?);
         }
+        summarise(&mut self.body.units_mut()[0], site, data, self.seed, monitor)?;
         let weights = &Lens::default().weights(encoder);
         let examples = Examples { rows, classes, n_classes: site.n_classes, searched, weights };
         self.rule_list = Some(params.learn(examples, encoder.vocabulary(), &boxes, monitor)?);

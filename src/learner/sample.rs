@@ -2,7 +2,7 @@
 //!
 //! While a stream is *young* they are all its rows, in order, so that they can be learned again
 //! at a better scale. After that, an adaptive encoder keeps a sample to learn from: a uniform
-//! one, or the latest rows if the model forgets.
+//! one, or the latest rows if the model forgets. `fit` keeps none, and a later stream starts its own.
 
 use crate::data::rows::Rows;
 use crate::encode::Encoder;
@@ -73,7 +73,7 @@ impl Sample {
     }
 
     /// Keeps only the first rows.
-    pub fn truncate(&mut self, len: usize) {
+    fn truncate(&mut self, len: usize) {
         let (old, len) = (self.len(), len.min(self.len()));
         self.rows = self.rows[..self.rows.len() / old * len].to_vec();
         self.targets = self.targets[..self.targets.len() / old * len].to_vec();

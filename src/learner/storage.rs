@@ -46,6 +46,7 @@ impl Model {
     pub(crate) fn tensors(&self) -> Writer<'_> {
         let mut out = Writer::default();
         out.count("rows_seen", self.rows_seen);
+        out.count("fitted_rows", self.fitted_rows);
         out.count("epochs", self.epochs);
         out.counts("class_rows", &[self.class_rows.len()], self.class_rows.iter().copied());
         self.encoder.write(&mut out);
@@ -69,6 +70,8 @@ impl Model {
         if model.rows_seen == 0 {
             return Ok(model);
         }
+        model.may_exceed_limits = true;
+        model.fitted_rows = saved.count("fitted_rows")?.min(model.rows_seen);
         model.epochs = saved.count("epochs")?;
         model.class_rows = saved.counts("class_rows", &[model.classes().len()], ANY_COUNT)?;
         model.encoder.read(saved, vocabulary)?;
@@ -86,6 +89,10 @@ impl Model {
         };
         consistent(earlier_params.iter().all(is_like), "earlier_params")?;
         model.sample.earlier = earlier_params;
+        if model.check_online().is_err() {
+            // A batch method has no use for the rows that format 2 kept.
+            model.sample = Default::default();
+        }
         if let Some(means) = model.box_means() {
             saved.section("targets", |saved| means.read(saved, n_categories))?;
         }

@@ -1,4 +1,5 @@
-//! Learning from a stream. All that can fail on the input happens in a plan, before any change.
+//! Learning from a stream. A plan checks the input before any change, and says whether a row could
+//! still be refused.
 
 use std::borrow::Cow;
 
@@ -21,7 +22,12 @@ pub(crate) struct Plan {
     body: Option<Box<Body>>,
     target_scale: Option<Box<(Encoder, Revision)>>,
     new_classes: Vec<Label>,
+    /// Whether to keep the model as it is, to go back to if a row of the batch is refused.
+    pub needs_backup: bool,
 }
+
+/// Beside learning a batch, it is cheap to copy a model of up to this many times its numbers.
+const CHEAP_COPY: usize = 4;
 
 impl Model {
     /// Learns more rows, in the order given. New classes may appear, and bad input changes nothing.
@@ -45,7 +51,26 @@ impl Model {
     ) -> Result<()> {
         let Enrolment { new, codes } = self.enrol(targets)?;
         let plan = self.plan(rows, targets.coded(&codes), new, monitor)?;
-        self.carry_out(plan, rows, targets.coded(&codes), monitor)
+        let backup = plan.needs_backup.then(|| self.check_room().map(|()| self.clone()));
+        let backup = backup.transpose()?;
+        let outcome = self.carry_out(plan, rows, targets.coded(&codes), monitor);
+        if let (Err(_), Some(backup)) = (&outcome, backup) {
+            *self = backup;
+        }
+        outcome
+    }
+
+    /// Whether a row could be refused only once the model has begun to change. That takes a new
+    /// level or axis, or more memory. `translated` is `rows` under the batch's `encoder`.
+    fn may_fail_midway(&self, encoder: &Encoder, rows: Rows, translated: Rows) -> bool {
+        let end = self.rows_seen + rows.count() as u64;
+        let starts_again =
+            self.sample.is_young(self.rows_seen) && (self.rows_seen + 1).next_power_of_two() <= end;
+        let is_surprising = |row| encoder.is_surprised(rows.slice(row, 1), translated.get(row));
+        starts_again
+            || self.may_exceed_limits
+            || CHEAP_COPY * rows.values().len() >= self.body.numbers()
+            || (0..rows.count()).any(is_surprising)
     }
 
     pub(crate) fn plan(
@@ -56,6 +81,9 @@ impl Model {
         monitor: &mut Monitor,
     ) -> Result<Plan> {
         self.check_batch(rows, targets, new_classes.len())?;
+        if !new_classes.is_empty() || self.rows_seen == 0 {
+            self.check_class_weight_with(&new_classes)?;
+        }
         let target_scale = match (targets, &self.target_module) {
             (CodedTargets::Values(values), Some(module)) => {
                 Some(module.plan(values, monitor)?.into())
@@ -64,18 +92,19 @@ impl Model {
         };
         let encoder = self.encoder.with_levels(rows, &self.features)?;
         let values = encoder.translate(rows, &self.features)?;
-        let (rows, describe) =
-            (Rows::of(&values, rows.width()), |i| self.features.describe(i, "X"));
+        let translated = Rows::of(&values, rows.width());
+        let needs_backup = self.may_fail_midway(&encoder, rows, translated);
+        let (rows, describe) = (translated, |i| self.features.describe(i, "X"));
         if !encoder.includes_batches() || (self.sample.len() == 0 && encoder.is_unmoved_by(rows)) {
             encoder.check_range(rows, describe)?;
             let encoder =
                 if let Cow::Owned(encoder) = encoder { Some(encoder.into()) } else { None };
-            return Ok(Plan { encoder, body: None, target_scale, new_classes });
+            return Ok(Plan { encoder, body: None, target_scale, new_classes, needs_backup });
         }
         let mut encoder = encoder.into_owned();
         let mut revision = encoder.include(rows, describe, monitor)?;
         let is_first = self.rows_seen == 0;
-        if !encoder.is_adaptive() {
+        if !encoder.is_adaptive() || self.unsampled_share() > 0.0 {
             if is_first {
                 encoder.lay_out(
                     rows.slice(0, if encoder.needs_sample(rows) { rows.count() } else { 1 }),
@@ -101,6 +130,7 @@ impl Model {
             body: body.map(Box::new),
             target_scale,
             new_classes,
+            needs_backup,
         })
     }
 
@@ -123,15 +153,11 @@ impl Model {
         if let Some((module, scale)) = self.target_module.as_mut().zip(plan.target_scale) {
             module.adopt(*scale);
         }
-        let before = self.rows_seen;
-        self.add_classes(plan.new_classes.clone())?;
-        let outcome = self.learn_from(0, rows, targets, monitor);
-        // A row can still need more axes or memory than there are.
-        if self.rows_seen == before && !plan.new_classes.is_empty() {
-            let is_new = |label| plan.new_classes.binary_search(label).is_ok();
-            self.drop_classes(&self.classes().iter().map(is_new).collect::<Vec<_>>())?;
+        if std::mem::take(&mut self.may_exceed_limits) {
+            self.shed()?;
         }
-        outcome
+        self.add_classes(plan.new_classes)?;
+        self.learn_from(0, rows, targets, monitor)
     }
 
     /// Goes on with the rows of a plan from `first` on. Each is learned whole or not at all.
@@ -190,6 +216,9 @@ impl Model {
         let example = Example { values: &values, class, targets };
         if is_adaptive && !is_young {
             self.keep_up()?;
+            if !self.encoder.includes_batches() && self.unsampled_share() > 0.0 {
+                self.encoder.measure(Rows::of(&values, values.len()), &mut Monitor::silent())?;
+            }
         }
         x.resize(self.encoder.dim(), 0.0);
         self.encoder.encode(&values, x);

@@ -3,7 +3,7 @@
 use super::Model;
 use crate::art::network::{Admit, Answers, Desk, Probe};
 use crate::data::{labels::Label, outcome::Outcome};
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::geometry::Query;
 use crate::numeric::{argmax, normalise};
 use crate::params::options::ClassWeight;
@@ -33,8 +33,9 @@ impl Model {
                 }
             }
             ClassWeight::Given { items } => {
-                let known =
-                    items.iter().filter_map(|(label, weight)| Some((classes.code(label)?, weight)));
+                let known = items.iter().filter_map(|(label, weight)| {
+                    Some((class_of(&classes.labels, label)?, weight))
+                });
                 known.for_each(|(class, &weight)| weights[class] = weight);
             }
         }
@@ -44,28 +45,60 @@ impl Model {
             .then(|| Weighted { inner: self.answers(), weights })
     }
 
-    /// With all the classes at hand, a label that is none of them beside a class that has no
-    /// weight is a slip.
-    pub(super) fn check_class_weight(&self) -> Result<()> {
-        let (Some(ClassWeight::Given { items }), Outcome::Classes(classes)) =
-            (&self.config.options.class_weight, &self.outcome)
-        else {
+    /// Refuses weights that would be lost on these sorted `classes`. Unless those are all that
+    /// there will be, a key that is none of them may be a class that is yet to come.
+    pub(super) fn check_class_weight(&self, classes: &[Label], are_all: bool) -> Result<()> {
+        let Some(ClassWeight::Given { items }) = &self.config.options.class_weight else {
             return Ok(());
         };
-        let is_silenced =
-            |label: &Label| items.iter().any(|item| item.1 == 0.0 && item.0 == *label);
+        let mut weights = vec![None; classes.len()];
+        let mut unknown = Vec::new();
+        for (key, weight) in items {
+            match class_of(classes, key) {
+                Some(class) => weights[class] = Some(*weight),
+                None => unknown.push(key),
+            }
+        }
+        let are_all_zero = weights.iter().all(|&weight| weight == Some(0.0));
         require!(
-            !classes.labels.iter().all(is_silenced),
+            !(are_all_zero && (are_all || classes.len() > 1)),
             "class_weight must not be 0 for every class"
         );
-        let unknown: Vec<_> = items.iter().filter(|item| classes.code(&item.0).is_none()).collect();
-        require!(
-            unknown.is_empty() || items.len() - unknown.len() == classes.labels.len(),
-            "class_weight must have the labels of y as its keys, and {} is none",
-            serde_json::json!(unknown[0].0)
-        );
-        Ok(())
+        let is_text = |label: &Label| label.number().is_none();
+        // A key that is no class, beside a class that has no weight, is a slip.
+        let is_slip = |key: &&Label| {
+            let is_other_type = classes.first().is_some_and(|class| is_text(class) != is_text(key));
+            (are_all || is_other_type) && weights.contains(&None)
+        };
+        match unknown.into_iter().find(is_slip) {
+            Some(key) => Err(Error::Invalid(format!(
+                "class_weight must have the labels of y as its keys, and {} is none; \
+                 for a class that is yet to come, give the known ones weights too",
+                serde_json::json!(key)
+            ))),
+            None => Ok(()),
+        }
     }
+
+    /// The same for a stream that is about to get some `new` classes.
+    pub(super) fn check_class_weight_with(&self, new: &[Label]) -> Result<()> {
+        if self.config.options.class_weight.is_none() {
+            return Ok(());
+        }
+        let mut classes = [self.classes(), new].concat();
+        classes.sort();
+        self.check_class_weight(&classes, false)
+    }
+}
+
+/// The place of a key among sorted classes. As in a Python dict, 1 and true are one key.
+fn class_of(classes: &[Label], key: &Label) -> Option<usize> {
+    let twin = match *key {
+        Label::Bool(truth) => Label::Integer(truth.into()),
+        Label::Integer(bit @ (0 | 1)) => Label::Bool(bit == 1),
+        _ => return classes.binary_search(key).ok(),
+    };
+    classes.binary_search(key).or_else(|_| classes.binary_search(&twin)).ok()
 }
 
 impl Weighted<'_> {

@@ -33,6 +33,11 @@ impl Tensor {
         Self { shape: shape.to_vec(), values: Values::Counts(values.into_iter().collect()) }
     }
 
+    /// Its entries, or none if they are counts.
+    pub(crate) fn as_floats(&self) -> &[f64] {
+        if let Values::Floats(values) = &self.values { values } else { &[] }
+    }
+
     /// A tensor from the bits of its entries.
     pub(crate) fn from_words(
         shape: &[usize],

@@ -49,8 +49,9 @@ def test_the_boxes_that_stay_keep_their_outputs(make, learn):
     winner_alone = {"n_active": 1} if hasattr(make(), "n_active") else {"gamma": 1e6}
     model = getattr(make(horizon=30, vigilance=1, **winner_alone), learn)(X, 2 * X[:, 0])
     np.testing.assert_allclose(model.predict(X[-30:]), 2 * X[-30:, 0])
-    np.testing.assert_allclose(model.set_params(horizon=7).predict(X[-7:]), 2 * X[-7:, 0])
-    assert model.n_categories_ == 7
+    model.set_params(horizon=7).learn_one(X[-1], 2 * X[-1, 0])
+    np.testing.assert_allclose(model.predict(X[-6:]), 2 * X[-6:, 0])
+    assert model.n_categories_ == 6
 
 
 def test_the_clusters_that_stay_keep_their_numbers():
@@ -59,6 +60,17 @@ def test_the_clusters_that_stay_keep_their_numbers():
     assert copy_of(model.learn_one([4])).predict([[4], [8]]).tolist() == [1, 2]
     assert model.learn_one([6]).predict([[4], [8], [6]]).tolist() == [1, 2, 0]
     assert model.forget(categories=model.apply([[8]])).predict([[4], [6]]).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("learn", ["fit", "partial_fit"])
+def test_voters_differ_under_a_horizon_and_keep_to_it(learn):
+    X, y = noise(600, 1)
+    model = artmap_rs.VotingARTMAP(
+        estimators=[artmap_rs.FuzzyARTMAP(vigilance=1)], n_voters=8, horizon=50, bounds=(0, 1)
+    )
+    points = [voter.boxes_.lower for voter in getattr(model, learn)(X, y).estimators_]
+    assert len({kept.tobytes() for kept in points}) == 8
+    assert set(np.concatenate(points).ravel()) == set(X[-50:, 0])
 
 
 def test_voters_that_cannot_forget_refuse_a_horizon():
@@ -70,7 +82,9 @@ def test_voters_that_cannot_forget_refuse_a_horizon():
 def test_max_categories_can_change(make):
     X, y = noise(1500, 4, n_classes=3)
     model = make().fit(X, y)
-    model.set_params(max_categories=9).predict(X[:1])
+    before = answers(model, X)
+    assert answers(copy_of(model.set_params(max_categories=9)), X) == before
+    model.learn_one(X[0], y[0])
     assert all(3 <= voter.n_categories_ <= 9 for voter in voters_of(model))
     assert state(copy_of(model).partial_fit(X, y)) == state(model.partial_fit(X, y))
     model.set_params(max_categories=None).partial_fit(X, y)
@@ -79,7 +93,7 @@ def test_max_categories_can_change(make):
 
 @over(is_online, is_classifier, is_single)
 def test_a_lower_limit_keeps_every_class(make):
-    model = make().fit(*blobs(600)).set_params(max_categories=6)
+    model = make().fit(*blobs(600)).set_params(max_categories=6).learn_one([25, 25, 25], 0)
     assert model.score(*blobs(seed=1)) > 0.8
 
 

@@ -82,3 +82,11 @@ def test_a_limit_does_not_stop_a_model_from_following_a_change_of_labels(make):
         for limit in (None, 100)
     )
     assert limited.score(X_test, 1 - y_test) > free.score(X_test, 1 - y_test) - 0.05
+
+
+@over(is_online, lambda model: hasattr(type(model), "gaussians_"))
+@pytest.mark.parametrize("seed", range(3))
+def test_one_large_gaussian_does_not_outlast_a_change_of_labels(make, seed):
+    X = noise(3600, 3, seed)[0]
+    y = (X[:, 1] > 0.4) ^ (np.arange(3600) >= 1000)
+    assert make(max_categories=25).partial_fit(X[:3000], y[:3000]).score(X[3000:], y[3000:]) > 0.85

@@ -1,5 +1,6 @@
 """Bad input gets an error that names the cause, and leaves the model as it was."""
 
+import pickle
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,6 +15,7 @@ from matrix import (
     every,
     is_online,
     is_supervised,
+    noise,
     online,
     online_classifiers,
     over,
@@ -321,3 +323,16 @@ def test_a_change_of_vigilance_in_mid_stream_takes_effect():
 def test_work_past_a_limit(model, width, message):
     with pytest.raises(ValueError, match=message):
         model.fit(np.zeros((2, width)), [0, 1])
+
+
+@online
+@pytest.mark.parametrize("n_rows", [10, 600])
+def test_a_batch_that_is_refused_for_its_own_first_rows_changes_nothing(make, n_rows):
+    """Only the batch's words make its number a mistake."""
+    X, y = noise(n_rows, 1)
+    model = make().partial_fit(pd.DataFrame({"x": X[:, 0], "note": [None] * n_rows}), y)
+    before = pickle.dumps(model)
+    batch = pd.DataFrame({"x": np.arange(6.0), "note": ["a", "b", "a", "b", 404, "a"]})
+    with pytest.raises(ValueError, match="404"):
+        model.partial_fit(batch, [0, 1, 2, 1, 0, 1])
+    assert pickle.dumps(model) == before

@@ -1,6 +1,7 @@
 """Model files: round trips, released files, damage and failures to write."""
 
 import json
+import os
 import pickle
 import struct
 import subprocess
@@ -115,7 +116,7 @@ def test_released_files_open_whole(file, path):
     expected, model = record["models"][file.stem], artmap_rs.load(file)
     queries = pd.DataFrame(record["queries"])
     model.save(path)
-    assert split(path.read_bytes())[0]["format"] == 2
+    assert split(path.read_bytes())[0]["format"] == 3
     assert answers(artmap_rs.load(path), queries) == answers(model, queries)
     assert (model.n_categories_, model.n_samples_seen_) == tuple(expected["sizes"])
     assert model.predict(queries).tolist() == pytest.approx(expected["predict"])
@@ -195,7 +196,7 @@ def test_files_of_another_kind_or_version(path):
     artmap_rs.FuzzyARTMAP().fit(*blobs()).save(path)
     header, tensors = split(path.read_bytes())
     for data, message in [
-        (join(header | {"format": 3}, tensors), "format version 3.* upgrade"),
+        (join(header | {"format": 4}, tensors), "format version 4.* upgrade"),
         (safetensors.numpy.save(tensors), "another kind"),
         (pickle.dumps(artmap_rs.FuzzyARTMAP()), "another kind"),
         (b"", "truncated"),
@@ -213,6 +214,32 @@ def test_an_ensemble_keeps_its_bounds_once(path):
     with path.open("rb") as file:
         assert struct.unpack("<Q", file.read(8))[0] < 25 * 2 * 150_000
     assert state(artmap_rs.load(path)) == state(model)
+
+
+def test_a_box_of_format_2_whose_corners_have_crossed_is_a_point_again(path):
+    header, tensors = split((FIXTURES / "format-2" / "FuzzyARTMAP.artmap").read_bytes())
+    weights = tensors["network.weights"] = tensors["network.weights"].copy()
+    dim = weights.shape[1] // 2
+    weights[0, dim:] = 1.03 - weights[0, :dim]
+    path.write_bytes(join(header, tensors))
+    artmap_rs.load(path).save(path)
+    mended = split(path.read_bytes())[1]["network.weights"]
+    np.testing.assert_array_equal(mended[0], np.r_[weights[0, :dim], 1 - weights[0, :dim]])
+    np.testing.assert_array_equal(mended[1:], weights[1:])
+
+
+def test_a_batch_method_of_format_2_is_saved_again_without_its_sample(path):
+    file = FIXTURES / "format-2" / "RuleARTMAP.artmap"
+    artmap_rs.load(file).save(path)
+    assert [len(split(it.read_bytes())[1]["sample.rows"]) for it in (file, path)] == [24, 0]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_a_pipe_is_not_replaced(path):
+    os.mkfifo(path)
+    with pytest.raises(ValueError, match="not an ordinary file"):
+        artmap_rs.FuzzyARTMAP().fit(*blobs()).save(path)
+    assert path.is_fifo()
 
 
 def test_a_missing_folder_is_named(tmp_path):

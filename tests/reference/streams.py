@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from statistics import mean
 
 from .art import Artmap
 
@@ -18,6 +19,10 @@ class Limited(Artmap):
         sizes = Counter(self.label(j) for j in range(self.limit))
         spares = [j for j in range(self.limit) if sizes[self.label(j)] > 1]
         sizes[y] += 1
+        supports = [counts.total() for counts in self.counts]
+        refuted = [j for j in spares if not self.hits[j] and supports[j] > mean(supports)]
+        if refuted and self.averages_rows:
+            return max(refuted, key=lambda j: supports[j])
 
         def standing(j):
             return -sizes[self.label(j)], self.hits[j] / (self.rows - self.born[j] + self.limit)

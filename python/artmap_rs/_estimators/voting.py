@@ -37,8 +37,8 @@ class VotingARTMAP(Ensemble, Forgetting):
         calibrates the probabilities. "mean" averages the kinds, and its default voters all see
         the features alike. "auto" is "learned" for the default voters, and else "mean".
     shuffle : bool, default=True
-        Whether the voters differ. In `fit` each has its own order. A stream has only one, so
-        there, if all see the features alike, a quarter of them pass over each row.
+        Whether the voters differ. In `fit` each has its own order. A stream or a `horizon` allows
+        only one, so then, if all see the features alike, a quarter of them pass over each row.
     max_categories : int or None, default=None
         The limit for each voter.
     n_jobs : int or None, default=None

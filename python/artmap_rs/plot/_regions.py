@@ -1,6 +1,6 @@
 """What a model predicts across a pair of features."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,9 +10,9 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from .._arguments import is_integer
-from .._inputs import later_row
-from .._shapes import levels_of
-from .._table import Coded, Table
+from .._core import Model
+from .._shapes import levels_of, marks_of
+from .._table import Coded, Level, Table
 from .._text import as_text, clipped
 from .._types import Floats
 from ._canvas import Canvas, Features
@@ -21,6 +21,15 @@ _MARGIN = 0.08
 _HATCH = "///"
 #: The default resolution gives about so many values to all the networks together, within limits.
 _WORK, _RESOLUTIONS = 10**7, (30, 250)
+#: Where each kind of category lies.
+_POSITIONS = (
+    "boxes.lower",
+    "gaussians.means",
+    "spheres.centers",
+    "ellipsoids.centers",
+    "simplexes.vertices",
+    "loose_points.points",
+)
 
 
 def plot_decision_regions(
@@ -35,7 +44,7 @@ def plot_decision_regions(
     """Colour the plane of two `features` by `predict`, and hatch where the model abstains.
 
     `model` and `features` are as for `plot_categories`. At each place, any other features are
-    those of the nearest row of `X`, or else of the rows that the model has kept. The plane is
+    those of the nearest row of `X`, or else of the middle of the nearest category. The plane is
     sampled at `resolution` points a side: by default 250, or fewer for wide tables and ensembles.
     """
     if not (resolution is None or (is_integer(resolution) and 2 <= resolution <= 5000)):
@@ -66,14 +75,15 @@ def plot_decision_regions(
     canvas.draw_data()
     if canvas.has_many_classes:
         _name_regions(canvas, answers, across, up)
-    held = "" if core.n_features == 2 else ", other features as in the nearest row"
+    nearest = "category" if canvas.table is None else "row"
+    held = "" if core.n_features == 2 else f", other features as in the nearest {nearest}"
     key = Patch(facecolor="white", edgecolor="0.7", hatch=_HATCH)
     return canvas.finish(f"{core.kind}: predictions{held}", [(key, "abstains")])
 
 
 def _answers(canvas: Canvas, across: Floats, up: Floats) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The prediction at each place, and whether the model abstains there."""
-    donors, threads = canvas.table or _kept_rows(canvas), canvas.model._threads()
+    donors, threads = canvas.table or _typical_rows(canvas.fitted.core), canvas.model._threads()
     start, span = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
     places = np.array([donors.cells(column) for column in canvas.columns], dtype=float).T
     # A row with a gap here is far from every place.
@@ -89,16 +99,24 @@ def _answers(canvas: Canvas, across: Floats, up: Floats) -> tuple[NDArray[Any], 
     return np.array(answers), np.array(abstains)
 
 
-def _kept_rows(canvas: Canvas) -> Table:
-    """The model's sample or, if it keeps none, one typical row."""
-    core = canvas.fitted.core
-    levels = {column: known["labels"] for column, known in levels_of(core).items()}
-    rows = core.kept_rows.reshape(-1, core.n_features)
-    if not len(rows):
-        middle = enumerate(core.scaling()["columns.middle"].tolist())
-        return later_row([next(iter(levels.get(c, [value])), None) for c, value in middle], None)
-    rows[:, list(levels)] = np.where(rows[:, list(levels)] < 0, np.nan, rows[:, list(levels)])
-    return Table(rows, [Coded(column, labels, True) for column, labels in sorted(levels.items())])
+def _typical_rows(core: Model) -> Table:
+    """The middle of each category, with the level that it holds most."""
+    largest = max(core.voters() or [core], key=lambda model: model.n_categories)
+    shapes, marks, levels = largest.shapes(), marks_of(core), levels_of(core)
+    name = next(name for name in _POSITIONS if len(shapes.get(name, ())))
+    rows, section = shapes[name], name.split(".")[0]
+    if section == "boxes":
+        rows = rows / 2 + shapes["boxes.upper"] / 2
+    elif section == "simplexes":
+        rows = rows.mean(axis=1)
+    rows = np.where(np.isnan(rows), core.scaling()["columns.middle"], rows)
+    coded = []
+    for column in sorted(levels):
+        places = [at for at, it in enumerate(marks) if it.column == column and it.level is not None]
+        if places:
+            rows[:, column] = shapes[f"{section}.most_marks"][:, places].argmax(axis=1)
+            coded.append(Coded(column, [cast(Level, marks[at].level) for at in places], True))
+    return Table(rows, coded)
 
 
 def _name_regions(canvas: Canvas, answers: NDArray[Any], across: Floats, up: Floats) -> None:

@@ -345,7 +345,8 @@ impl Geometry for Hyperboxes {
             }
             motion.move_point(&mut lower);
             motion.move_point(&mut upper);
-            let complements = lower.iter().zip(&upper).map(|(&low, &high)| 1.0 - greater(high, low));
+            let complements =
+                lower.iter().zip(&upper).map(|(&low, &high)| 1.0 - greater(high, low));
             values.extend(lower.iter().chain(added));
             values.extend(complements.chain(added.iter().map(|at| 1.0 - at)));
         }
