@@ -1,8 +1,13 @@
 """The adapters for river."""
 
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
+import pandas as pd
 import pytest
-from matrix import blobs, is_online, over
+from matrix import blobs, is_online, noise, over, state
 from river import checks, datasets, evaluate, metrics, preprocessing, stream
 from sklearn.base import is_regressor
 
@@ -84,3 +89,70 @@ def test_a_refused_row_adds_no_feature():
 def test_a_batch_method_is_refused():
     with pytest.raises(TypeError, match="has learn_one"):
         as_river(artmap_rs.BoostedARTMAP())
+
+
+@over(is_online)
+def test_numbered_keys_keep_their_places(make):
+    X, y = noise(40, 12)
+    X[0, [3, 11]] = np.nan
+    adapted, plain = (make(feature_weights=np.arange(1, 13)) for _ in range(2))
+    adapter = as_river(adapted)
+    for row, label in zip(X, y, strict=True):
+        adapter._learn({place: it for place, it in enumerate(row) if not np.isnan(it)}, label)
+        plain.learn_one(row, label)
+    assert state(adapted) == state(plain)
+
+
+@pytest.mark.parametrize(
+    ("X", "x"), [([[0, 0], [9, 9]], {"a": 0}), (pd.DataFrame({"a": [0, 9]}), {0: 0})]
+)
+def test_keys_that_would_all_be_missing_values_are_refused(X, x):
+    adapter = as_river(artmap_rs.FuzzyARTMAP().fit(X, ["low", "high"]))
+    with pytest.raises(ValueError, match="the model knows"):
+        adapter.predict_one(x)
+    with pytest.raises(ValueError, match="the model knows"):
+        adapter.learn_one(x, "low")
+
+
+@pytest.mark.parametrize(
+    "params", [{"categorical_features": ["zip"]}, {"feature_weights": {"zip": 2}}], ids=str
+)
+def test_a_key_that_a_parameter_names_may_come_late(params):
+    adapter = as_river(artmap_rs.FuzzyARTMAP(**params))
+    adapter.learn_one({"age": 30}, "no")
+    adapter.learn_one({"age": 30, "zip": 1010}, "yes")
+    assert [adapter.predict_one({"age": 30, "zip": it}) for it in (None, 1010)] == ["no", "yes"]
+
+
+def test_a_clone_has_the_parameters_now_in_use():
+    model = artmap_rs.FuzzyARTMAP().fit(*blobs())
+    adapter = as_river(model)
+    model.set_params(vigilance=0.3)
+    assert adapter.clone().estimator.vigilance == 0.3
+    assert adapter.clone().predict_one({0: 1}) is None
+
+
+@over(is_online)
+def test_the_memory_report_has_the_categories(make):
+    adapter = as_river(make().fit(*noise(1000, 10)))
+    assert adapter._raw_memory_usage > len(pickle.dumps(adapter))
+
+
+def test_predicting_while_another_thread_adds_keys():
+    adapter = as_river(artmap_rs.FuzzyARTMAP())
+    adapter.learn_one({"x": 0.0}, 0)
+
+    def learn():
+        for row in range(1500):
+            adapter.learn_one({"x": row % 2, f"key {row // 10}": 1.0}, row % 2)
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor() as pool:
+            learning = pool.submit(learn)
+            while not learning.done():
+                assert adapter.predict_one({"x": 0.0}) in (0, 1)
+            learning.result()
+    finally:
+        sys.setswitchinterval(interval)

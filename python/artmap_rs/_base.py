@@ -21,6 +21,7 @@ from ._declared import Declared, defaults_of
 from ._explanation import Explanation, explanations
 from ._fitted import Fitted
 from ._labels import Classes
+from ._open_row import one_row
 from ._rulebook import SHOWN_CONDITIONS, Category, Rulebook
 from ._shapes import Shapes
 from ._table import Rows, Table
@@ -319,7 +320,7 @@ class ARTEstimator(Declared):
 
     def _question_of_one(self, x: Row) -> tuple[Fitted, Rows]:
         fitted = self._current()
-        return fitted, _inputs.one_row(x, fitted.feature_names)
+        return fitted, one_row(x, fitted)
 
     def _explain(self, table: Table) -> list[Explanation]:
         fitted, threads = self._current().frozen(), self._threads()

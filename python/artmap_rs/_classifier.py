@@ -9,9 +9,9 @@ from typing_extensions import Self
 
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
-from ._inputs import one_row
 from ._labels import Classes, as_labels, distinct_labels, one_label
 from ._online import Online
+from ._open_row import one_row
 from ._table import Rows, Table
 from ._types import ClassWeight, Codes, Floats, Labels, Masked, Row
 
@@ -33,7 +33,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
     def predict_one(self, x: Row) -> Any:
         """The class of one row: a 1-D sequence, or a mapping by feature name."""
         fitted = self._current()
-        return fitted.core.predict_one(one_row(x, fitted.feature_names))
+        return fitted.core.predict_one(one_row(x, fitted))
 
     def predict_proba_one(self, x: Row) -> dict[Any, float]:
         """One row's probability of each class, by label."""

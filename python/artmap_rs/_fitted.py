@@ -36,6 +36,9 @@ class Fitted:
         self._classes = copy.classes
         return copy
 
+    def clear_caches(self) -> None:
+        self._classes, self._shapes = _classes_of(self.core), (-1, {})
+
     @property
     def classes(self) -> Classes | None:
         """A core only ever gains classes, so their number tells whether these are still its."""

@@ -11,8 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
-from ._core import PlainRow
-from ._table import Coded, Rows, Table, fill_column, read_cell
+from ._table import Coded, Table, fill_column, read_cell
 from ._types import Floats
 
 Names = list[str] | None
@@ -85,6 +84,11 @@ def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
         place, dtype = f"column {key!r} of {name}", series.dtype
         if dtype in (nw.Categorical, nw.Enum):
             coded += fill_column(values, column, series.to_list(), place, is_declared=True)
+        elif dtype == nw.String:
+            # numpy would pad every cell to the length of the longest.
+            coded += fill_column(values, column, series.to_list(), place)
+        elif dtype in (nw.Int128, nw.UInt128):
+            values[:, column] = series.cast(nw.Float64).to_numpy()
         elif (cells := series.to_numpy()).dtype.kind in _NUMERIC_KINDS and cells.ndim == 1:
             values[:, column] = cells
         else:
@@ -112,11 +116,6 @@ def names_of(row: Any) -> Names:
     """The names of a row's fields, if they are all strings."""
     row = _fields_as_keys(row)
     return _text_names(list(row.keys())) if hasattr(row, "keys") else None
-
-
-def one_row(x: Any, names: Names) -> Rows:
-    """`later_row`, as quickly as its types allow."""
-    return PlainRow.read(x, names) or later_row(x, names)
 
 
 def later_row(x: Any, names: Names, name: str = "x") -> Table:
@@ -157,12 +156,25 @@ def unmasked(values: Any, missing: Any = np.nan) -> Any:
             return values.data
         is_numeric = values.dtype.kind in _NUMERIC_KINDS
         return np.where(values.mask, missing, values.data if is_numeric else values.astype(object))
+    if isinstance(values, np.ndarray):
+        return values
+    if hasattr(values, "to_pylist") and getattr(values, "null_count", None):
+        # Arrow gives numpy one of a dictionary's levels in place of a null.
+        return [missing if value is None else value for value in values.to_pylist()]
     if isinstance(values, list | tuple) and any(
         issubclass(kind, np.ma.MaskedArray | list | tuple) for kind in set(map(type, values))
     ):
         items = (unmasked(item, missing) for item in values)
         return [item[()] if isinstance(item, np.ndarray) else item for item in items]
     return values
+
+
+def only_column(y: Any) -> Any:
+    """A frame of one column as an array in which a null is None. Anything else stays as it is."""
+    frame = None if isinstance(y, np.ndarray | list) else _as_frame(y, "y")
+    if frame is None or frame.shape[1] != 1 or not frame[:, 0].null_count():
+        return y
+    return np.array(frame.rows(), dtype=object)
 
 
 def _as_frame(data: Any, name: str) -> nw.DataFrame[Any] | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
-from ._inputs import unmasked
+from ._inputs import only_column, unmasked
 from ._types import Codes, Labels
 
 _FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
@@ -77,7 +77,7 @@ class Classes:
 
 def as_labels(y: Any, name: str = "y") -> Labels:
     """A 1-D array of strings, booleans or whole numbers."""
-    y = unmasked(y, missing=None)
+    y = unmasked(only_column(y), missing=None)
     # A list of mixed types must not turn into strings unnoticed.
     labels = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if labels.ndim != 1:

@@ -12,6 +12,7 @@ from ._arguments import is_integer
 from ._base import ARTEstimator, Targets
 from ._fitted import Fitted
 from ._labels import as_labels
+from ._open_row import one_row
 from ._table import Rows, Table
 from ._types import Progress, Row
 
@@ -59,7 +60,7 @@ class Online(ARTEstimator):
             fitted = self._current()
             if new_names:
                 fitted = Fitted(fitted.core.with_features(new_names), fitted.classes)
-            self._learn_row(fitted, _inputs.one_row(x, fitted.feature_names), y)
+            self._learn_row(fitted, one_row(x, fitted), y)
             if new_names:
                 self._fitted = fitted
         return self
@@ -77,6 +78,10 @@ class Online(ARTEstimator):
         rows_before = fitted.core.rows_seen
         try:
             fitted.core.partial_fit(table, targets.for_core(), threads, bar)
+        except (ValueError, MemoryError):
+            # Another thread may have read classes or shapes that the core has since taken back.
+            fitted.clear_caches()
+            raise
         finally:
             if fitted.core.rows_seen > rows_before:
                 self._fitted = fitted

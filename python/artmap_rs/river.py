@@ -21,6 +21,13 @@ from ._estimators.clusterer import FuzzyART
 from ._estimators.drift import DriftARTMAP
 from ._estimators.regressors import PROBARTRegressor
 from ._online import Online
+from ._open_row import OpenRow
+
+try:
+    from river.base import AnomalyDetector as _RiverDetector
+except ImportError:
+    # Before river 0.27, which needs Python 3.11.
+    from river.anomaly.base import AnomalyDetector as _RiverDetector  # type: ignore
 
 __all__ = [
     "AnomalyDetector",
@@ -35,7 +42,7 @@ Features = dict[Hashable, Any]
 
 
 class _Adapter(base.Estimator):
-    """`model` holds only the parameters, because river clones by copying it. `estimator` learns."""
+    """`estimator` learns."""
 
     _example: type[Online]
 
@@ -44,7 +51,14 @@ class _Adapter(base.Estimator):
             raise TypeError(
                 f"model must be an artmap_rs estimator that has learn_one, got {model!r}"
             )
-        self.model, self.estimator = clone(model), clone(model)
+        self.estimator = clone(model)
+        self._empty = clone(model)
+
+    @property
+    def model(self) -> Online:
+        """An empty model with the parameters now in use, since river clones by copying it."""
+        empty: Online = self._empty.set_params(**self.estimator.get_params(deep=False))
+        return empty
 
     @classmethod
     def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
@@ -54,29 +68,13 @@ class _Adapter(base.Estimator):
     def _is_empty(self) -> bool:
         return not self.estimator.__sklearn_is_fitted__()
 
-    def _known(self, x: Features) -> dict[Any, Any]:
-        """The row's values for the features that the estimator has."""
-        fitted = self.estimator._state()
-        if fitted.feature_names is None:
-            return {place: x.get(place) for place in range(fitted.n_features)}
-        return dict(
-            zip(fitted.feature_names, map(_named(x).get, fitted.feature_names), strict=True)
-        )
-
     def _learn(self, x: Features, y: Any) -> None:
-        row = {} if self._is_empty else self._known(x)
-        # Sorted, because the order of a dict's keys means nothing to river.
-        new = dict(sorted(_named({k: v for k, v in x.items() if k not in row}).items()))
-        names = [name for name in new if name not in row]
-        if row or names:
-            self.estimator._learn_one(row | new, y, names)
-
-
-def _named(x: Features) -> dict[str, Any]:
-    named = {key if isinstance(key, str) else str(key): value for key, value in x.items()}
-    if len(named) < len(x):
-        raise ValueError(f"x has keys that are written alike: {list(x)}")
-    return named
+        estimator, row = self.estimator, OpenRow(x)
+        with estimator._writing():
+            if not self._is_empty:
+                estimator._learn_one(row, y, row.new_names(estimator._state()))
+            elif x:
+                estimator._learn_one(row.as_first(estimator), y)
 
 
 class Classifier(_Adapter, base.Classifier):
@@ -92,10 +90,10 @@ class Classifier(_Adapter, base.Classifier):
         self._learn(x, y)
 
     def predict_one(self, x: Features, **kwargs: Any) -> Any:
-        return None if self._is_empty else self.estimator.predict_one(self._known(x))
+        return None if self._is_empty else self.estimator.predict_one(OpenRow(x))
 
     def predict_proba_one(self, x: Features, **kwargs: Any) -> dict[Any, float]:
-        return {} if self._is_empty else self.estimator.predict_proba_one(self._known(x))
+        return {} if self._is_empty else self.estimator.predict_proba_one(OpenRow(x))
 
 
 class Regressor(_Adapter, base.Regressor):
@@ -107,7 +105,7 @@ class Regressor(_Adapter, base.Regressor):
         self._learn(x, y)
 
     def predict_one(self, x: Features) -> Any:
-        return 0.0 if self._is_empty else self.estimator.predict_one(self._known(x))
+        return 0.0 if self._is_empty else self.estimator.predict_one(OpenRow(x))
 
 
 class Clusterer(_Adapter, base.Clusterer):
@@ -119,10 +117,10 @@ class Clusterer(_Adapter, base.Clusterer):
         self._learn(x, None)
 
     def predict_one(self, x: Features) -> Any:
-        return None if self._is_empty else self.estimator.predict_one(self._known(x))
+        return None if self._is_empty else self.estimator.predict_one(OpenRow(x))
 
 
-class AnomalyDetector(_Adapter, base.AnomalyDetector):
+class AnomalyDetector(_Adapter, _RiverDetector):
     """An anomaly detector of river, whose score is minus the estimator's familiarity."""
 
     _example = FuzzyART
@@ -130,10 +128,10 @@ class AnomalyDetector(_Adapter, base.AnomalyDetector):
     def learn_one(self, x: Features) -> None:
         # A classifier needs a label, so it takes its own word for it.
         has_classes = is_classifier(self.estimator) and not self._is_empty
-        self._learn(x, self.estimator.predict_one(self._known(x)) if has_classes else 0)
+        self._learn(x, self.estimator.predict_one(OpenRow(x)) if has_classes else 0)
 
     def score_one(self, x: Features) -> float:
-        return 0.0 if self._is_empty else -float(self.estimator.score_one(self._known(x)))
+        return 0.0 if self._is_empty else -float(self.estimator.score_one(OpenRow(x)))
 
 
 def as_river(model: Online) -> Any:

@@ -1,5 +1,7 @@
 """Text, gaps, skew and useless columns."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -289,3 +291,73 @@ def test_what_would_be_misread_is_refused(make, X, params, message):
 def test_class_weights_that_are_all_0_are_refused(make):
     with pytest.raises(ValueError, match="0 for every class"):
         make(class_weight={0: 0, 1: 0}).fit([[0], [1]], [0, 1])
+    model = make().fit([[0], [1]], [0, 1])
+    with pytest.raises(ValueError, match="0 for every class"):
+        model.set_params(class_weight={0: 0, 1: 0}).predict([[0]])
+    if is_online(model):
+        with pytest.raises(ValueError, match="0 for every class"):
+            make(class_weight={0: 0, 1: 0}).partial_fit([[0], [1]], [0, 1])
+
+
+@over(is_classifier, is_timeless)
+def test_a_class_weight_that_would_be_lost_is_refused(make):
+    model = make().fit([[0], [1]], ["fair", "fraud"])
+    with pytest.raises(ValueError, match='"frad" is none'):
+        model.set_params(class_weight={"frad": 9}).predict([[0]])
+    if is_online(model):
+        with pytest.raises(ValueError, match='"1" is none'):
+            make(class_weight={"1": 9}).learn_one([0], 1)
+        assert make(class_weight={"fraud": 9}).learn_one([0], "fair").predict_one([0]) == "fair"
+
+
+@classifiers
+@pytest.mark.parametrize(("labels", "key"), [([False, True], 1), ([0, 1], True)])
+def test_one_and_true_are_the_same_key_of_class_weight(make, labels, key):
+    X = [[0], [1]]
+    expected = make(class_weight={labels[1]: 50}).fit(X, labels).predict_proba(X)
+    found = make(class_weight={key: 50}).fit(X, labels).predict_proba(X)
+    np.testing.assert_array_equal(found, expected)
+
+
+@over(is_regressor)
+def test_score_takes_named_outputs_in_any_order(make):
+    X = blobs()[0]
+    Y = pd.DataFrame({"small": X[:, 0], "large": 100 * X[:, 1]})
+    model = make().fit(X, Y)
+    assert model.score(X, Y[["large", "small"]]) == model.score(X, Y) > 0.9
+
+
+NULL_LABELS = pa.array([1, None, 2, 1]).dictionary_encode()
+
+
+@over(is_supervised)
+@pytest.mark.parametrize(
+    "labels",
+    [
+        NULL_LABELS,
+        pa.chunked_array([NULL_LABELS]),
+        pa.table({"y": NULL_LABELS}),
+        pd.Series(pd.arrays.ArrowExtensionArray(NULL_LABELS)),
+        pl.from_arrow(NULL_LABELS),
+    ],
+    ids=["array", "column", "table", "pandas", "polars"],
+)
+@pytest.mark.filterwarnings("ignore:A column-vector")
+def test_a_null_in_a_dictionary_of_labels_is_refused(make, labels):
+    with pytest.raises(ValueError, match=r"missing .* in row 1"):
+        make().fit([[0], [1], [2], [3]], labels)
+
+
+def test_one_long_text_does_not_widen_the_other_cells():
+    X = pl.DataFrame({"note": ["x" * 5000] + ["ok", "late"] * 2500})
+    tracemalloc.start()
+    try:
+        artmap_rs.FuzzyARTMAP().fit(X, np.arange(len(X)) % 2)
+        assert tracemalloc.get_traced_memory()[1] < 10e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_integers_of_128_bits_are_numbers():
+    X = pl.DataFrame({"total": pl.Series([1, None, 30, 2**100], dtype=pl.Int128)})
+    assert artmap_rs.FuzzyARTMAP().fit(X, [0, 0, 1, 1]).bounds_[1] == [2.0**100]

@@ -49,6 +49,11 @@ class Regressor(MultiOutputMixin, RegressorMixin, HasBoxes, Online):
         values = values if fitted.is_flat else values.reshape(table.n_rows, -1)
         return np.ma.MaskedArray(values, np.isnan(values))
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², as the mean over the outputs. Named outputs may come in any order."""
+        values = self._targets(y, None, self._current()).values
+        return float(super().score(X, values, sample_weight))
+
     def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
         self._require_y(y)
         y, names = read_targets(y)
