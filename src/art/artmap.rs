@@ -2,13 +2,14 @@
 
 use std::any::Any;
 
-use super::categories::{Categories, Dropped, Learned, Rules};
+use super::categories::{Categories, Dropped, Learned, SearchSettings};
 use super::map_field::MapField;
 use super::network::{
-    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
+    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
+    fit_by_epochs,
 };
 use super::readout::Readout;
-use super::search::{Leader, leader};
+use super::search::{Ranked, best_ranked};
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
 use crate::geometry::layer::{Layer, Quantity};
@@ -23,8 +24,8 @@ pub(crate) struct Artmap<G, R> {
 }
 
 impl<G: Geometry, R: Readout<G>> Artmap<G, R> {
-    pub fn new(geometry: G, rules: Rules, readout: R) -> Self {
-        Self { categories: Categories::new(geometry, rules), readout }
+    pub fn new(geometry: G, search: SearchSettings, readout: R) -> Self {
+        Self { categories: Categories::new(geometry, search), readout }
     }
 
     /// The categories, each with the given vigilance.
@@ -72,12 +73,12 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
         }
     }
 
-    fn shed(&mut self) -> Dropped {
-        self.categories.shed()
+    fn enforce_limits(&mut self) -> Dropped {
+        self.categories.enforce_limits()
     }
 
-    fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
-        self.categories.geometry.settle(monitor)
+    fn flush(&mut self, monitor: &mut Monitor) -> Result<()> {
+        self.categories.geometry.flush(monitor)
     }
 }
 
@@ -86,25 +87,25 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         self.readout.probabilities(&self.categories, x, query, evidence)
     }
 
-    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
-        self.readout.predict(&self.categories, rows, desk, classes);
+    fn predict(&self, rows: Rows, workspace: &mut Workspace, classes: &mut [usize]) {
+        self.readout.predict(&self.categories, rows, workspace, classes);
     }
 
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        self.readout.recognise(&self.categories, probe, desk)
+    fn recognise(&self, row: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
+        self.readout.recognise(&self.categories, row, workspace)
     }
 
     fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
         let Categories { geometry, map, .. } = &self.categories;
         R::present(geometry, x, query);
-        let ballots = self.readout.ballots(&self.categories, query);
-        let total: f64 = ballots.iter().map(|ballot| ballot.1).sum();
-        let mut shares = Vec::with_capacity(ballots.len());
-        for (members, weight) in ballots {
+        let votes = self.readout.votes(&self.categories, query);
+        let total: f64 = votes.iter().map(|ballot| ballot.1).sum();
+        let mut shares = Vec::with_capacity(votes.len());
+        for (identical, weight) in votes {
             // Identical categories part their weight by support.
             let rows = |&category: &usize| map.support(category).max(1) as f64;
-            let all_rows: f64 = members.iter().map(rows).sum();
-            shares.extend(members.iter().map(|j| (*j, weight / total * (rows(j) / all_rows))));
+            let all_rows: f64 = identical.iter().map(rows).sum();
+            shares.extend(identical.iter().map(|j| (*j, weight / total * (rows(j) / all_rows))));
         }
         shares
     }
@@ -113,9 +114,9 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         let Categories { geometry, map, .. } = &self.categories;
         R::present(geometry, x, query);
         let admit = |candidate: &Candidate| admit(candidate.index, map.label(candidate.index));
-        let Leader { members, .. } = leader(geometry, query, f64::NEG_INFINITY, admit)?;
-        let class = map.pooled_label(&members);
-        members.into_iter().rev().max_by_key(|&category| map.count(category, class))
+        let Ranked { identical, .. } = best_ranked(geometry, query, f64::NEG_INFINITY, admit)?;
+        let class = map.pooled_label(&identical);
+        identical.into_iter().rev().max_by_key(|&category| map.count(category, class))
     }
 }
 
@@ -152,11 +153,11 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
     fn fit(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
-        let max_epochs = self.categories.rules.max_epochs;
-        fit_by_epochs(self, data, max_epochs, witness, monitor, |this| {
+        let max_epochs = self.categories.search.max_epochs;
+        fit_by_epochs(self, data, max_epochs, observer, monitor, |this| {
             this.categories.map.clear_counts()
         })
     }
@@ -178,10 +179,10 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
         let Categories { geometry, map, .. } = &mut self.categories;
         geometry.read(saved)?;
         *map = MapField::read(saved, geometry.len(), n_classes)?;
-        geometry.settle(&mut Monitor::silent())
+        geometry.flush(&mut Monitor::silent())
     }
 
     fn export(&self) -> Vec<Layer> {
-        vec![self.layer(std::iter::repeat(self.categories.rules.vigilance))]
+        vec![self.layer(std::iter::repeat(self.categories.search.vigilance))]
     }
 }

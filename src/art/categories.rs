@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::map_field::{Acceptance, MapField};
-use super::search::{Leader, best, leader, resonate};
+use super::search::{Ranked, best, best_ranked, resonate};
 use crate::error::{Result, require};
 use crate::geometry::{Geometry, Query};
 
@@ -36,7 +36,7 @@ pub(crate) enum WhenFull {
 
 /// How rows are given to categories.
 #[derive(Clone, Copy)]
-pub(crate) struct Rules {
+pub(crate) struct SearchSettings {
     pub vigilance: f64,
     /// See [`MatchTracking::offset`](super::search::MatchTracking::offset).
     pub tracking_offset: Option<f64>,
@@ -46,14 +46,14 @@ pub(crate) struct Rules {
     pub max_epochs: usize,
 }
 
-impl Rules {
-    /// Fuzzy ART's rules: one pass, in which classes are counted and have no say.
+impl SearchSettings {
+    /// Fuzzy ART's settings: one pass, in which classes are counted and have no say.
     pub fn unsupervised(vigilance: f64, limits: Limits) -> Self {
         let (acceptance, when_full) = (Acceptance::Share(0.0), WhenFull::Evict);
         Self { vigilance, tracking_offset: None, acceptance, limits, when_full, max_epochs: 1 }
     }
 
-    /// Fuzzy ARTMAP's rules: one class to a category, kept so by match tracking.
+    /// Fuzzy ARTMAP's settings: one class to a category, kept so by match tracking.
     pub fn supervised(self, tracking_offset: Option<f64>, max_epochs: usize) -> Self {
         Self { tracking_offset, acceptance: Acceptance::OneLabel, max_epochs, ..self }
     }
@@ -82,7 +82,7 @@ impl Learned {
 pub(crate) struct Categories<G> {
     pub geometry: G,
     pub map: MapField,
-    pub rules: Rules,
+    pub search: SearchSettings,
 }
 
 /// Where a row goes.
@@ -105,33 +105,34 @@ impl Place {
 }
 
 impl<G: Geometry> Categories<G> {
-    pub fn new(geometry: G, rules: Rules) -> Self {
-        Self { geometry, map: MapField::default(), rules }
+    pub fn new(geometry: G, search: SearchSettings) -> Self {
+        Self { geometry, map: MapField::default(), search }
     }
 
     /// The presented row's best category, whatever its match.
     #[inline]
-    pub fn winner(&self, query: &Query) -> Leader {
-        let out_of_reach = || Leader { choice: f64::MIN, matched: f64::MIN, members: smallvec![0] };
-        leader(&self.geometry, query, f64::NEG_INFINITY, |_| true).unwrap_or_else(out_of_reach)
+    pub fn winner(&self, query: &Query) -> Ranked {
+        let out_of_reach =
+            || Ranked { choice: f64::MIN, matched: f64::MIN, identical: smallvec![0] };
+        best_ranked(&self.geometry, query, f64::NEG_INFINITY, |_| true).unwrap_or_else(out_of_reach)
     }
 
     /// The presented row's best category that passes vigilance.
-    pub fn passing(&self, query: &Query) -> Option<Leader> {
-        let floor = self.geometry.attainable(query, self.rules.vigilance);
-        leader(&self.geometry, query, floor, |_| true)
+    pub fn passing(&self, query: &Query) -> Option<Ranked> {
+        let floor = self.geometry.attainable(query, self.search.vigilance);
+        best_ranked(&self.geometry, query, floor, |_| true)
     }
 
     #[inline]
     pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
         self.geometry.present(x, query);
-        self.search_and_learn(class, query, self.rules.vigilance)
+        self.search_and_learn(class, query, self.search.vigilance)
     }
 
     /// Learns the presented row, starting from this `vigilance`.
     #[inline]
     pub fn search_and_learn(&mut self, class: usize, query: &Query, vigilance: f64) -> Learned {
-        let Limits { max_categories, horizon } = self.rules.limits;
+        let Limits { max_categories, horizon } = self.search.limits;
         if max_categories < usize::MAX && horizon.is_none() {
             // Otherwise what was once right would keep its room for ever after the labels change.
             let wrong = self.first(query).filter(|&first| self.map.label(first) != class);
@@ -159,7 +160,7 @@ impl<G: Geometry> Categories<G> {
 
     /// Lets a row go by, if rows count towards a horizon.
     pub fn skip(&mut self) {
-        if self.rules.limits.horizon.is_some() {
+        if self.search.limits.horizon.is_some() {
             self.map.tick();
             self.expire();
         }
@@ -168,7 +169,8 @@ impl<G: Geometry> Categories<G> {
     /// Drops the categories beyond the horizon, and then the stalest of too many.
     #[inline]
     fn expire(&mut self) -> Dropped {
-        let (mut dropped, Limits { max_categories, horizon }) = (Dropped::new(), self.rules.limits);
+        let (mut dropped, Limits { max_categories, horizon }) =
+            (Dropped::new(), self.search.limits);
         while let Some(horizon) = horizon
             && let Some((category, idle_rows)) = self.map.stalest()
             && (idle_rows >= horizon as u64 || self.map.len() > max_categories)
@@ -180,9 +182,9 @@ impl<G: Geometry> Categories<G> {
     }
 
     /// Comes within limits that have changed.
-    pub fn shed(&mut self) -> Dropped {
+    pub fn enforce_limits(&mut self) -> Dropped {
         let mut dropped = self.expire();
-        for category in self.map.surplus(self.rules.limits.max_categories) {
+        for category in self.map.surplus(self.search.limits.max_categories) {
             self.remove(category);
             dropped.push(category);
         }
@@ -208,20 +210,20 @@ impl<G: Geometry> Categories<G> {
 
     #[inline]
     fn place(&self, class: usize, query: &Query, vigilance: f64) -> Place {
-        let Self { geometry, map, rules } = self;
-        let accepts = |category| map.accepts(category, class, rules.acceptance);
+        let Self { geometry, map, search } = self;
+        let accepts = |category| map.accepts(category, class, search.acceptance);
         let has_class = |&category: &usize| map.label(category) == class;
         // Without twins, two conflicting duplicates would add a category at every visit.
-        let learner = resonate(geometry, query, vigilance, rules.tracking_offset, accepts)
+        let learner = resonate(geometry, query, vigilance, search.tracking_offset, accepts)
             .or_else(|| geometry.twins(query).into_iter().filter(has_class).min());
         if let Some(category) = learner {
             return Place::Join(category);
         }
         // With a horizon, the stalest category makes way afterwards.
-        if map.len() < rules.limits.max_categories || rules.limits.horizon.is_some() {
+        if map.len() < search.limits.max_categories || search.limits.horizon.is_some() {
             return Place::Found(map.len());
         }
-        match rules.when_full {
+        match search.when_full {
             WhenFull::Stretch => Place::Join(self.first(query).unwrap_or(0)),
             WhenFull::Evict => self.spare(class).map(Place::Found).unwrap_or_else(|| {
                 // Every class is down to one category, so this one has its own.

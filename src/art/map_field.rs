@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use super::recency::Recency;
 use crate::error::Result;
-use crate::geometry::eviction::{self, Holding, Usage};
+use crate::geometry::eviction::{self, Occupant, Usage};
 use crate::geometry::layer::Layer;
 use crate::numeric::put;
 use crate::tensors::{ANY_COUNT, Reader, Writer, consistent};
@@ -179,7 +179,7 @@ impl MapField {
 
     /// The category to give up for a new one of `class`, if any can be spared.
     pub fn least_useful(&self, class: usize) -> Option<usize> {
-        eviction::least_useful(self.holdings(), Some(class), self.clock)
+        eviction::least_useful(self.occupants(), Some(class), self.clock)
     }
 
     /// The largest category that has by now been wrong as often as right, if it has more than an
@@ -198,14 +198,14 @@ impl MapField {
 
     /// The categories to give up so that `kept` are left, by falling index.
     pub fn surplus(&self, kept: usize) -> Vec<usize> {
-        let mut surplus = eviction::surplus(self.holdings().collect(), kept, self.clock);
+        let mut surplus = eviction::surplus(self.occupants().collect(), kept, self.clock);
         surplus.sort_unstable_by_key(|&category| Reverse(category));
         surplus
     }
 
-    fn holdings(&self) -> impl Iterator<Item = Holding<usize>> + Clone {
+    fn occupants(&self) -> impl Iterator<Item = Occupant<usize>> + Clone {
         let links = self.links.iter().zip(&self.labels).enumerate();
-        links.map(|(id, (link, &class))| Holding { id, class, size: 1, usage: link.usage })
+        links.map(|(id, (link, &class))| Occupant { id, class, size: 1, usage: link.usage })
     }
 
     /// The category that has gone longest without learning, and for how many rows.

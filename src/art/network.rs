@@ -55,7 +55,7 @@ impl TrainingSet<'_> {
 }
 
 /// Someone who looks on while an online network is fitted.
-pub(crate) trait Witness {
+pub(crate) trait FitObserver {
     /// Whether the network is to answer this row before it first learns it.
     fn asks(&self, _row: usize) -> bool {
         false
@@ -76,32 +76,32 @@ pub(crate) trait Witness {
 }
 
 /// Nobody.
-impl Witness for () {}
+impl FitObserver for () {}
 
 /// A row to be judged for familiarity: as it is, and clipped as for choosing a class.
 #[derive(Clone, Copy)]
-pub(crate) struct Probe<'a> {
+pub(crate) struct NoveltyInput<'a> {
     pub unclipped: &'a [f64],
     pub clipped: &'a [f64],
 }
 
 /// One thread's working space for answering.
 #[derive(Default)]
-pub(crate) struct Desk {
+pub(crate) struct Workspace {
     /// Most answers need only the first.
     pub queries: [Query; TOGETHER],
     /// An entry for each class.
     pub evidence: Vec<f64>,
 }
 
-impl Desk {
-    /// Lends `work` the thread's desk. Setting up a new one would be much of a one-row call.
+impl Workspace {
+    /// Lends `work` the thread's workspace. Setting up a new one would be much of a one-row call.
     pub fn with<T>(n_classes: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local!(static SPARE: Cell<Option<Box<Desk>>> = const { Cell::new(None) });
-        let mut desk = SPARE.take().unwrap_or_default();
-        desk.evidence.resize(n_classes, 0.0);
-        let result = work(&mut desk);
-        SPARE.set(Some(desk));
+        thread_local!(static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
+        let mut workspace = SPARE.take().unwrap_or_default();
+        workspace.evidence.resize(n_classes, 0.0);
+        let result = work(&mut workspace);
+        SPARE.set(Some(workspace));
         result
     }
 
@@ -119,16 +119,16 @@ pub(crate) trait Answers: Sync {
     fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize;
 
     /// For each row, the class that [`Answers::probabilities`] returns.
-    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+    fn predict(&self, rows: Rows, workspace: &mut Workspace, classes: &mut [usize]) {
         for (x, class) in rows.iter().zip(classes) {
-            *class = self.probabilities(x, &mut desk.queries[0], &mut desk.evidence);
+            *class = self.probabilities(x, &mut workspace.queries[0], &mut workspace.evidence);
         }
     }
 
     /// The probabilities of each row in turn, of which the first largest is that of its class.
-    fn all_probabilities(&self, rows: Rows, desk: &mut Desk, out: &mut [f64]) {
-        for (x, out) in rows.iter().zip(out.chunks_exact_mut(desk.evidence.len())) {
-            let class = self.probabilities(x, desk.query(), out);
+    fn all_probabilities(&self, rows: Rows, workspace: &mut Workspace, out: &mut [f64]) {
+        for (x, out) in rows.iter().zip(out.chunks_exact_mut(workspace.evidence.len())) {
+            let class = self.probabilities(x, workspace.query(), out);
             let first_largest = argmax(out);
             if first_largest != class {
                 out[class] = out[first_largest].next_up();
@@ -137,7 +137,7 @@ pub(crate) trait Answers: Sync {
     }
 
     /// The class, unless the model abstains by its published rule.
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize>;
+    fn recognise(&self, row: NoveltyInput, workspace: &mut Workspace) -> Option<usize>;
 
     /// The winning category among those that are admitted.
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize>;
@@ -147,9 +147,9 @@ pub(crate) trait Answers: Sync {
         self.strongest(x, query, &|_, _| true).map(|winner| (winner, 1.0)).into_iter().collect()
     }
 
-    fn predict_one(&self, x: &[f64], desk: &mut Desk) -> usize {
+    fn predict_one(&self, x: &[f64], workspace: &mut Workspace) -> usize {
         let mut class = [0];
-        self.predict(Rows::of(x, x.len()), desk, &mut class);
+        self.predict(Rows::of(x, x.len()), workspace, &mut class);
         class[0]
     }
 }
@@ -182,10 +182,10 @@ pub(crate) trait Online {
     fn forget(&mut self, is_forgotten: &[bool], is_strict: bool);
 
     /// Comes within limits that have changed.
-    fn shed(&mut self) -> Dropped;
+    fn enforce_limits(&mut self) -> Dropped;
 
-    /// See [`Geometry::settle`](crate::geometry::Geometry::settle).
-    fn settle(&mut self, _monitor: &mut Monitor) -> Result<()> {
+    /// See [`Geometry::flush`](crate::geometry::Geometry::flush).
+    fn flush(&mut self, _monitor: &mut Monitor) -> Result<()> {
         Ok(())
     }
 }
@@ -220,7 +220,7 @@ pub(crate) trait Network: Any + DynClone + Send + Sync {
     fn fit(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize>;
 
@@ -245,31 +245,31 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
     network: &mut N,
     data: TrainingSet,
     max_epochs: usize,
-    witness: &mut dyn Witness,
+    observer: &mut dyn FitObserver,
     monitor: &mut Monitor,
     start_epoch: impl Fn(&mut N),
 ) -> Result<usize> {
     let (mut query, mut epochs, mut has_changed) = (Query::default(), 0, true);
     while has_changed && epochs < max_epochs {
         start_epoch(network);
-        witness.start_epoch();
+        observer.start_epoch();
         (epochs, has_changed) = (epochs + 1, false);
         data.for_each(monitor, |x, row| {
             check_size(network.numbers())?;
-            if epochs == 1 && witness.asks(row) && !network.is_empty() {
-                network.settle(&mut Monitor::silent())?;
-                witness.hear(row, x, network);
+            if epochs == 1 && observer.asks(row) && !network.is_empty() {
+                network.flush(&mut Monitor::silent())?;
+                observer.hear(row, x, network);
             }
-            if witness.skips(row) {
+            if observer.skips(row) {
                 network.skip();
                 return Ok(());
             }
             let learned = network.learn(x, data.classes[row], &mut query);
-            witness.note(row, x, &learned, network);
+            observer.note(row, x, &learned, network);
             has_changed |= learned.has_changed;
             Ok(())
         })?;
     }
-    network.settle(monitor)?;
+    network.flush(monitor)?;
     Ok(epochs)
 }

@@ -57,22 +57,22 @@ pub(crate) fn best<G: Geometry>(
 /// Equal rows with different labels leave a category for each. In answering they count as one,
 /// or whichever label came first would beat any number of the other.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Leader {
+pub(crate) struct Ranked {
     pub choice: f64,
     pub matched: f64,
-    pub members: Members,
+    pub identical: Identical,
 }
 
 /// Identical categories, by rising index.
-pub(crate) type Members = SmallVec<[usize; 2]>;
+pub(crate) type Identical = SmallVec<[usize; 2]>;
 
 /// Far more than the choices of identical categories can differ by.
 const TIE: f64 = 1e-11;
 
 /// The first `count` categories, and then all that tie with the last.
 #[inline]
-fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Ranked {
-    let (mut first, mut rest) = (Ranked::new(), Vec::new());
+fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Ranking {
+    let (mut first, mut rest) = (Ranking::new(), Vec::new());
     let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > FEW);
     geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
         if candidate.choice < cutoff {
@@ -108,10 +108,10 @@ fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Ranked {
 /// So many are put in order as they come, and more are sorted afterwards.
 const FEW: usize = 16;
 
-type Ranked = SmallVec<[Candidate; FEW]>;
+type Ranking = SmallVec<[Candidate; FEW]>;
 
 #[inline]
-fn insert_in_order(ranked: &mut Ranked, candidate: Candidate) {
+fn insert_in_order(ranked: &mut Ranking, candidate: Candidate) {
     let mut place = ranked.len();
     ranked.push(candidate);
     let ranked = &mut ranked[..];
@@ -124,27 +124,27 @@ fn insert_in_order(ranked: &mut Ranked, candidate: Candidate) {
 
 /// A category, with those of `others` that are identical to it.
 #[inline]
-fn gather<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> Leader {
-    let mut members = Members::from_buf_and_len([first.index, 0], 1);
+fn gather<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> Ranked {
+    let mut identical = Identical::from_buf_and_len([first.index, 0], 1);
     for other in others.iter().filter(|other| other.choice >= first.choice - TIE) {
         if geometry.are_identical(first.index, other.index) {
-            members.push(other.index);
+            identical.push(other.index);
         }
     }
-    if members.len() > 1 {
-        members.sort_unstable();
+    if identical.len() > 1 {
+        identical.sort_unstable();
     }
-    Leader { choice: first.choice, matched: first.matched, members }
+    Ranked { choice: first.choice, matched: first.matched, identical }
 }
 
 /// [`best`], with the categories that are identical to it.
 #[inline]
-pub(crate) fn leader<G: Geometry>(
+pub(crate) fn best_ranked<G: Geometry>(
     geometry: &G,
     query: &Query,
     floor: f64,
     admit: impl Fn(&Candidate) -> bool,
-) -> Option<Leader> {
+) -> Option<Ranked> {
     let mut best: Option<Candidate> = None;
     let mut near: SmallVec<[Candidate; 4]> = SmallVec::new();
     geometry.scan(query, floor, &mut |mut candidate| {
@@ -163,22 +163,22 @@ pub(crate) fn leader<G: Geometry>(
 }
 
 /// The first `count` categories in the search order, whatever their match.
-pub(crate) fn leaders<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Leader> {
+pub(crate) fn top_ranked<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Ranked> {
     let ranked = ranking(geometry, query, count);
-    let (mut leaders, mut gathered) = (Vec::with_capacity(ranked.len()), BTreeSet::new());
+    let (mut top_ranked, mut gathered) = (Vec::with_capacity(ranked.len()), BTreeSet::new());
     for (place, &first) in ranked.iter().enumerate().take(count) {
         if gathered.contains(&first.index) {
             continue;
         }
         let later = &ranked[place + 1..];
         let tied = later.iter().take_while(|other| other.choice >= first.choice - TIE).count();
-        let leader = gather(geometry, first, &later[..tied]);
-        if leader.members.len() > 1 {
-            gathered.extend(leader.members.iter().copied());
+        let best_ranked = gather(geometry, first, &later[..tied]);
+        if best_ranked.identical.len() > 1 {
+            gathered.extend(best_ranked.identical.iter().copied());
         }
-        leaders.push(leader);
+        top_ranked.push(best_ranked);
     }
-    leaders
+    top_ranked
 }
 
 /// Goes down the search order to the first category that passes vigilance and is accepted.

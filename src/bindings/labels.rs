@@ -6,7 +6,7 @@ use pyo3::types::{PyBool, PyFloat, PyString};
 use std::borrow::Cow;
 
 use super::convert::{Indices, Matrix, rows};
-use crate::data::outcome::{CodedTargets, Enrolment};
+use crate::data::outcome::{CodedTargets, LabelCodes};
 use crate::error::require;
 use crate::{Label, Model, Result, Targets};
 
@@ -56,9 +56,9 @@ impl<'py> FromPyObject<'_, 'py> for PyTargets<'py> {
 
 impl PyTargets<'_> {
     /// The classes that are new to `model`, and each row's place among all.
-    pub fn enrolled(&self, model: &Model) -> PyResult<(Vec<Label>, Cow<'_, [usize]>)> {
+    pub fn label_codes(&self, model: &Model) -> PyResult<(Vec<Label>, Cow<'_, [usize]>)> {
         let Some(places) = &self.1 else { return Ok(Default::default()) };
-        let Enrolment { new, codes } = model.enrol(Targets::Labels(&self.0))?;
+        let LabelCodes { new, codes } = model.code_labels(Targets::Labels(&self.0))?;
         Ok((new, recoded(places.as_slice()?, &codes)?))
     }
 

@@ -15,7 +15,7 @@ use super::calls::{monitored, report};
 use super::convert::{self, Indices, Matrix, Table, arrays, at_path, from_json, index_array};
 use super::labels::{PyTargets, label_object};
 use crate::data::outcome::CodedTargets;
-use crate::learner::Question;
+use crate::learner::BatchPredictor;
 use crate::support::monitor::Monitor;
 use crate::{Error, Label, Model, Result, Targets};
 
@@ -42,7 +42,7 @@ impl PyModel {
 
     fn copy(&self, py: Python) -> Result<Model> {
         let model = self.snapshot(py);
-        model.check_room().map(|()| Arc::unwrap_or_clone(model))
+        model.check_memory().map(|()| Arc::unwrap_or_clone(model))
     }
 
     /// `change` must not call into Python: a signal handler may want this lock.
@@ -55,7 +55,7 @@ impl PyModel {
         let apply = |locked: LockResult<MutexGuard<Arc<Model>>>| {
             let mut model = locked.unwrap_or_else(PoisonError::into_inner);
             if Arc::strong_count(&model) > 1 {
-                model.check_room()?;
+                model.check_memory()?;
             }
             change(Arc::make_mut(&mut model))
         };
@@ -71,11 +71,11 @@ impl PyModel {
         &self,
         x: &Table,
         threads: usize,
-        answer: impl FnOnce(Question) -> Result<T> + Send,
+        answer: impl FnOnce(BatchPredictor) -> Result<T> + Send,
     ) -> PyResult<T> {
         let (model, rows) = (self.snapshot(x.py()), x.rows()?);
         monitored(x.py(), model.is_small_work(rows), None, |monitor| {
-            answer(Question::new(&model, rows, threads, monitor))
+            answer(BatchPredictor::new(&model, rows, threads, monitor))
         })
     }
 }
@@ -248,7 +248,7 @@ impl PyModel {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let (order, model) = (order.as_slice()?, Arc::unwrap_or_clone(self.snapshot(x.py())));
-        let (_, codes) = y.enrolled(&model)?;
+        let (_, codes) = y.label_codes(&model)?;
         let (rows, targets) = (x.rows()?, y.coded(&codes)?);
         let fit = |monitor: &mut Monitor| model.fitted(rows, targets, order, threads, monitor);
         Ok(monitored(x.py(), false, progress.as_ref(), fit)?.into())
@@ -263,7 +263,7 @@ impl PyModel {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<()> {
         let (py, model) = (x.py(), self.snapshot(x.py()));
-        let (new, codes) = y.enrolled(&model)?;
+        let (new, codes) = y.label_codes(&model)?;
         let (rows, targets) = (x.rows()?, y.coded(&codes)?);
         let is_small = rows.count() == 1 && model.is_small_work(rows);
         let plan =
@@ -321,7 +321,7 @@ impl PyModel {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<(Self, Bound<'py, PyArray1<isize>>)> {
         let (mut model, rows) = (self.copy(x.py())?, x.rows()?);
-        let (new, codes) = y.enrolled(&model)?;
+        let (new, codes) = y.label_codes(&model)?;
         let run = |monitor: &mut Monitor| model.tested_classes(rows, &codes, new, monitor);
         let answers = monitored(x.py(), false, progress.as_ref(), run)?;
         Ok((model.into(), index_array(x.py(), answers)))

@@ -20,7 +20,7 @@ pub(crate) struct Classes {
 
 /// Some labels, as a model is about to know them.
 #[derive(Default)]
-pub(crate) struct Enrolment {
+pub(crate) struct LabelCodes {
     /// Those that are new to it, in rising order.
     pub new: Vec<Label>,
     /// The place of each label, once the new ones have theirs.
@@ -37,7 +37,7 @@ impl Classes {
     }
 
     /// Refuses labels that cannot join these classes. Its time does not grow with the old ones.
-    pub fn enrol(&self, labels: &[Label], max_categories: usize) -> Result<Enrolment> {
+    pub fn code_labels(&self, labels: &[Label], max_categories: usize) -> Result<LabelCodes> {
         let mut new: Vec<Label> =
             labels.iter().filter(|label| self.code(label).is_none()).cloned().collect();
         new.sort();
@@ -59,10 +59,10 @@ impl Classes {
             [&self.labels, &new].map(|it| it.partition_point(|other| other < label))
         };
         let codes = labels.iter().map(|label| place(label).iter().sum()).collect();
-        Ok(Enrolment { new, codes })
+        Ok(LabelCodes { new, codes })
     }
 
-    /// Takes in [`Enrolment::new`]. Returns the new places of the old classes, if any has moved.
+    /// Takes in [`LabelCodes::new`]. Returns the new places of the old classes, if any has moved.
     pub fn add(&mut self, mut new: Vec<Label>) -> Option<Vec<usize>> {
         new.first()?;
         if let Some((are_floats, are_integers)) = number_types(&self.labels, &new) {

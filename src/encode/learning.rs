@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::axes::{Axes, MARK, Role};
+use super::axis_map::Rescaling;
 use super::levels::{MAX_LEVELS, OTHER, is_identifier};
-use super::motion::Rescaling;
-use super::weights::{Peers, Step, Weights};
-use super::{Curve, Encoder, Revision, Scales, Spread, has_gap};
+use super::weights::{ColumnWeights, ReferenceRows, Step};
+use super::{Curve, Encoder, EncoderChange, Scales, Spread, has_gap};
 use crate::data::{columns::Columns, rows::Rows};
 use crate::error::{Result, require};
 use crate::numeric::quantile;
@@ -38,7 +38,7 @@ impl Encoder {
         rows: Rows,
         describe: impl Fn(usize) -> String,
         monitor: &mut Monitor,
-    ) -> Result<Revision> {
+    ) -> Result<EncoderChange> {
         let before = self.clone();
         for block in rows.blocks() {
             self.seen.observe(block);
@@ -46,12 +46,15 @@ impl Encoder {
         }
         let numeric = (0..before.width()).filter(|&column| before.is_numeric(column));
         let Scales::Linear(linear) = &mut self.scales else {
-            return self.seen.check(describe).map(|()| Revision::default());
+            return self.seen.check(describe).map(|()| EncoderChange::default());
         };
         let has_widened = linear.include(numeric, &before.seen, &self.seen, describe)?;
         let rescaling = has_widened.then(|| Rescaling::between(&before, self));
-        self.spread.iter_mut().zip(&rescaling).for_each(|(spread, motion)| spread.follow(motion));
-        Ok(Revision { rescaling, ..Revision::default() })
+        self.spread
+            .iter_mut()
+            .zip(&rescaling)
+            .for_each(|(spread, axis_map)| spread.follow(axis_map));
+        Ok(EncoderChange { rescaling, ..EncoderChange::default() })
     }
 
     /// Refuses translated rows that [`Encoder::observe`] could not take in.
@@ -109,7 +112,7 @@ impl Encoder {
             if !weights.contains(&1.0) {
                 axes.columns.iter().for_each(|&column| weights[column] = 1.0);
             }
-            self.weights = Some(Weights::of(weights));
+            self.weights = Some(ColumnWeights::of(weights));
         }
         self.spread = self.spread.as_ref().map(|_| Spread::new(axes.len()));
         self.axes = Arc::new(axes);
@@ -123,7 +126,7 @@ impl Encoder {
     /// Fits the curves and the medians again to a later sample of a stream. The axes stay.
     ///
     /// The present curves and spread stand for the `unsampled` share of the rows.
-    pub fn refit(&mut self, sample: Rows, unsampled: f64) -> Revision {
+    pub fn refit(&mut self, sample: Rows, unsampled: f64) -> EncoderChange {
         let before = self.clone();
         self.fit_columns(sample, false);
         if unsampled >= 0.5 {
@@ -131,7 +134,7 @@ impl Encoder {
         }
         let (Scales::Robust(curves), Scales::Robust(earlier)) = (&mut self.scales, &before.scales)
         else {
-            return Revision::default();
+            return EncoderChange::default();
         };
         if unsampled > 0.0 {
             for (curve, earlier) in Arc::make_mut(curves).iter_mut().zip(earlier.iter()) {
@@ -144,7 +147,7 @@ impl Encoder {
         if let Some(spread) = &mut self.spread {
             spread.follow(&rescaling);
         }
-        Revision { rescaling: Some(rescaling), ..Revision::default() }
+        EncoderChange { rescaling: Some(rescaling), ..EncoderChange::default() }
     }
 
     pub(super) fn fit_columns(&mut self, sample: Rows, is_whole_range: bool) {
@@ -209,9 +212,9 @@ impl Encoder {
     }
 
     /// Translated rows as peers, with room for `capacity` in all.
-    pub fn peers(&self, rows: Rows, capacity: usize) -> Result<Peers> {
+    pub fn peers(&self, rows: Rows, capacity: usize) -> Result<ReferenceRows> {
         check_free(capacity * self.dim() * size_of::<f64>())?;
-        let (mut peers, mut x) = (Peers::new(capacity, self.dim()), vec![0.0; self.dim()]);
+        let (mut peers, mut x) = (ReferenceRows::new(capacity, self.dim()), vec![0.0; self.dim()]);
         for (slot, row) in rows.iter().enumerate() {
             self.encode(row, &mut x);
             peers.set(slot, &x);
@@ -219,7 +222,7 @@ impl Encoder {
         Ok(peers)
     }
 
-    /// Learns the weights, if it is to, from a sample in random order. See [`Weights::learn`].
+    /// Learns the weights, if it is to, from a sample in random order. See [`ColumnWeights::learn`].
     pub fn learn_weights(
         &mut self,
         sample: Rows,
@@ -236,7 +239,7 @@ impl Encoder {
         })
     }
 
-    /// See [`Weights::follow`].
+    /// See [`ColumnWeights::follow`].
     pub fn step_weights(&mut self, step: Step) {
         if let Some(weights) = &mut self.weights {
             weights.follow(&self.axes.columns, step);
@@ -279,7 +282,7 @@ impl Encoder {
     }
 
     /// The same, and appends the axes that the row calls for.
-    pub fn admit(&mut self, values: &[f64]) -> Revision {
+    pub fn admit(&mut self, values: &[f64]) -> EncoderChange {
         let mut added = Vec::new();
         for (column, &value) in values.iter().enumerate() {
             let (was_empty, constant) = (self.seen.is_empty(column), self.seen.least[column]);
@@ -308,7 +311,7 @@ impl Encoder {
             }
         }
         self.observe(values);
-        Revision { added, ..Revision::default() }
+        EncoderChange { added, ..EncoderChange::default() }
     }
 
     /// Gives a column that has no axis for its numbers yet a straight scale.

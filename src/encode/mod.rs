@@ -3,12 +3,12 @@
 //! A row is first *translated*, so that each level is its place in a list, and then *encoded*.
 
 mod axes;
+mod axis_map;
 mod curve;
 mod decoding;
 mod learning;
 mod levels;
 mod linear;
-mod motion;
 mod seen;
 mod spread;
 mod storage;
@@ -16,8 +16,8 @@ pub(crate) mod view;
 pub(crate) mod weights;
 mod withdrawal;
 
+pub(crate) use axis_map::EncoderChange;
 pub(crate) use levels::{MAX_LEVELS, Vocabulary};
-pub(crate) use motion::Revision;
 pub(crate) use withdrawal::Extents;
 
 use std::borrow::Cow;
@@ -32,7 +32,7 @@ use curve::Curve;
 use linear::Linear;
 use seen::Seen;
 use spread::Spread;
-use weights::Weights;
+use weights::ColumnWeights;
 
 /// The parts that seldom change are shared, since a stream copies its encoder for every batch.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ pub(crate) struct Encoder {
     /// Kept only for a model that has a size to set by it.
     spread: Option<Spread>,
     /// `None` is equal weights.
-    weights: Option<Weights>,
+    weights: Option<ColumnWeights>,
     learns_weights: bool,
     /// Whether even columns without skew follow their ranks.
     bends_all: bool,
@@ -79,7 +79,9 @@ impl Encoder {
         Ok(Self {
             scales,
             vocabulary: Arc::new(Vocabulary::declared(&options.categorical_features, features)?),
-            weights: weights.or_else(|| learns_weights.then(|| vec![1.0; width])).map(Weights::of),
+            weights: weights
+                .or_else(|| learns_weights.then(|| vec![1.0; width]))
+                .map(ColumnWeights::of),
             learns_weights,
             ..Self::min_max(width)
         })

@@ -1,7 +1,7 @@
 //! How widely the scaled training rows are spread, for sizes that are set to `"auto"`.
 
 use crate::error::Result;
-use crate::geometry::space::{Motion, UNIFORM_SPREAD};
+use crate::geometry::space::{AxisMap, UNIFORM_SPREAD};
 use crate::tensors::{Reader, SCALED, Writer};
 
 /// Sizes follow a stream only once its spread is off by this factor, because every change
@@ -43,13 +43,13 @@ impl Spread {
         self.count += other.count;
     }
 
-    pub fn follow(&mut self, motion: &dyn Motion) {
+    pub fn follow(&mut self, axis_map: &dyn AxisMap) {
         for (axis, (squares, &mean)) in self.squares.iter_mut().zip(&self.means).enumerate() {
             // A range that narrows stretches forgotten rows too, but the rest are all within it.
-            let stretch = motion.stretch(axis, mean);
+            let stretch = axis_map.stretch(axis, mean);
             *squares = (*squares * (stretch * stretch)).min(self.count as f64);
         }
-        motion.move_point(&mut self.means);
+        axis_map.move_point(&mut self.means);
     }
 
     /// Adds an axis on which all rows so far have had one coordinate.

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Encoder, Spread};
 use crate::data::rows::Rows;
 use crate::error::Result;
-use crate::geometry::space::{Motion, Space, UNIFORM_SPREAD};
-use crate::numeric::random::{gamma, scramble};
-use crate::support::memory::with_room;
+use crate::geometry::space::{AxisMap, Space, UNIFORM_SPREAD};
+use crate::numeric::random::{gamma, splitmix64};
+use crate::support::memory::with_buffer;
 use crate::tensors::{Reader, Writer, consistent};
 
 /// No column counts for less than this share of the weightiest, so that it can still be decoded.
@@ -15,7 +15,7 @@ const LEAST_WEIGHT: f64 = 1e-4;
 
 /// How a network takes the model's weights.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Lens {
+pub(crate) struct WeightSpec {
     /// The powers of the early and of the late weights, whose product it takes.
     pub powers: [f64; 2],
     /// It multiplies each by a draw from the gamma distribution of half this shape, unless 0.
@@ -25,13 +25,13 @@ pub(crate) struct Lens {
     pub cutoff: f64,
 }
 
-impl Default for Lens {
+impl Default for WeightSpec {
     fn default() -> Self {
         Self { powers: [0.5, 0.5], jitter: 0, seed: 0, cutoff: 0.0 }
     }
 }
 
-impl Lens {
+impl WeightSpec {
     pub fn is_valid(&self) -> bool {
         self.powers.iter().chain([&self.cutoff]).all(|value| (0.0..=1.0).contains(value))
     }
@@ -45,7 +45,7 @@ impl Lens {
                 if early == late && self.powers[0] + self.powers[1] == 1.0 { late } else { blend }
             });
             let draw = if self.jitter > 0 {
-                gamma(self.jitter, scramble(self.seed, column as u64))
+                gamma(self.jitter, splitmix64(self.seed, column as u64))
             } else {
                 1.0
             };
@@ -72,8 +72,8 @@ pub(crate) struct View {
 
 /// What a view needs to know of a network.
 #[derive(Clone, Copy)]
-pub(crate) struct Optics {
-    pub lens: Lens,
+pub(crate) struct ViewSpec {
+    pub lens: WeightSpec,
     /// Whether the network sums squares along the axes.
     pub squares: bool,
 }
@@ -81,7 +81,7 @@ pub(crate) struct Optics {
 impl View {
     /// The view of a new network. Only `is_final` weights may leave a column out, since it could
     /// never come back.
-    pub fn new(encoder: &Encoder, optics: Optics, is_final: bool) -> Self {
+    pub fn new(encoder: &Encoder, optics: ViewSpec, is_final: bool) -> Self {
         let weights = optics.lens.weights(encoder);
         let cutoff = if is_final { optics.lens.cutoff } else { 0.0 };
         let is_kept = |&axis: &usize| {
@@ -97,7 +97,7 @@ impl View {
     pub fn renewed(
         &self,
         encoder: &Encoder,
-        optics: Optics,
+        optics: ViewSpec,
         first_new: usize,
         max_axes: usize,
     ) -> Self {
@@ -112,7 +112,7 @@ impl View {
         )
     }
 
-    fn on(axes: Vec<usize>, encoder: &Encoder, weights: &[f64], optics: Optics) -> Self {
+    fn on(axes: Vec<usize>, encoder: &Encoder, weights: &[f64], optics: ViewSpec) -> Self {
         let mut columns: Vec<usize> = axes.iter().map(|&axis| encoder.axes.columns[axis]).collect();
         let largest =
             columns.iter().map(|&column| weights[column]).fold(f64::MIN_POSITIVE, f64::max);
@@ -180,7 +180,7 @@ impl View {
         if self.is_clear {
             return look(x);
         }
-        with_room(self.dim(), |seen| {
+        with_buffer(self.dim(), |seen| {
             self.project(x, seen);
             look(seen)
         })
@@ -225,14 +225,14 @@ impl View {
 }
 
 /// How a network's coordinates move when the encoder or its own view changes.
-pub(crate) struct ViewMotion<'a> {
+pub(crate) struct ViewMap<'a> {
     pub old: &'a View,
     pub new: &'a View,
     /// How the encoder's coordinates move, if they do.
-    pub inner: Option<&'a dyn Motion>,
+    pub inner: Option<&'a dyn AxisMap>,
 }
 
-impl Motion for ViewMotion<'_> {
+impl AxisMap for ViewMap<'_> {
     fn position(&self, axis: usize, old: f64) -> f64 {
         let plain = old / self.old.scales[axis];
         self.inner.map_or(plain, |inner| inner.position(self.old.axes[axis], plain))
@@ -261,6 +261,6 @@ impl Motion for ViewMotion<'_> {
     }
 
     fn is_affine(&self) -> bool {
-        self.inner.is_none_or(Motion::is_affine)
+        self.inner.is_none_or(AxisMap::is_affine)
     }
 }

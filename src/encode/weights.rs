@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::numeric::plain::{exp_of_negative, fold_in_lanes};
-use crate::numeric::random::scramble;
+use crate::numeric::random::splitmix64;
 use crate::numeric::{lesser, normalise, simd::level};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer, consistent};
@@ -34,12 +34,12 @@ const MOST_WORK: usize = 1 << 31;
 
 /// Encoded rows, stored axis by axis.
 #[derive(Clone, Default)]
-pub(crate) struct Peers {
+pub(crate) struct ReferenceRows {
     capacity: usize,
     coordinates: Vec<f64>,
 }
 
-impl Peers {
+impl ReferenceRows {
     pub fn new(capacity: usize, dim: usize) -> Self {
         Self { capacity, coordinates: vec![0.0; capacity * dim] }
     }
@@ -58,7 +58,7 @@ impl Peers {
 pub(crate) struct Step<'a> {
     pub x: &'a [f64],
     pub group: usize,
-    pub peers: &'a Peers,
+    pub peers: &'a ReferenceRows,
     /// The group of each peer.
     pub groups: &'a [usize],
     pub window: Range<usize>,
@@ -68,14 +68,14 @@ pub(crate) struct Step<'a> {
 
 /// A weight for each column, at two stages of learning. Each sums to 1.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Weights {
+pub(crate) struct ColumnWeights {
     /// These suit data whose columns all matter.
     pub early: Vec<f64>,
     /// These silence many useless columns.
     pub late: Vec<f64>,
 }
 
-impl Weights {
+impl ColumnWeights {
     pub fn of(mut weights: Vec<f64>) -> Self {
         normalise(&mut weights);
         Self { early: weights.clone(), late: weights }
@@ -86,7 +86,7 @@ impl Weights {
     pub fn learn(
         &mut self,
         columns: &[usize],
-        peers: &Peers,
+        peers: &ReferenceRows,
         groups: &[Vec<usize>],
         seed: u64,
         monitor: &mut Monitor,
@@ -98,8 +98,9 @@ impl Weights {
         let affordable = MOST_WORK / (width * columns.len());
         let early_steps = early_steps.min(affordable / 2);
         for number in 0..(early_steps + late_steps).min(affordable) {
-            let own = (scramble(seed, 2 * number as u64) % len as u64) as usize;
-            let start = (scramble(seed, 2 * number as u64 + 1) % (len - width + 1) as u64) as usize;
+            let own = (splitmix64(seed, 2 * number as u64) % len as u64) as usize;
+            let start =
+                (splitmix64(seed, 2 * number as u64 + 1) % (len - width + 1) as u64) as usize;
             let (x, groups): (Vec<f64>, _) = (
                 peers.axes(own..own + 1).map(|axis| axis[0]).collect(),
                 &groups[number % groups.len()],

@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use super::axes::{MARK, Role};
+use super::axis_map::Rescaling;
 use super::curve::REDRAWN_SEGMENTS;
-use super::motion::Rescaling;
 use super::view::View;
-use super::{Encoder, Revision, Scales};
+use super::{Encoder, EncoderChange, Scales};
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
@@ -73,7 +73,7 @@ impl Extents {
 impl Encoder {
     /// Narrows each range to what is `reached`. The scales are fitted again to the `sample`, if
     /// there is one that stands for all the remaining rows.
-    pub fn withdraw(&mut self, reached: &Extents, sample: Option<Rows>) -> Result<Revision> {
+    pub fn withdraw(&mut self, reached: &Extents, sample: Option<Rows>) -> Result<EncoderChange> {
         let old = self.clone();
         for ((column, role), &extent) in old.axes.iter().zip(&reached.0) {
             if role == Role::Number {
@@ -95,7 +95,7 @@ impl Encoder {
         } else if let (Some(spread), Some(rescaling)) = (&mut self.spread, &rescaling) {
             spread.follow(rescaling);
         }
-        Ok(Revision { rescaling, ..Revision::default() })
+        Ok(EncoderChange { rescaling, ..EncoderChange::default() })
     }
 
     /// The part of a column's range that lies between two coordinates.

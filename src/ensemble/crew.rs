@@ -3,26 +3,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pool::Pace;
-use crate::encode::view::Lens;
+use super::pool::PoolingRates;
+use crate::encode::view::WeightSpec;
 use crate::error::{Result, require};
 use crate::limits::MAX_VOTERS;
-use crate::models::{Algorithm, Task};
+use crate::models::{Algorithm, TaskKind};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Crew {
-    pub seats: Vec<Seat>,
+pub(crate) struct EnsembleSpec {
+    pub seats: Vec<MemberSpec>,
     /// If not, every voter takes the rows as they come.
     pub is_shuffled: bool,
     /// How the pooling is learned. `None` takes the weighted mean.
-    pub pace: Option<Pace>,
+    pub pace: Option<PoolingRates>,
 }
 
 /// One place in an ensemble.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Seat {
+pub(crate) struct MemberSpec {
     pub algorithm: Algorithm,
-    pub lens: Lens,
+    pub lens: WeightSpec,
     /// The voter's own horizon, in place of the model's.
     pub horizon: Option<usize>,
     /// The number of its kind of voter.
@@ -31,10 +31,10 @@ pub(crate) struct Seat {
     pub weight: f64,
 }
 
-impl Crew {
+impl EnsembleSpec {
     pub(super) fn check(&self) -> Result<()> {
-        let is_fit = |seat: &Seat| {
-            seat.algorithm.design().task() == Task::Classification
+        let is_fit = |seat: &MemberSpec| {
+            seat.algorithm.builder().task() == TaskKind::Classification
                 && (1e-30..=1.0).contains(&seat.weight)
                 && seat.kind < self.seats.len()
                 && seat.horizon != Some(0)

@@ -1,19 +1,19 @@
 //! An ensemble whose voters forget at different rates.
 
-use super::pool::Pace;
-use super::{Crew, Seat};
-use crate::encode::view::Lens;
+use super::pool::PoolingRates;
+use super::{EnsembleSpec, MemberSpec};
+use crate::encode::view::WeightSpec;
 use crate::limits::{MAX_COUNT, MAX_VOTERS};
 use crate::models::{BoxReadout, FuzzyArtmap};
-use crate::numeric::random::scramble;
-use crate::params::{parameters, rules::Rule};
+use crate::numeric::random::splitmix64;
+use crate::params::{constraints::Constraint, parameters};
 
 /// Each horizon has a voter at each of these.
 const VIGILANCES: [f64; 2] = [0.7, 0.95];
-const PACE: Pace = Pace { start: 1.0, rate: 0.005 };
+const PACE: PoolingRates = PoolingRates { start: 1.0, rate: 0.005 };
 
-const HORIZONS: Rule<Vec<Option<usize>>> =
-    Rule::new("1 to 500 horizons, each None or an integer of at least 1", |horizons| {
+const HORIZONS: Constraint<Vec<Option<usize>>> =
+    Constraint::new("1 to 500 horizons, each None or an integer of at least 1", |horizons| {
         (1..=MAX_VOTERS / VIGILANCES.len()).contains(&horizons.len())
             && horizons.iter().flatten().all(|rows| (1..=MAX_COUNT).contains(rows))
     });
@@ -29,19 +29,19 @@ parameters! {
 }
 
 impl DriftArtmap {
-    pub(crate) fn crew(&self, seed: u64) -> Crew {
+    pub(crate) fn crew(&self, seed: u64) -> EnsembleSpec {
         let pairs = self.horizons.iter().flat_map(|&rows| VIGILANCES.map(|level| (rows, level)));
-        let seat = |(place, (horizon, vigilance)): (usize, (Option<usize>, f64))| Seat {
+        let seat = |(place, (horizon, vigilance)): (usize, (Option<usize>, f64))| MemberSpec {
             algorithm: FuzzyArtmap {
                 vigilance,
                 readout: BoxReadout::Neighbors,
                 ..Default::default()
             }
             .into(),
-            lens: Lens {
+            lens: WeightSpec {
                 powers: [0.0, 1.0],
                 jitter: 4,
-                seed: scramble(!seed, place as u64),
+                seed: splitmix64(!seed, place as u64),
                 cutoff: 0.0,
             },
             // One that is never reached still has a full voter give up its stalest box.
@@ -49,6 +49,10 @@ impl DriftArtmap {
             kind: place,
             weight: 1.0,
         };
-        Crew { seats: pairs.enumerate().map(seat).collect(), is_shuffled: false, pace: Some(PACE) }
+        EnsembleSpec {
+            seats: pairs.enumerate().map(seat).collect(),
+            is_shuffled: false,
+            pace: Some(PACE),
+        }
     }
 }

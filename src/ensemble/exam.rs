@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::pool::add_supports;
-use crate::art::network::{Network, TrainingSet, Witness};
+use crate::art::network::{FitObserver, Network, TrainingSet};
 use crate::geometry::Query;
 use crate::numeric::random::draw;
 
@@ -39,26 +39,26 @@ impl Exam {
     }
 
     /// A voter that will learn `data`. It is not asked about the first row of a class.
-    pub fn candidate(&self, data: TrainingSet) -> Candidate<'_> {
+    pub fn candidate(&self, data: TrainingSet) -> VoterAnswers<'_> {
         let (mut is_met, mut is_excused) =
             (vec![false; self.n_classes], vec![false; self.rows.len()]);
         let is_first = |row: &&usize| !std::mem::replace(&mut is_met[data.classes[**row]], true);
         for &row in data.order.iter().filter(is_first).take(self.n_classes) {
             is_excused.get_mut(usize::from(self.places[row])).into_iter().for_each(|it| *it = true);
         }
-        Candidate {
+        VoterAnswers {
             exam: self,
             is_excused,
             query: Query::default(),
             answered: Vec::new(),
-            ballots: Vec::new(),
+            votes: Vec::new(),
         }
     }
 
     /// Takes in the answers of a voter of this `kind`.
-    pub fn collect(&self, kind: usize, Candidate { answered, ballots, .. }: Candidate) {
-        let mut supports = vec![0.0; ballots.len()];
-        add_supports(&mut supports, 1.0 / GRAIN, &ballots);
+    pub fn collect(&self, kind: usize, VoterAnswers { answered, votes, .. }: VoterAnswers) {
+        let mut supports = vec![0.0; votes.len()];
+        add_supports(&mut supports, 1.0 / GRAIN, &votes);
         let mut sums = self.sums.lock().unwrap_or_else(PoisonError::into_inner);
         for (place, supports) in answered.into_iter().zip(supports.chunks_exact(self.n_classes)) {
             let sums = &mut sums[(place * self.n_kinds + kind) * (self.n_classes + 1)..];
@@ -84,24 +84,24 @@ impl Exam {
     }
 }
 
-pub(super) struct Candidate<'a> {
+pub(super) struct VoterAnswers<'a> {
     exam: &'a Exam,
     is_excused: Vec<bool>,
     query: Query,
     /// The places of the rows that it has answered, and its probabilities for each.
     answered: Vec<usize>,
-    ballots: Vec<f64>,
+    votes: Vec<f64>,
 }
 
-impl Witness for Candidate<'_> {
+impl FitObserver for VoterAnswers<'_> {
     fn asks(&self, row: usize) -> bool {
         self.is_excused.get(usize::from(self.exam.places[row])) == Some(&false)
     }
 
     fn hear(&mut self, row: usize, x: &[f64], network: &dyn Network) {
-        let start = self.ballots.len();
-        self.ballots.resize(start + self.exam.n_classes, 0.0);
-        network.answers().probabilities(x, &mut self.query, &mut self.ballots[start..]);
+        let start = self.votes.len();
+        self.votes.resize(start + self.exam.n_classes, 0.0);
+        network.answers().probabilities(x, &mut self.query, &mut self.votes[start..]);
         self.answered.push(self.exam.places[row].into());
     }
 }

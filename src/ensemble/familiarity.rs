@@ -4,11 +4,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Unit;
+use super::Member;
 use crate::art::categories::Learned;
-use crate::art::network::{Network, TrainingSet, Witness};
+use crate::art::network::{FitObserver, Network, TrainingSet};
 use crate::geometry::Query;
-use crate::numeric::{quantile, random::scramble};
+use crate::numeric::{quantile, random::splitmix64};
 
 /// The most scores that a unit keeps.
 pub(crate) const MOST_SCORES: usize = 256;
@@ -19,7 +19,7 @@ const SPARSEST: u64 = 8;
 /// with the classes.
 pub(super) fn is_probe(time: u64) -> bool {
     let stride = (time / (2 * MOST_SCORES as u64) + 1).min(SPARSEST);
-    time > 0 && scramble(0, time).is_multiple_of(stride)
+    time > 0 && splitmix64(0, time).is_multiple_of(stride)
 }
 
 /// How many scores are kept after that row. The first half of the rows met too small a model.
@@ -53,21 +53,21 @@ impl Probes {
     }
 }
 
-/// Scores the probes during `fit`, and passes everything on to another witness.
+/// Scores the probes during `fit`, and passes everything on to another observer.
 pub(super) struct Prober<'a> {
     probes: &'a Probes,
-    other: &'a mut dyn Witness,
+    other: &'a mut dyn FitObserver,
     query: Query,
     pub scores: Vec<f64>,
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(probes: &'a Probes, other: &'a mut dyn Witness) -> Self {
+    pub fn new(probes: &'a Probes, other: &'a mut dyn FitObserver) -> Self {
         Self { probes, other, query: Query::default(), scores: vec![f64::NAN; probes.len] }
     }
 }
 
-impl Witness for Prober<'_> {
+impl FitObserver for Prober<'_> {
     fn asks(&self, row: usize) -> bool {
         self.probes.has(row) || self.other.asks(row)
     }
@@ -95,26 +95,26 @@ impl Witness for Prober<'_> {
 }
 
 /// A voter that remembers few rows finds most others strange.
-fn weight(unit: &Unit) -> f64 {
+fn weight(unit: &Member) -> f64 {
     unit.limits.horizon.map_or(1.0, |rows| (rows as f64 / 1e4).min(1.0))
 }
 
 /// Whether one of the `units` weighs enough beside the others to be worth asking.
-pub(super) fn counts_in_gauge(units: &[Unit]) -> impl Fn(&Unit) -> bool + use<> {
+pub(super) fn counts_in_gauge(units: &[Member]) -> impl Fn(&Member) -> bool + use<> {
     let heaviest = units.iter().map(weight).fold(0.0, f64::max);
     move |unit| 20.0 * weight(unit) >= heaviest
 }
 
 /// A model's familiarity: that of its one unit, or the mean of its voters' on one scale.
-pub(crate) struct Gauge<'a> {
-    units: Vec<&'a Unit>,
+pub(crate) struct NoveltyCalibration<'a> {
+    units: Vec<&'a Member>,
     /// The middle and the spread of each voter's scores.
     scales: Vec<(f64, f64)>,
 }
 
-impl<'a> Gauge<'a> {
-    pub fn new(units: &'a [Unit]) -> Self {
-        let scale = |unit: &Unit| {
+impl<'a> NoveltyCalibration<'a> {
+    pub fn new(units: &'a [Member]) -> Self {
+        let scale = |unit: &Member| {
             let scores = sorted(unit.scores.iter().copied());
             if scores.is_empty() {
                 return (0.0, 1.0);
@@ -124,7 +124,7 @@ impl<'a> Gauge<'a> {
             (quantile(&scores, 0.5), spread.unwrap_or(1.0))
         };
         let counts = counts_in_gauge(units);
-        let units: Vec<&Unit> = units.iter().filter(|unit| counts(unit)).collect();
+        let units: Vec<&Member> = units.iter().filter(|unit| counts(unit)).collect();
         Self {
             scales: units.iter().copied().filter(|_| units.len() > 1).map(scale).collect(),
             units,
@@ -148,7 +148,7 @@ impl<'a> Gauge<'a> {
     }
 
     /// NaN if no unit has a score.
-    fn combined(&self, mut score: impl FnMut(&Unit) -> f64) -> f64 {
+    fn combined(&self, mut score: impl FnMut(&Member) -> f64) -> f64 {
         if let [only] = self.units[..] {
             return score(only);
         }

@@ -11,19 +11,19 @@ mod skipping;
 mod unit;
 mod voting;
 
-pub(crate) use crew::{Crew, Seat};
+pub(crate) use crew::{EnsembleSpec, MemberSpec};
 pub use drift::DriftArtmap;
-pub(crate) use familiarity::{Gauge, MOST_SCORES};
+pub(crate) use familiarity::{MOST_SCORES, NoveltyCalibration};
 pub use recipe::{Pooling, VotingArtmap};
-pub(crate) use unit::{Site, Unit};
+pub(crate) use unit::{BuildContext, Member};
 pub(crate) use voting::Voting;
 
 use crate::art::categories::Learned;
-use crate::art::network::{Answers, TrainingSet, Witness};
-use crate::encode::Revision;
+use crate::art::network::{Answers, FitObserver, TrainingSet};
+use crate::encode::EncoderChange;
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
-use crate::models::Needs;
+use crate::models::EncoderNeeds;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 use familiarity::{Probes, counts_in_gauge, is_probe};
@@ -40,13 +40,13 @@ pub(crate) struct Lesson<'a> {
 }
 
 #[derive(Clone)]
-pub(crate) enum Body {
-    Single(Unit),
+pub(crate) enum Members {
+    Single(Member),
     Voting(Voting),
 }
 
-impl Body {
-    pub fn units(&self) -> &[Unit] {
+impl Members {
+    pub fn units(&self) -> &[Member] {
         match self {
             Self::Single(unit) => std::slice::from_ref(unit),
             Self::Voting(voting) => &voting.voters,
@@ -54,14 +54,14 @@ impl Body {
     }
 
     /// The units, for a change to how they answer.
-    pub fn units_mut(&mut self) -> &mut [Unit] {
+    pub fn units_mut(&mut self) -> &mut [Member] {
         if let Self::Voting(voting) = self {
             voting.last_answer = Default::default();
         }
         self.each_unit()
     }
 
-    fn each_unit(&mut self) -> &mut [Unit] {
+    fn each_unit(&mut self) -> &mut [Member] {
         match self {
             Self::Single(unit) => std::slice::from_mut(unit),
             Self::Voting(voting) => &mut voting.voters,
@@ -86,9 +86,9 @@ impl Body {
         self.units().iter().map(|unit| unit.network.numbers()).sum()
     }
 
-    pub fn needs(&self) -> Needs {
-        let needs = self.units().iter().map(|unit| unit.algorithm.design().needs());
-        needs.fold(Needs::default(), |all, one| Needs {
+    pub fn needs(&self) -> EncoderNeeds {
+        let needs = self.units().iter().map(|unit| unit.algorithm.builder().needs());
+        needs.fold(EncoderNeeds::default(), |all, one| EncoderNeeds {
             spread: all.spread || one.spread,
             true_scale: all.true_scale || one.true_scale,
             ..all
@@ -96,26 +96,26 @@ impl Body {
     }
 
     /// A body with the same views and pooling whose networks have learned nothing.
-    pub fn emptied(&self, site: Site) -> Result<Self> {
+    pub fn emptied(&self, site: BuildContext) -> Result<Self> {
         match self {
             Self::Single(unit) => unit.emptied(site).map(Self::Single),
             Self::Voting(voting) => voting.emptied(site).map(Self::Voting),
         }
     }
 
-    /// Trains an empty body, and returns the number of epochs. `witness` watches a single
+    /// Trains an empty body, and returns the number of epochs. `observer` watches a single
     /// network, and an ensemble learns its pooling if it is given `n_classes`.
     pub fn fit(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         n_classes: Option<usize>,
         monitor: &mut Monitor,
     ) -> Result<usize> {
         check_size(self.numbers())?;
         let probes = &Probes::of(data);
         let epochs = match self {
-            Self::Single(unit) => unit.fit(data, probes, witness, monitor)?,
+            Self::Single(unit) => unit.fit(data, probes, observer, monitor)?,
             Self::Voting(voting) => voting.fit(data, probes, n_classes, monitor).map(|()| 1)?,
         };
         check_size(self.numbers()).map(|()| epochs)
@@ -138,21 +138,26 @@ impl Body {
         }
     }
 
-    pub fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
-        self.each_unit().iter_mut().try_for_each(|unit| unit.online()?.settle(monitor))
+    pub fn flush(&mut self, monitor: &mut Monitor) -> Result<()> {
+        self.each_unit().iter_mut().try_for_each(|unit| unit.online()?.flush(monitor))
     }
 
     /// Keeps the categories in their place under the revised encoder of `site`.
-    pub fn follow(&mut self, revision: &Revision, site: Site, monitor: &mut Monitor) -> Result<()> {
+    pub fn follow(
+        &mut self,
+        revision: &EncoderChange,
+        site: BuildContext,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
         self.units_mut().iter_mut().try_for_each(|unit| unit.follow(revision, site))?;
-        self.settle(monitor)
+        self.flush(monitor)
     }
 
     /// The same on a copy.
     pub fn following(
         &self,
-        revision: &Revision,
-        site: Site,
+        revision: &EncoderChange,
+        site: BuildContext,
         monitor: &mut Monitor,
     ) -> Result<Self> {
         let growth = site.encoder.dim().div_ceil(site.encoder.dim() - revision.added.len());
@@ -212,7 +217,7 @@ impl Body {
         }
     }
 
-    pub fn read(&mut self, saved: &mut Reader, site: Site) -> Result<()> {
+    pub fn read(&mut self, saved: &mut Reader, site: BuildContext) -> Result<()> {
         match self {
             Self::Single(unit) => unit.read(saved, site),
             Self::Voting(voting) => voting.read(saved, site),

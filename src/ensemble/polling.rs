@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 
 use super::pool::{Pool, add_supports, support};
-use super::{Unit, Voting};
-use crate::art::network::{Admit, Answers, Desk, Probe};
+use super::{Member, Voting};
+use crate::art::network::{Admit, Answers, NoveltyInput, Workspace};
 use crate::data::rows::Rows;
 use crate::geometry::Query;
 use crate::numeric::{argmax, greater, lesser, normalise};
@@ -50,11 +50,11 @@ fn lead(scores: &[f64]) -> f64 {
 impl Voting {
     /// The pool's F: kind by kind, then row by row, then class by class.
     pub(super) fn supports(&self, rows: Rows, n_classes: usize, query: &mut Query) -> Vec<f64> {
-        let mut ballots = vec![0.0; rows.count() * n_classes];
-        let mut supports = vec![0.0; self.crew.n_kinds() * ballots.len()];
+        let mut votes = vec![0.0; rows.count() * n_classes];
+        let mut supports = vec![0.0; self.crew.n_kinds() * votes.len()];
         for (seat, voter) in self.crew.seats.iter().zip(&self.voters) {
-            voter.vote(rows.iter(), n_classes, query, &mut ballots);
-            add_supports(&mut supports[seat.kind * ballots.len()..], seat.weight, &ballots);
+            voter.vote(rows.iter(), n_classes, query, &mut votes);
+            add_supports(&mut supports[seat.kind * votes.len()..], seat.weight, &votes);
         }
         supports
     }
@@ -65,26 +65,28 @@ impl Voting {
         &self,
         pool: &Pool,
         rows: Rows,
-        desk: &mut Desk,
+        workspace: &mut Workspace,
         classes: &mut [usize],
     ) -> Vec<usize> {
         let mut voters: Vec<_> = self.says().zip(&self.voters).filter(|it| it.0 > 0.0).collect();
-        let worth = |(say, voter): &(f64, &Unit)| say / (voter.network.numbers() + OVERHEAD) as f64;
+        let worth =
+            |(say, voter): &(f64, &Member)| say / (voter.network.numbers() + OVERHEAD) as f64;
         voters.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-        let (n_classes, all): (_, f64) = (desk.evidence.len(), voters.iter().map(|it| it.0).sum());
-        pool.scores(&[], &mut desk.evidence);
+        let (n_classes, all): (_, f64) =
+            (workspace.evidence.len(), voters.iter().map(|it| it.0).sum());
+        pool.scores(&[], &mut workspace.evidence);
         let (mut open, mut scores): (Vec<_>, _) =
-            ((0..rows.count()).collect(), desk.evidence.repeat(rows.count()));
-        let (mut ballots, mut left, head_start) =
-            (vec![0.0; scores.len()], all, lead(&desk.evidence));
+            ((0..rows.count()).collect(), workspace.evidence.repeat(rows.count()));
+        let (mut votes, mut left, head_start) =
+            (vec![0.0; scores.len()], all, lead(&workspace.evidence));
         for (say, voter) in voters {
             voter.vote(
                 open.iter().map(|&row| rows.get(row)),
                 n_classes,
-                desk.query(),
-                &mut ballots,
+                workspace.query(),
+                &mut votes,
             );
-            add_supports(&mut scores, say, &ballots);
+            add_supports(&mut scores, say, &votes);
             left -= say;
             let needed = left * support(1.0) + MARGIN * (1.0 + all);
             if needed > head_start + (all - left) * support(1.0) {
@@ -107,11 +109,11 @@ impl Voting {
         open
     }
 
-    fn weighted(&self) -> impl Iterator<Item = (f64, &Unit)> {
+    fn weighted(&self) -> impl Iterator<Item = (f64, &Member)> {
         self.crew.seats.iter().map(|seat| seat.weight).zip(&self.voters)
     }
 
-    pub(super) fn weighted_mean(&self, mut value: impl FnMut(&Unit) -> f64) -> f64 {
+    pub(super) fn weighted_mean(&self, mut value: impl FnMut(&Member) -> f64) -> f64 {
         let total: f64 = self.weighted().map(|(weight, voter)| weight * value(voter)).sum();
         total / self.weighted().map(|(weight, _)| weight).sum::<f64>()
     }
@@ -135,37 +137,41 @@ impl Answers for Voting {
         argmax(evidence)
     }
 
-    fn all_probabilities(&self, rows: Rows, desk: &mut Desk, out: &mut [f64]) {
-        let (n_classes, out) = (desk.evidence.len(), out.chunks_exact_mut(desk.evidence.len()));
+    fn all_probabilities(&self, rows: Rows, workspace: &mut Workspace, out: &mut [f64]) {
+        let (n_classes, out) =
+            (workspace.evidence.len(), out.chunks_exact_mut(workspace.evidence.len()));
         let Some(pool) = self.pool.as_ref().filter(|_| rows.count() > 1) else {
             return rows
                 .iter()
                 .zip(out)
-                .for_each(|(x, out)| _ = self.probabilities(x, desk.query(), out));
+                .for_each(|(x, out)| _ = self.probabilities(x, workspace.query(), out));
         };
-        let all = self.supports(rows, n_classes, desk.query());
+        let all = self.supports(rows, n_classes, workspace.query());
         for (row, out) in out.enumerate() {
             let kinds = all.chunks_exact(n_classes).skip(row).step_by(rows.count());
             pool.probabilities(&kinds.flatten().copied().collect::<Vec<_>>(), out);
         }
     }
 
-    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+    fn predict(&self, rows: Rows, workspace: &mut Workspace, classes: &mut [usize]) {
         let unsettled = match &self.pool {
-            Some(pool) if rows.count() > 1 => self.settle_early(pool, rows, desk, classes),
+            Some(pool) if rows.count() > 1 => self.settle_early(pool, rows, workspace, classes),
             _ => (0..rows.count()).collect(),
         };
         for row in unsettled {
-            classes[row] =
-                self.probabilities(rows.get(row), &mut desk.queries[0], &mut desk.evidence);
+            classes[row] = self.probabilities(
+                rows.get(row),
+                &mut workspace.queries[0],
+                &mut workspace.evidence,
+            );
         }
     }
 
     /// Abstains when most of the weight does.
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+    fn recognise(&self, probe: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
         let answering =
-            self.weighted_mean(|voter| f64::from(voter.recognise(probe, desk).is_some()));
-        (answering >= 0.5 - 1e-9).then(|| self.predict_one(probe.clipped, desk))
+            self.weighted_mean(|voter| f64::from(voter.recognise(probe, workspace).is_some()));
+        (answering >= 0.5 - 1e-9).then(|| self.predict_one(probe.clipped, workspace))
     }
 
     /// Only the voters have categories.

@@ -29,21 +29,21 @@ pub(super) fn support(probability: f64) -> f64 {
 }
 
 /// Adds `weight` times the support of each probability.
-pub(super) fn add_supports(totals: &mut [f64], weight: f64, ballots: &[f64]) {
-    dispatch!(level(), _simd => for (total, &probability) in totals.iter_mut().zip(ballots) {
+pub(super) fn add_supports(totals: &mut [f64], weight: f64, votes: &[f64]) {
+    dispatch!(level(), _simd => for (total, &probability) in totals.iter_mut().zip(votes) {
         *total += weight * support(probability);
     });
 }
 
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Pace {
+pub(crate) struct PoolingRates {
     /// What the strengths add up to before anything is learned.
     pub start: f64,
     /// The size of a step on a stream.
     pub rate: f64,
 }
 
-impl Pace {
+impl PoolingRates {
     pub fn is_valid(&self) -> bool {
         (0.0..=100.0).contains(&self.start) && (0.0..=1.0).contains(&self.rate)
     }
@@ -51,7 +51,7 @@ impl Pace {
 
 #[derive(Clone)]
 pub(super) struct Pool {
-    pace: Pace,
+    pace: PoolingRates,
     /// a, for each kind.
     pub strengths: Vec<f64>,
     /// b, for the first classes. The others have 0.
@@ -62,7 +62,7 @@ pub(super) struct Pool {
 pub(super) type Case<'a> = (&'a [f64], usize);
 
 impl Pool {
-    pub fn new(n_kinds: usize, pace: Pace) -> Self {
+    pub fn new(n_kinds: usize, pace: PoolingRates) -> Self {
         Self { pace, strengths: vec![pace.start / n_kinds as f64; n_kinds], offsets: Vec::new() }
     }
 

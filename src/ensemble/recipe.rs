@@ -2,26 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pool::Pace;
-use super::{Crew, Seat};
-use crate::encode::view::Lens;
+use super::pool::PoolingRates;
+use super::{EnsembleSpec, MemberSpec};
+use crate::encode::view::WeightSpec;
 use crate::error::{Result, require};
 use crate::geometry::gaussian::Form;
 use crate::limits::MAX_VOTERS;
 use crate::models::{
-    Algorithm, BayesianArtmap, BoxReadout, FuzzyArtmap, Probart, Task, VolumeTest,
+    Algorithm, BayesianArtmap, BoxReadout, FuzzyArtmap, Probart, TaskKind, VolumeTest,
 };
-use crate::numeric::random::scramble;
-use crate::params::{parameters, rules::Rule};
+use crate::numeric::random::splitmix64;
+use crate::params::{constraints::Constraint, parameters};
 
 /// Beyond this many axes a full covariance costs more than it gains.
 const WIDEST_FULL_COVARIANCE: usize = 100;
 
-const VOTERS: Rule<usize> =
-    Rule::new("an integer from 1 to 1000", |n| (1..=MAX_VOTERS).contains(n));
-const KINDS: Rule<Option<Vec<Algorithm>>> =
-    Rule::new("None or a list of single classifiers", |kinds| {
-        kinds.iter().flatten().all(|kind| kind.design().task() == Task::Classification)
+const VOTERS: Constraint<usize> =
+    Constraint::new("an integer from 1 to 1000", |n| (1..=MAX_VOTERS).contains(n));
+const KINDS: Constraint<Option<Vec<Algorithm>>> =
+    Constraint::new("None or a list of single classifiers", |kinds| {
+        kinds.iter().flatten().all(|kind| kind.builder().task() == TaskKind::Classification)
     });
 
 parameters! {
@@ -31,7 +31,7 @@ parameters! {
         /// ARTMAP, Bayesian ARTMAP and PROBART.
         fixed estimators: Option<Vec<Algorithm>> = None, KINDS;
         fixed n_voters: usize = 32, VOTERS;
-        fixed pooling: Pooling = Pooling::Auto, Rule::any(r#"one of ["auto", "learned", "mean"]"#);
+        fixed pooling: Pooling = Pooling::Auto, Constraint::any(r#"one of ["auto", "learned", "mean"]"#);
     }
 }
 
@@ -47,7 +47,7 @@ pub enum Pooling {
     Mean,
 }
 
-const PACE: Pace = Pace { start: 1.5, rate: 0.01 };
+const PACE: PoolingRates = PoolingRates { start: 1.5, rate: 0.01 };
 
 /// Boxes on the early weights, boxes on the late ones, Gaussians and counting boxes.
 const VIEWED_KINDS: usize = 4;
@@ -60,7 +60,7 @@ impl VotingArtmap {
             || (self.pooling == Pooling::Auto && self.estimators.is_none())
     }
 
-    pub(crate) fn crew(&self, dim: usize, seed: u64, is_shuffled: bool) -> Result<Crew> {
+    pub(crate) fn crew(&self, dim: usize, seed: u64, is_shuffled: bool) -> Result<EnsembleSpec> {
         let turns = match &self.estimators {
             Some(kinds) => {
                 require!(
@@ -77,24 +77,24 @@ impl VotingArtmap {
         let seat = |(place, &kind): (usize, &usize)| {
             let count = |places: &[usize]| places.iter().filter(|&&other| other == kind).count();
             let (algorithm, lens) = match &self.estimators {
-                Some(kinds) => (kinds[kind].clone(), Lens::default()),
+                Some(kinds) => (kinds[kind].clone(), WeightSpec::default()),
                 None if self.learns_pooling() => viewed_voter(kind, count(&places[..place]), dim),
                 None => (
                     [Algorithm::from(gaussians(dim)), boxes(0.85).into(), boxes(0.95).into()][kind]
                         .clone(),
-                    Lens::default(),
+                    WeightSpec::default(),
                 ),
             };
-            let lens = Lens { seed: scramble(!seed, place as u64), ..lens };
-            Seat { algorithm, lens, horizon: None, kind, weight: 1.0 / count(&places) as f64 }
+            let lens = WeightSpec { seed: splitmix64(!seed, place as u64), ..lens };
+            MemberSpec { algorithm, lens, horizon: None, kind, weight: 1.0 / count(&places) as f64 }
         };
         let seats = places.iter().enumerate().map(seat).collect();
-        Ok(Crew { seats, is_shuffled, pace: self.learns_pooling().then_some(PACE) })
+        Ok(EnsembleSpec { seats, is_shuffled, pace: self.learns_pooling().then_some(PACE) })
     }
 }
 
-fn viewed_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, Lens) {
-    let lens = |powers, jitter, cutoff| Lens { powers, jitter, cutoff, seed: 0 };
+fn viewed_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, WeightSpec) {
+    let lens = |powers, jitter, cutoff| WeightSpec { powers, jitter, cutoff, seed: 0 };
     let vigilance = [0.5, 0.75, 0.92][turn % 3];
     let readout = BoxReadout::Neighbors;
     let neighbours = FuzzyArtmap { readout, ..boxes(vigilance) }.into();

@@ -2,8 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::art::network::{Network, TrainingSet, Witness};
-use crate::numeric::random::{scramble, shuffle};
+use crate::art::network::{FitObserver, Network, TrainingSet};
+use crate::numeric::random::{shuffle, splitmix64};
 
 /// One voter in this many passes over each row.
 const VOTERS_PER_SKIP: usize = 4;
@@ -18,7 +18,7 @@ pub(super) fn skips(n_voters: usize, earlier: u64, seed: u64) -> Skips {
     let mut skips = smallvec![false; n_voters];
     if earlier >= UNSKIPPED_ROWS {
         skips[..n_voters / VOTERS_PER_SKIP].fill(true);
-        shuffle(&mut skips, scramble(!seed, earlier));
+        shuffle(&mut skips, splitmix64(!seed, earlier));
     }
     skips
 }
@@ -37,14 +37,14 @@ pub(super) fn skipped_rows(n_voters: usize, data: TrainingSet, seed: u64) -> Vec
     skipped
 }
 
-/// Has a voter pass over some rows in `fit`, and passes its answers on to another witness.
+/// Has a voter pass over some rows in `fit`, and passes its answers on to another observer.
 pub(super) struct Skipper<'a> {
     /// It may be empty, for no rows.
     pub is_skipped: &'a [bool],
-    pub other: &'a mut dyn Witness,
+    pub other: &'a mut dyn FitObserver,
 }
 
-impl Witness for Skipper<'_> {
+impl FitObserver for Skipper<'_> {
     fn asks(&self, row: usize) -> bool {
         self.other.asks(row)
     }

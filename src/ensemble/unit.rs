@@ -4,29 +4,31 @@ use std::collections::VecDeque;
 
 use super::familiarity::{MOST_SCORES, Prober, Probes, kept_scores};
 use crate::art::categories::{Learned, Limits};
-use crate::art::network::{Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness};
+use crate::art::network::{
+    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
+};
 use crate::data::rows::Rows;
-use crate::encode::view::{Lens, Optics, View, ViewMotion};
-use crate::encode::{Encoder, Revision};
+use crate::encode::view::{View, ViewMap, ViewSpec, WeightSpec};
+use crate::encode::{Encoder, EncoderChange};
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
-use crate::geometry::space::{Change, Motion};
+use crate::geometry::space::{AxisMap, Change};
 use crate::models::Algorithm;
-use crate::support::{memory::with_room, monitor::Monitor};
+use crate::support::{memory::with_buffer, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
 /// What every unit of a model is built for.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
+pub(crate) struct BuildContext<'a> {
     pub encoder: &'a Encoder,
     pub limits: Limits,
     pub n_classes: usize,
 }
 
 #[derive(Clone)]
-pub(crate) struct Unit {
+pub(crate) struct Member {
     pub algorithm: Algorithm,
-    pub lens: Lens,
+    pub lens: WeightSpec,
     pub view: View,
     pub limits: Limits,
     pub network: Box<dyn Network>,
@@ -34,27 +36,32 @@ pub(crate) struct Unit {
     pub scores: VecDeque<f64>,
 }
 
-impl Unit {
+impl Member {
     /// See [`View::new`] for `is_final`.
-    pub fn new(algorithm: Algorithm, lens: Lens, site: Site, is_final: bool) -> Result<Self> {
-        algorithm.design().check()?;
+    pub fn new(
+        algorithm: Algorithm,
+        lens: WeightSpec,
+        site: BuildContext,
+        is_final: bool,
+    ) -> Result<Self> {
+        algorithm.builder().check()?;
         require!(lens.is_valid(), "a voter's view is out of range");
-        let optics = Optics { lens, squares: algorithm.design().needs().squares };
+        let optics = ViewSpec { lens, squares: algorithm.builder().needs().squares };
         Self::on(View::new(site.encoder, optics, is_final), algorithm, lens, site)
     }
 
-    fn on(view: View, algorithm: Algorithm, lens: Lens, site: Site) -> Result<Self> {
-        let network = algorithm.design().network(view.space(site.encoder), site.limits)?;
+    fn on(view: View, algorithm: Algorithm, lens: WeightSpec, site: BuildContext) -> Result<Self> {
+        let network = algorithm.builder().network(view.space(site.encoder), site.limits)?;
         Ok(Self { algorithm, lens, view, limits: site.limits, network, scores: VecDeque::new() })
     }
 
     /// A unit with the same view that has learned nothing.
-    pub fn emptied(&self, site: Site) -> Result<Self> {
+    pub fn emptied(&self, site: BuildContext) -> Result<Self> {
         Self::on(
             self.view.clone(),
             self.algorithm.clone(),
             self.lens,
-            Site { limits: self.limits, ..site },
+            BuildContext { limits: self.limits, ..site },
         )
     }
 
@@ -74,10 +81,10 @@ impl Unit {
         &mut self,
         data: TrainingSet,
         probes: &Probes,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
-        let mut prober = Prober::new(probes, witness);
+        let mut prober = Prober::new(probes, observer);
         let epochs = self.fit_network(data, &mut prober, monitor)?;
         self.scores = prober.scores.into();
         Ok(epochs)
@@ -86,20 +93,20 @@ impl Unit {
     fn fit_network(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
         if self.view.is_clear() {
-            return self.network.fit(data, witness, monitor);
+            return self.network.fit(data, observer, monitor);
         }
         let dim = self.view.dim();
         let source = |rows: &[usize], out: &mut [f64]| {
-            with_room(rows.len() * data.dim, |room| {
+            with_buffer(rows.len() * data.dim, |room| {
                 (data.source)(rows, room);
                 self.view.project_all(Rows::of(room, data.dim), out);
             })
         };
-        self.network.fit(TrainingSet { source: &source, dim, ..data }, witness, monitor)
+        self.network.fit(TrainingSet { source: &source, dim, ..data }, observer, monitor)
     }
 
     pub fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Result<Learned> {
@@ -114,14 +121,14 @@ impl Unit {
         rows: impl Iterator<Item = &'a [f64]>,
         n_classes: usize,
         query: &mut Query,
-        ballots: &mut [f64],
+        votes: &mut [f64],
     ) {
         if self.network.is_empty() {
-            return ballots.fill(1.0 / n_classes as f64);
+            return votes.fill(1.0 / n_classes as f64);
         }
         let network = self.network.answers();
         for (row, x) in rows.enumerate() {
-            let ballot = &mut ballots[row * n_classes..][..n_classes];
+            let ballot = &mut votes[row * n_classes..][..n_classes];
             self.view.with(x, |x| network.probabilities(x, query, ballot));
         }
     }
@@ -149,19 +156,20 @@ impl Unit {
     }
 
     /// Keeps the categories in their place under the revised encoder of `site`.
-    pub fn follow(&mut self, revision: &Revision, site: Site) -> Result<()> {
-        let (needs, old) = (self.algorithm.design().needs(), self.view.clone());
+    pub fn follow(&mut self, revision: &EncoderChange, site: BuildContext) -> Result<()> {
+        let (needs, old) = (self.algorithm.builder().needs(), self.view.clone());
         let first_new = site.encoder.dim() - revision.added.len();
         if revision.has_new_weights || !revision.added.is_empty() {
-            let optics = Optics { lens: self.lens, squares: needs.squares };
+            let optics = ViewSpec { lens: self.lens, squares: needs.squares };
             self.view =
                 old.renewed(site.encoder, optics, first_new, needs.max_axes.unwrap_or(usize::MAX));
         }
         let (new, is_new_view) = (&self.view, self.view != old);
         let space = new.space(site.encoder);
-        let motion = ViewMotion { old: &old, new, inner: revision.motion() };
+        let axis_map = ViewMap { old: &old, new, inner: revision.axis_map() };
         let change = Change {
-            motion: (is_new_view || motion.inner.is_some()).then_some(&motion as &dyn Motion),
+            axis_map: (is_new_view || axis_map.inner.is_some())
+                .then_some(&axis_map as &dyn AxisMap),
             added: &new.added(&old, first_new, &revision.added),
             spread: (is_new_view || revision.has_new_spread).then_some(space.spread),
             total_weight: space.total_weight,
@@ -182,7 +190,7 @@ impl Unit {
         out.floats("scores", &[self.scores.len()], self.scores.iter().copied());
     }
 
-    pub fn read(&mut self, saved: &mut Reader, site: Site) -> Result<()> {
+    pub fn read(&mut self, saved: &mut Reader, site: BuildContext) -> Result<()> {
         self.view = saved.section("view", |saved| View::read(saved, site.encoder))?;
         *self = self.emptied(site)?;
         self.scores = saved.cells("scores", &[saved.rows("scores")?.min(MOST_SCORES)])?.into();
@@ -198,7 +206,7 @@ fn online<'a>(network: &'a mut dyn Network, algorithm: &Algorithm) -> Result<&'a
 }
 
 /// The network's answers, for rows as the encoder gives them.
-impl Answers for Unit {
+impl Answers for Member {
     fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
         self.ask(x, |network, x| network.probabilities(x, query, evidence)).unwrap_or_else(|| {
             evidence.fill(1.0 / evidence.len() as f64);
@@ -206,22 +214,22 @@ impl Answers for Unit {
         })
     }
 
-    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+    fn predict(&self, rows: Rows, workspace: &mut Workspace, classes: &mut [usize]) {
         if self.network.is_empty() {
             return classes.fill(0);
         }
         if self.view.is_clear() {
-            return self.network.answers().predict(rows, desk, classes);
+            return self.network.answers().predict(rows, workspace, classes);
         }
         let mut seen = vec![0.0; classes.len() * self.view.dim()];
         self.view.project_all(rows, &mut seen);
-        self.network.answers().predict(Rows::of(&seen, self.view.dim()), desk, classes);
+        self.network.answers().predict(Rows::of(&seen, self.view.dim()), workspace, classes);
     }
 
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+    fn recognise(&self, probe: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
         self.ask(probe.unclipped, |network, unclipped| {
             self.view.with(probe.clipped, |clipped| {
-                network.recognise(Probe { unclipped, clipped }, desk)
+                network.recognise(NoveltyInput { unclipped, clipped }, workspace)
             })
         })?
     }

@@ -7,20 +7,20 @@ use super::familiarity::Probes;
 use super::polling::LastAnswer;
 use super::pool::{Case, Pool};
 use super::skipping::{Skipper, Skips, skipped_rows, skips};
-use super::{Crew, Lesson, Seat, Site, Unit};
+use super::{BuildContext, EnsembleSpec, Lesson, Member, MemberSpec};
 use crate::art::categories::Limits;
 use crate::art::network::TrainingSet;
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::Query;
-use crate::numeric::random::{scramble, shuffle};
+use crate::numeric::random::{shuffle, splitmix64};
 use crate::support::{memory::check_size, monitor::Monitor, threads};
 use crate::tensors::{Reader, Writer};
 
 #[derive(Clone)]
 pub(crate) struct Voting {
-    pub crew: Arc<Crew>,
-    pub voters: Vec<Unit>,
+    pub crew: Arc<EnsembleSpec>,
+    pub voters: Vec<Member>,
     seed: u64,
     /// `None` takes the weighted mean.
     pub(super) pool: Option<Pool>,
@@ -28,12 +28,17 @@ pub(crate) struct Voting {
 }
 
 impl Voting {
-    pub fn new(crew: Crew, seed: u64, site: Site, is_final: bool) -> Result<Self> {
+    pub fn new(crew: EnsembleSpec, seed: u64, site: BuildContext, is_final: bool) -> Result<Self> {
         crew.check()?;
         check_size(crew.seats.len() * site.encoder.dim() * 8)?;
-        let voter = |seat: &Seat| {
+        let voter = |seat: &MemberSpec| {
             let limits = Limits { horizon: seat.horizon.or(site.limits.horizon), ..site.limits };
-            Unit::new(seat.algorithm.clone(), seat.lens, Site { limits, ..site }, is_final)
+            Member::new(
+                seat.algorithm.clone(),
+                seat.lens,
+                BuildContext { limits, ..site },
+                is_final,
+            )
         };
         let voters = crew.seats.iter().map(voter).collect::<Result<_>>()?;
         let pool = crew.pace.map(|pace| Pool::new(crew.n_kinds(), pace));
@@ -41,7 +46,7 @@ impl Voting {
     }
 
     /// The same views and pooling, with voters that have learned nothing.
-    pub fn emptied(&self, site: Site) -> Result<Self> {
+    pub fn emptied(&self, site: BuildContext) -> Result<Self> {
         let voters = self.voters.iter().map(|voter| voter.emptied(site)).collect::<Result<_>>()?;
         let (crew, pool) = (self.crew.clone(), self.pool.clone());
         Ok(Self { crew, voters, seed: self.seed, pool, last_answer: LastAnswer::default() })
@@ -72,13 +77,13 @@ impl Voting {
         let exam = examined
             .as_ref()
             .map(|(pool, n_classes)| Exam::new(data, pool.n_kinds(), *n_classes, *seed));
-        let fit = |(number, voter): (usize, &mut Unit), monitor: &mut Monitor| {
+        let fit = |(number, voter): (usize, &mut Member), monitor: &mut Monitor| {
             let mut order = data.order.to_vec();
             if crew.is_shuffled && !keeps_order {
                 // The probes stay late in the order, so that they meet a grown voter.
                 let (early, late) = order.split_at_mut(probes.start);
-                shuffle(early, scramble(*seed, number as u64));
-                shuffle(late, scramble(!*seed, number as u64));
+                shuffle(early, splitmix64(*seed, number as u64));
+                shuffle(late, splitmix64(!*seed, number as u64));
             }
             let data = TrainingSet { order: &order, threads: 1, ..data };
             let is_skipped = &skipped[number];
@@ -144,7 +149,7 @@ impl Voting {
         self.pool.iter().for_each(|pool| out.section("pool", |out| pool.write(out)));
     }
 
-    pub fn read(&mut self, saved: &mut Reader, site: Site) -> Result<()> {
+    pub fn read(&mut self, saved: &mut Reader, site: BuildContext) -> Result<()> {
         if let Some(pool) = &mut self.pool {
             saved.section("pool", |saved| pool.read(saved, site.n_classes))?;
         }

@@ -10,11 +10,11 @@ use super::container::damaged;
 use crate::data::columns::Columns;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, Outcome};
-use crate::ensemble::{Crew, Seat};
+use crate::ensemble::{EnsembleSpec, MemberSpec};
 use crate::error::{Result, require};
 use crate::learner::{Config, Description};
 use crate::limits::MAX_CLASSES;
-use crate::models::{Algorithm, Task};
+use crate::models::{Algorithm, TaskKind};
 use crate::params::Fields;
 use crate::tensors::{Tensor, Values};
 
@@ -73,7 +73,7 @@ pub(super) fn migrate(
     keep_the_old_ways(&mut fields);
     let config = Config::take(&spec.kind, &mut fields)?;
     let n_classes =
-        if config.task() == Task::Classification { spec.n_targets.min(MAX_CLASSES) } else { 0 };
+        if config.task() == TaskKind::Classification { spec.n_targets.min(MAX_CLASSES) } else { 0 };
     update_tensors(tensors, n_classes);
     let is_shuffled = spec.params.get("shuffle") == Some(&Value::Bool(true));
     Ok(Description {
@@ -81,19 +81,19 @@ pub(super) fn migrate(
         config,
         features: columns(spec.n_features, spec.feature_names)?,
         seed: spec.params.get("seed").and_then(Value::as_u64).unwrap_or_default(),
-        crew: seats.map(|seats| Crew { seats, is_shuffled, pace: None }),
+        crew: seats.map(|seats| EnsembleSpec { seats, is_shuffled, pace: None }),
         lens: None,
         vocabulary: Default::default(),
         earlier_params: Vec::new(),
     })
 }
 
-fn seats(voters: Value) -> Result<Vec<Seat>> {
+fn seats(voters: Value) -> Result<Vec<MemberSpec>> {
     let voters: Vec<Voter> = serde_json::from_value(voters).map_err(damaged)?;
     let seat = |mut voter: Voter| {
         keep_the_old_ways(&mut voter.params);
         let algorithm = Algorithm::take(&voter.kind, &mut voter.params)?;
-        Ok(Seat {
+        Ok(MemberSpec {
             algorithm,
             lens: Default::default(),
             horizon: None,
@@ -150,18 +150,18 @@ fn columns(count: usize, names: Option<Vec<String>>) -> Result<Columns> {
     Ok(columns)
 }
 
-fn outcome(task: Task, notes: Notes, n_targets: usize) -> Result<Outcome> {
+fn outcome(task: TaskKind, notes: Notes, n_targets: usize) -> Result<Outcome> {
     require!(n_targets <= MAX_CLASSES, "it has {n_targets} classes");
     Ok(match (task, notes.classes) {
-        (Task::Clustering, _) => Outcome::Clusters,
-        (Task::Regression(_), _) => Outcome::Outputs {
+        (TaskKind::Clustering, _) => Outcome::Clusters,
+        (TaskKind::Regression(_), _) => Outcome::Outputs {
             columns: columns(n_targets, notes.output_names)?,
             is_flat: notes.is_flat,
         },
-        (Task::Classification, Some(NotedClasses { dtype, values })) => {
+        (TaskKind::Classification, Some(NotedClasses { dtype, values })) => {
             Outcome::Classes(Classes { labels: values, dtype: Some(dtype) })
         }
-        (Task::Classification, None) => {
+        (TaskKind::Classification, None) => {
             let labels = (0..n_targets as u64).map(Label::from).collect();
             Outcome::Classes(Classes { labels, dtype: None })
         }

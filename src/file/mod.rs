@@ -11,8 +11,8 @@ use std::path::Path;
 
 use crate::data::columns::Columns;
 use crate::data::outcome::Outcome;
-use crate::encode::{Vocabulary, view::Lens};
-use crate::ensemble::Crew;
+use crate::encode::{Vocabulary, view::WeightSpec};
+use crate::ensemble::EnsembleSpec;
 use crate::error::{Error, Result, require};
 use crate::learner::{Config, Description, Model};
 use crate::models::Algorithm;
@@ -38,9 +38,9 @@ struct Header {
     levels: Vocabulary,
     outcome: Outcome,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    lens: Option<Lens>,
+    lens: Option<WeightSpec>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    ensemble: Option<Crew>,
+    ensemble: Option<EnsembleSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     earlier_params: Vec<(usize, Algorithm)>,
 }

@@ -2,8 +2,8 @@
 
 use super::CENTRE_COST;
 use super::layer::{Layer, Quantity};
-use super::shelf::Key;
-use super::space::Motion;
+use super::space::AxisMap;
+use super::tile_index::Key;
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, put, put_row, swap_remove_row, widened};
 use crate::tensors::{Reader, SCALED, Writer};
@@ -18,7 +18,7 @@ pub(crate) struct BallSettings {
 /// Groups are split by radius as well as by place: one large ball makes its group hard to rule out.
 const RADIUS_WEIGHT: f64 = 4.0;
 
-/// See [`Shape::outline`](super::shelf::Shape::outline).
+/// See [`Shape::outline`](super::tile_index::Shape::outline).
 pub(super) fn outline(centre: &[f64], radius: f64) -> Key {
     let corners = centre.iter().map(|at| at - radius).chain(centre.iter().map(|at| -at - radius));
     corners.chain([RADIUS_WEIGHT * radius]).collect()
@@ -94,14 +94,15 @@ impl Balls {
     }
 
     /// A ball cannot stretch along one axis, so its radius follows their root mean square.
-    pub fn follow(&mut self, motion: &dyn Motion, added: &[f64]) {
-        let total: f64 = (0..self.dim).map(|axis| motion.weight(axis)).sum();
+    pub fn follow(&mut self, axis_map: &dyn AxisMap, added: &[f64]) {
+        let total: f64 = (0..self.dim).map(|axis| axis_map.weight(axis)).sum();
         for (centre, radius) in self.centres.chunks_exact_mut(self.dim).zip(&mut self.radii) {
             let stretches =
-                centre.iter().enumerate().map(|(axis, &at)| (axis, motion.stretch(axis, at)));
-            let squares = stretches.map(|(axis, stretch)| motion.weight(axis) * stretch * stretch);
+                centre.iter().enumerate().map(|(axis, &at)| (axis, axis_map.stretch(axis, at)));
+            let squares =
+                stretches.map(|(axis, stretch)| axis_map.weight(axis) * stretch * stretch);
             *radius = (*radius * (squares.sum::<f64>() / total).sqrt()).min(self.max_radius);
-            motion.move_point(centre);
+            axis_map.move_point(centre);
         }
         self.centres = widened(&self.centres, self.dim, added);
         self.dim += added.len();

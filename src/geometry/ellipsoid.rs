@@ -12,7 +12,7 @@ use fearless_simd::{Simd, dispatch};
 use super::ball::{self, BallSettings, Balls};
 use super::layer::{Layer, Quantity};
 use super::scores::Scores;
-use super::shelf::{Key, Shape, Shelf};
+use super::tile_index::{Key, Shape, TileIndex};
 use super::{Change, Geometry, Offsets, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::simd::{Wide, level};
@@ -79,18 +79,18 @@ pub(crate) struct Ellipsoids {
     balls: Balls,
     /// u, which a category's second distinct row sets for good.
     directions: Vec<f64>,
-    shelf: Shelf<Ellipsoid>,
+    tile_index: TileIndex<Ellipsoid>,
 }
 
 impl Ellipsoids {
     pub fn new(dim: usize, settings: BallSettings, axis_ratio: f64) -> Self {
         // Along a needle the distance is a difference of nearly equal squares, which no bound holds for.
-        let shelf = Shelf::new(Ellipsoid { dim, settings, axis_ratio }, axis_ratio >= 0.1);
-        Self { balls: Balls::new(dim, settings), directions: Vec::new(), shelf }
+        let tile_index = TileIndex::new(Ellipsoid { dim, settings, axis_ratio }, axis_ratio >= 0.1);
+        Self { balls: Balls::new(dim, settings), directions: Vec::new(), tile_index }
     }
 
     fn axis_ratio(&self, category: usize) -> f64 {
-        if self.has_direction(category) { self.shelf.shape.axis_ratio } else { 1.0 }
+        if self.has_direction(category) { self.tile_index.shape.axis_ratio } else { 1.0 }
     }
 
     /// x − m, and the distance of the equations.
@@ -121,7 +121,7 @@ impl Ellipsoids {
         let ratio = self.axis_ratio(category);
         let direction = &self.directions[category * self.balls.dim..][..self.balls.dim];
         let vectors = self.balls.centre(category).iter().chain(direction).copied();
-        self.shelf.put(category, vectors.chain([self.balls.radii[category], ratio]));
+        self.tile_index.put(category, vectors.chain([self.balls.radii[category], ratio]));
     }
 }
 
@@ -135,11 +135,11 @@ impl Geometry for Ellipsoids {
     }
 
     fn present(&self, x: &[f64], query: &mut Query) {
-        self.shelf.present(x, query);
+        self.tile_index.present(x, query);
     }
 
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
-        self.shelf.scan(query, floor, visit);
+        self.tile_index.scan(query, floor, visit);
     }
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
@@ -152,7 +152,7 @@ impl Geometry for Ellipsoids {
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {
-        self.shelf.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
+        self.tile_index.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
     }
 
     fn are_identical(&self, first: usize, second: usize) -> bool {
@@ -178,7 +178,7 @@ impl Geometry for Ellipsoids {
     fn remove(&mut self, category: usize) {
         self.balls.remove(category);
         swap_remove_row(&mut self.directions, category, self.balls.dim);
-        self.shelf.truncate(self.len());
+        self.tile_index.truncate(self.len());
         if category < self.len() {
             self.refresh(category);
         }
@@ -187,20 +187,21 @@ impl Geometry for Ellipsoids {
     fn append(&mut self, other: &Self) {
         self.balls.append(&other.balls);
         self.directions.extend(&other.directions);
-        (self.shelf.tiles.len()..self.len()).for_each(|category| self.refresh(category));
+        (self.tile_index.tiles.len()..self.len()).for_each(|category| self.refresh(category));
     }
 
     fn follow(&mut self, change: Change) {
-        let Some(motion) = change.motion else { return };
+        let Some(axis_map) = change.axis_map else { return };
         let stretched = |category: usize| -> Vec<f64> {
             let parts =
                 self.direction(category).iter().zip(self.balls.centre(category)).enumerate();
-            let parts = parts.map(|(axis, (u, &at))| u * motion.stretch(axis, at));
+            let parts = parts.map(|(axis, (u, &at))| u * axis_map.stretch(axis, at));
             parts.chain(change.added.iter().map(|_| 0.0)).collect()
         };
         let directions: Vec<_> = (0..self.len()).map(stretched).collect();
-        self.balls.follow(motion, change.added);
-        self.shelf = self.shelf.emptied(Ellipsoid { dim: self.balls.dim, ..self.shelf.shape });
+        self.balls.follow(axis_map, change.added);
+        self.tile_index =
+            self.tile_index.emptied(Ellipsoid { dim: self.balls.dim, ..self.tile_index.shape });
         for (category, direction) in directions.into_iter().enumerate() {
             self.point_along(category, direction);
             self.refresh(category);
@@ -220,7 +221,7 @@ impl Geometry for Ellipsoids {
     }
 
     fn export(&self) -> Layer {
-        let (dim, ratio) = (self.balls.dim, self.shelf.shape.axis_ratio);
+        let (dim, ratio) = (self.balls.dim, self.tile_index.shape.axis_ratio);
         let eccentricity = (1.0 - ratio * ratio).sqrt();
         let directions = self.directions.iter().enumerate();
         let foci = directions.map(|(at, u)| eccentricity * self.balls.radii[at / dim] * u);

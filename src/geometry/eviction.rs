@@ -36,7 +36,7 @@ impl Usage {
 }
 
 /// Something that takes up a class's room.
-pub(crate) struct Holding<T> {
+pub(crate) struct Occupant<T> {
     pub id: T,
     pub class: usize,
     /// How many places it takes.
@@ -44,39 +44,39 @@ pub(crate) struct Holding<T> {
     pub usage: Usage,
 }
 
-/// The least used holding of the classes that have the most room, but never a class's last place.
+/// The least used occupant of the classes that have the most room, but never a class's last place.
 ///
 /// Usage is compared only among those classes, or one that is absent for a while would starve.
 /// A place is counted for the class of a `newcomer`.
 pub(crate) fn least_useful<T>(
-    holdings: impl Iterator<Item = Holding<T>> + Clone,
+    occupants: impl Iterator<Item = Occupant<T>> + Clone,
     newcomer: Option<usize>,
     now: u64,
 ) -> Option<T> {
-    let mut places = vec![0; holdings.clone().map(|holding| holding.class).max()? + 1];
-    holdings.clone().for_each(|holding| places[holding.class] += holding.size);
+    let mut places = vec![0; occupants.clone().map(|occupant| occupant.class).max()? + 1];
+    occupants.clone().for_each(|occupant| places[occupant.class] += occupant.size);
     let claim = |class: usize| places[class] + usize::from(Some(class) == newcomer);
     let most = (0..places.len()).filter(|&class| places[class] > 1).map(claim).max()?;
-    let spare = holdings.filter(|held| places[held.class] > 1 && claim(held.class) == most);
+    let spare = occupants.filter(|held| places[held.class] > 1 && claim(held.class) == most);
     let total = places.iter().sum();
-    let rates = spare.map(|holding| (holding.id, holding.usage.rate(now, total)));
+    let rates = spare.map(|occupant| (occupant.id, occupant.usage.rate(now, total)));
     rates.reduce(|a, b| if b.1 < a.1 { b } else { a }).map(|(id, _)| id)
 }
 
-/// What to give up at once, so that `kept` holdings of one place each are left. The classes take
+/// What to give up at once, so that `kept` occupants of one place each are left. The classes take
 /// turns to keep their most used.
-pub(crate) fn surplus<T: Copy>(mut holdings: Vec<Holding<T>>, kept: usize, now: u64) -> Vec<T> {
-    if holdings.len() <= kept {
+pub(crate) fn surplus<T: Copy>(mut occupants: Vec<Occupant<T>>, kept: usize, now: u64) -> Vec<T> {
+    if occupants.len() <= kept {
         return Vec::new();
     }
-    holdings.sort_by(|a, b| b.usage.rate(now, kept).total_cmp(&a.usage.rate(now, kept)));
+    occupants.sort_by(|a, b| b.usage.rate(now, kept).total_cmp(&a.usage.rate(now, kept)));
     let mut turns = BTreeMap::<usize, usize>::new();
-    let take_turn = |holding: &Holding<T>| {
-        let turn = turns.entry(holding.class).or_default();
+    let take_turn = |occupant: &Occupant<T>| {
+        let turn = turns.entry(occupant.class).or_default();
         *turn += 1;
-        (*turn, holding.id)
+        (*turn, occupant.id)
     };
-    let mut ranked: Vec<_> = holdings.iter().map(take_turn).collect();
+    let mut ranked: Vec<_> = occupants.iter().map(take_turn).collect();
     ranked.sort_by_key(|entry| entry.0);
     ranked[kept..].iter().map(|entry| entry.1).collect()
 }

@@ -8,10 +8,10 @@ pub(crate) mod gaussian;
 pub(crate) mod hyperbox;
 pub(crate) mod layer;
 mod scores;
-mod shelf;
 pub(crate) mod simplex;
 pub(crate) mod space;
 pub(crate) mod sphere;
+mod tile_index;
 
 use crate::error::Result;
 use crate::numeric::simd::LANES;
@@ -65,17 +65,17 @@ impl<F: FnMut(Candidate) -> f64> Visitor for F {}
 /// How many rows a geometry may score at once.
 pub(crate) const TOGETHER: usize = 4;
 
-/// The row being presented, and what has been computed from it. Reused from row to row.
+/// The row being presented, and what has been computed from it. Its buffers are reused from row to
+/// row, and by voters of any shape.
 #[derive(Clone, Default)]
 pub(crate) struct Query {
     input: Vec<f64>,
     scores: scores::Scores,
-    /// Whether a shelf has left all the scores there, or scores groups as it scans.
+    /// Whether a tile index has left all the scores there, or scores groups as it scans.
     is_scored: bool,
     /// For a scan that scores groups as it comes to them.
     group_scores: std::cell::RefCell<scores::Scores>,
-    coarse: hyperbox::CoarseScores,
-    pub neighbours: std::cell::RefCell<Vec<hyperbox::Neighbour>>,
+    boxes: hyperbox::BoxScratch,
 }
 
 impl Query {
@@ -157,7 +157,7 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     fn follow(&mut self, change: Change);
 
     /// Brings up to date whatever only answering needs, which learning may put off.
-    fn settle(&mut self, _monitor: &mut Monitor) -> Result<()> {
+    fn flush(&mut self, _monitor: &mut Monitor) -> Result<()> {
         Ok(())
     }
 

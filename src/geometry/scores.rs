@@ -83,14 +83,14 @@ impl Scores {
         // A visitor that wants several would replace most of them again and again, if they came
         // in the order of their indices. So the best of each lane go first.
         let wants_several = cutoff < NOTHING && floor < NOTHING && self.len > 2 * LANES;
-        let bar = if wants_several { self.middle_of_best(simd) } else { f64::INFINITY };
+        let threshold = if wants_several { self.middle_of_best(simd) } else { f64::INFINITY };
         let cutoff = if wants_several {
-            self.visit_between(simd, (bar, f64::INFINITY), cutoff, floor, first, visit)
+            self.visit_between(simd, (threshold, f64::INFINITY), cutoff, floor, first, visit)
         } else {
             cutoff
         };
-        if cutoff < bar {
-            self.visit_between(simd, (NOTHING, bar), cutoff, floor, first, visit);
+        if cutoff < threshold {
+            self.visit_between(simd, (NOTHING, threshold), cutoff, floor, first, visit);
         }
     }
 
@@ -105,8 +105,8 @@ impl Scores {
         let mut lanes = Block::default();
         best.store(&mut lanes);
         let is_reached = |choice: f64| best.at_least(choice).count_ones() as usize > LANES / 2;
-        lanes.0.iter().fold(NOTHING, |bar, &choice| {
-            greater(if is_reached(choice) { choice } else { NOTHING }, bar)
+        lanes.0.iter().fold(NOTHING, |threshold, &choice| {
+            greater(if is_reached(choice) { choice } else { NOTHING }, threshold)
         })
     }
 

@@ -28,7 +28,7 @@ impl Space {
 }
 
 /// How coordinates must move to keep their place in the data's units.
-pub(crate) trait Motion {
+pub(crate) trait AxisMap {
     /// Rises with `old`, so that a box stays a box.
     fn position(&self, axis: usize, old: f64) -> f64;
 
@@ -51,7 +51,7 @@ pub(crate) trait Motion {
 /// What is different about a space, as a stream goes on.
 #[derive(Clone, Copy)]
 pub(crate) struct Change<'a> {
-    pub motion: Option<&'a dyn Motion>,
+    pub axis_map: Option<&'a dyn AxisMap>,
     /// For each axis that is appended, the coordinate that all earlier rows have on it.
     pub added: &'a [f64],
     pub spread: Option<f64>,

@@ -9,7 +9,7 @@ use fearless_simd::{Simd, dispatch};
 
 use super::ball::{self, BallSettings, Balls};
 use super::scores::Scores;
-use super::shelf::{Key, Shape, Shelf};
+use super::tile_index::{Key, Shape, TileIndex};
 use super::{Change, Geometry, Layer, Offsets, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::simd::{Wide, level};
@@ -66,17 +66,21 @@ impl Shape for Sphere {
 #[derive(Clone)]
 pub(crate) struct Spheres {
     balls: Balls,
-    shelf: Shelf<Sphere>,
+    tile_index: TileIndex<Sphere>,
 }
 
 impl Spheres {
     pub fn new(dim: usize, settings: BallSettings) -> Self {
-        Self { balls: Balls::new(dim, settings), shelf: Shelf::new(Sphere { dim, settings }, true) }
+        Self {
+            balls: Balls::new(dim, settings),
+            tile_index: TileIndex::new(Sphere { dim, settings }, true),
+        }
     }
 
     fn refresh(&mut self, categories: std::ops::Range<usize>) {
         for j in categories {
-            self.shelf.put(j, self.balls.centre(j).iter().copied().chain([self.balls.radii[j]]));
+            self.tile_index
+                .put(j, self.balls.centre(j).iter().copied().chain([self.balls.radii[j]]));
         }
     }
 }
@@ -91,11 +95,11 @@ impl Geometry for Spheres {
     }
 
     fn present(&self, x: &[f64], query: &mut Query) {
-        self.shelf.present(x, query);
+        self.tile_index.present(x, query);
     }
 
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor) {
-        self.shelf.scan(query, floor, visit);
+        self.tile_index.scan(query, floor, visit);
     }
 
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
@@ -108,7 +112,7 @@ impl Geometry for Spheres {
     }
 
     fn twins(&self, query: &Query) -> Vec<usize> {
-        self.shelf.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
+        self.tile_index.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
     }
 
     fn are_identical(&self, first: usize, second: usize) -> bool {
@@ -129,19 +133,20 @@ impl Geometry for Spheres {
 
     fn remove(&mut self, category: usize) {
         self.balls.remove(category);
-        self.shelf.truncate(self.len());
+        self.tile_index.truncate(self.len());
         self.refresh(category..self.len().min(category + 1));
     }
 
     fn append(&mut self, other: &Self) {
         self.balls.append(&other.balls);
-        self.refresh(self.shelf.tiles.len()..self.len());
+        self.refresh(self.tile_index.tiles.len()..self.len());
     }
 
     fn follow(&mut self, change: Change) {
-        let Some(motion) = change.motion else { return };
-        self.balls.follow(motion, change.added);
-        self.shelf = self.shelf.emptied(Sphere { dim: self.balls.dim, ..self.shelf.shape });
+        let Some(axis_map) = change.axis_map else { return };
+        self.balls.follow(axis_map, change.added);
+        self.tile_index =
+            self.tile_index.emptied(Sphere { dim: self.balls.dim, ..self.tile_index.shape });
         self.refresh(0..self.len());
     }
 

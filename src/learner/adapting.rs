@@ -6,11 +6,11 @@ use super::box_means::BoxMeans;
 use super::{Model, Sample};
 use crate::data::rows::Rows;
 use crate::encode::weights::Step;
-use crate::encode::{Encoder, Revision};
-use crate::ensemble::{Body, Lesson, Unit};
+use crate::encode::{Encoder, EncoderChange};
+use crate::ensemble::{Lesson, Member, Members};
 use crate::error::Result;
 use crate::geometry::Query;
-use crate::numeric::random::scramble;
+use crate::numeric::random::splitmix64;
 use crate::support::{memory::check_size, monitor::Monitor};
 
 /// New weights reach the networks this many times while the rows double, since each time means
@@ -34,7 +34,7 @@ pub(super) struct Example<'a> {
 impl Model {
     /// Takes over a revised encoder, once the body has followed it. Only new axes can be refused,
     /// so only they are tried on a copy.
-    pub(super) fn revise(&mut self, encoder: Encoder, revision: &Revision) -> Result<()> {
+    pub(super) fn revise(&mut self, encoder: Encoder, revision: &EncoderChange) -> Result<()> {
         let (site, monitor) = (self.site(&encoder), &mut Monitor::silent());
         if !revision.added.is_empty() {
             self.body = self.body.following(revision, site, monitor)?;
@@ -89,13 +89,13 @@ impl Model {
         sample: &Sample,
         encoder: &Encoder,
         monitor: &mut Monitor,
-    ) -> Result<(Body, Option<BoxMeans>)> {
+    ) -> Result<(Members, Option<BoxMeans>)> {
         let site = self.site(encoder);
         let mut means =
             self.target_module.iter().flat_map(|it| &it.means).map(BoxMeans::emptied).next();
         let (mut x, mut query, mut done) = (vec![0.0; encoder.dim()], Query::default(), 0);
         let mut class_rows = vec![0; site.n_classes];
-        let mut go_on = |before: Option<Body>, mut body: Body, end: usize| {
+        let mut go_on = |before: Option<Members>, mut body: Members, end: usize| {
             if let Some(before) = before.filter(|_| done > 0) {
                 body.units_mut()[0].inherit(&before.units()[0], site.n_classes)?;
             }
@@ -105,7 +105,7 @@ impl Model {
                 let (class, time) = (sample.classes[done], done as u64);
                 let lesson = Lesson { x: &x, class, time, class_rows: &class_rows };
                 let learned = body.learn(lesson, &mut query)?;
-                body.settle(monitor)?;
+                body.flush(monitor)?;
                 means.iter_mut().for_each(|means| {
                     means.learn_with(&learned, sample.targets(done), &x, &mut body)
                 });
@@ -117,8 +117,8 @@ impl Model {
         };
         let earlier =
             sample.earlier.iter().try_fold(None, |before, (end, algorithm)| -> Result<_> {
-                let unit = Unit::new(algorithm.clone(), Default::default(), site, false)?;
-                go_on(before, Body::Single(unit), *end).map(Some)
+                let unit = Member::new(algorithm.clone(), Default::default(), site, false)?;
+                go_on(before, Members::Single(unit), *end).map(Some)
             })?;
         let body = go_on(earlier, self.new_body(encoder, false)?, sample.len())?;
         Ok((body, means))
@@ -143,7 +143,7 @@ impl Model {
         if !is_refit_due && !count.is_multiple_of(period) {
             return self.reweigh_forgetful();
         }
-        let (mut encoder, mut revision) = (self.encoder.clone(), Revision::default());
+        let (mut encoder, mut revision) = (self.encoder.clone(), EncoderChange::default());
         let unsampled = self.unsampled_share();
         if is_refit_due {
             revision = encoder.refit(self.sample.rows(), unsampled);
@@ -170,7 +170,7 @@ impl Model {
         {
             return Ok(());
         }
-        let (site, mut revision) = (self.site(&self.encoder), Revision::default());
+        let (site, mut revision) = (self.site(&self.encoder), EncoderChange::default());
         revision.has_new_weights = true;
         for unit in self.body.units_mut() {
             let period =
@@ -179,7 +179,7 @@ impl Model {
                 unit.follow(&revision, site)?;
             }
         }
-        self.body.settle(&mut Monitor::silent())
+        self.body.flush(&mut Monitor::silent())
     }
 
     /// Takes one step of the weights for a row whose coordinates are `x`.
@@ -210,7 +210,7 @@ impl Model {
     pub(super) fn offer(&mut self, example: Example, x: &[f64]) {
         let (len, capacity) = (self.sample.len(), Sample::capacity(&self.encoder));
         let streamed = self.rows_seen - self.fitted_rows;
-        let drawn = (scramble(self.seed ^ 1, self.rows_seen) % (streamed + 1)) as usize;
+        let drawn = (splitmix64(self.seed ^ 1, self.rows_seen) % (streamed + 1)) as usize;
         let taken = if self.config.forgets() { streamed as usize % capacity } else { drawn };
         let slot = if len < capacity { len } else { taken };
         if slot < capacity {

@@ -1,6 +1,6 @@
 //! The questions that a Rust program can put to a model.
 
-use super::{Model, Question, Reasons};
+use super::{BatchPredictor, Model, Reasons};
 use crate::data::{labels::Label, outcome::Outcome, rows::Rows};
 use crate::error::{Result, require};
 use crate::support::monitor::Monitor;
@@ -57,8 +57,13 @@ impl Model {
         rows.count().saturating_mul(self.body.numbers() + 256) < SMALL_WORK
     }
 
-    pub(super) fn ask<T>(&self, rows: Rows, answer: impl FnOnce(Question) -> T) -> T {
-        answer(Question::new(self, rows, self.config.options.threads(), &mut Monitor::silent()))
+    pub(super) fn ask<T>(&self, rows: Rows, answer: impl FnOnce(BatchPredictor) -> T) -> T {
+        answer(BatchPredictor::new(
+            self,
+            rows,
+            self.config.options.threads(),
+            &mut Monitor::silent(),
+        ))
     }
 
     pub(super) fn require_classes(&self) -> Result<()> {

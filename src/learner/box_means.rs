@@ -2,9 +2,9 @@
 //! gradient steps.
 
 use crate::art::categories::{Learned, Place};
-use crate::art::network::{Network, Witness};
+use crate::art::network::{FitObserver, Network};
 use crate::data::rows::Rows;
-use crate::ensemble::{Body, Unit};
+use crate::ensemble::{Member, Members};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::numeric::{put, put_row, swap_remove_row};
@@ -51,8 +51,14 @@ impl BoxMeans {
     }
 
     /// The same for an encoded row that a `body` has learned.
-    pub fn learn_with(&mut self, learned: &Learned, targets: &[f64], x: &[f64], body: &mut Body) {
-        let Unit { view, network, .. } = &mut body.units_mut()[0];
+    pub fn learn_with(
+        &mut self,
+        learned: &Learned,
+        targets: &[f64],
+        x: &[f64],
+        body: &mut Members,
+    ) {
+        let Member { view, network, .. } = &mut body.units_mut()[0];
         view.with(x, |x| self.learn(learned, targets, x, &mut **network));
     }
 
@@ -119,7 +125,7 @@ impl BoxMeans {
 
 /// Takes the means during `fit`. Like the class counts, they describe the last epoch, unless that
 /// would undo the gradient steps.
-impl Witness for (&mut BoxMeans, Rows<'_>) {
+impl FitObserver for (&mut BoxMeans, Rows<'_>) {
     fn start_epoch(&mut self) {
         if self.0.gradient_rate == 0.0 {
             self.0.counts.fill(0);

@@ -3,7 +3,7 @@
 use crate::art::categories::Limits;
 use crate::ensemble::{DriftArtmap, VotingArtmap};
 use crate::error::{Result, require};
-use crate::models::{Algorithm, Task};
+use crate::models::{Algorithm, TaskKind};
 use crate::params::{Fields, Parameters, options::Options, refuse_rest};
 use crate::rules::RuleArtmap;
 
@@ -138,10 +138,10 @@ impl Config {
         own.or_else(|| self.options.fixed_change(&new.options))
     }
 
-    pub(crate) fn task(&self) -> Task {
+    pub(crate) fn task(&self) -> TaskKind {
         match &self.params {
-            Params::Single(algorithm) => algorithm.design().task(),
-            _ => Task::Classification,
+            Params::Single(algorithm) => algorithm.builder().task(),
+            _ => TaskKind::Classification,
         }
     }
 
@@ -166,7 +166,7 @@ impl Config {
 
     fn own(&self) -> &dyn Parameters {
         match &self.params {
-            Params::Single(algorithm) => algorithm.design(),
+            Params::Single(algorithm) => algorithm.builder(),
             Params::Voting(voting) => voting,
             Params::Drift(drift) => drift,
             Params::Rules(rules) => rules,

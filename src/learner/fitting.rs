@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Clusters, Model, Params, Question, Sample};
-use crate::art::network::{TrainingSet, Witness};
+use super::{BatchPredictor, Clusters, Model, Params, Sample};
+use crate::art::network::{FitObserver, TrainingSet};
 use crate::data::outcome::{CodedTargets, Outcome, Targets};
 use crate::data::rows::Rows;
 use crate::error::{Result, require};
@@ -28,7 +28,7 @@ impl Model {
         if options.shuffles() {
             shuffle(&mut order, model.seed);
         }
-        let codes = model.enrol(targets)?.codes;
+        let codes = model.code_labels(targets)?.codes;
         *self = model.fitted(
             rows,
             targets.coded(&codes),
@@ -97,8 +97,8 @@ impl Model {
             self.sample.next_refit = 2 * self.rows_seen;
         }
         if self.outcome == Outcome::Clusters {
-            let winners =
-                monitor.unseen(|monitor| Question::new(&self, rows, threads, monitor).winners())?;
+            let winners = monitor
+                .unseen(|monitor| BatchPredictor::new(&self, rows, threads, monitor).winners())?;
             self.clusters =
                 Clusters::of(winners.into_iter().flatten().collect(), self.n_categories());
         }
@@ -178,13 +178,13 @@ impl Model {
             }
         };
         let means = self.target_module.as_mut().and_then(|module| module.means.as_mut());
-        let witness: &mut dyn Witness = match (means, targets) {
+        let observer: &mut dyn FitObserver = match (means, targets) {
             (Some(means), CodedTargets::Values(values)) => &mut (means, values),
             _ => &mut (),
         };
         let data = TrainingSet { source: &source, dim, classes, order, threads };
         self.epochs =
-            self.body.fit(data, witness, learns_pooling.then_some(n_classes), monitor)? as u64;
+            self.body.fit(data, observer, learns_pooling.then_some(n_classes), monitor)? as u64;
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::Model;
 use crate::data::{labels::Label, outcome::Outcome};
 use crate::encode::Extents;
-use crate::ensemble::Body;
+use crate::ensemble::Members;
 use crate::error::{Error, Result, require};
 use crate::numeric::drop_marked;
 use crate::support::monitor::Monitor;
@@ -13,7 +13,7 @@ impl Model {
     /// Other categories may take those indices. On failure nothing changes.
     pub fn forget(&mut self, classes: &[Label], categories: &[usize]) -> Result<()> {
         self.check_online()?;
-        self.check_room()?;
+        self.check_memory()?;
         let mut model = self.clone();
         if !(classes.is_empty() && categories.is_empty()) {
             // Learning the first rows again would bring back what is dropped.
@@ -25,7 +25,7 @@ impl Model {
             model.body.units().iter().any(|unit| !unit.network.is_empty()),
             "a model must keep a category that can answer any row; start a new one instead"
         );
-        model.body.settle(&mut Monitor::silent())?;
+        model.body.flush(&mut Monitor::silent())?;
         *self = model;
         Ok(())
     }
@@ -35,7 +35,7 @@ impl Model {
             return Ok(());
         }
         let (count, mut falling) = (self.n_categories(), categories.to_vec());
-        let Body::Single(unit) = &mut self.body else {
+        let Members::Single(unit) = &mut self.body else {
             return Err(Error::Invalid("an ensemble has no categories of its own".to_owned()));
         };
         require!(falling.iter().all(|&index| index < count), "there are only {count} categories");
@@ -88,7 +88,7 @@ impl Model {
     }
 
     /// How far the categories and the sample reach.
-    fn extents(&self, body: &Body) -> Extents {
+    fn extents(&self, body: &Members) -> Extents {
         let mut extents = Extents::of(&self.encoder, self.sample.rows());
         for unit in body.units() {
             for layer in unit.network.export() {
@@ -99,12 +99,12 @@ impl Model {
     }
 
     /// Drops the categories that its limits have no room for.
-    pub(super) fn shed(&mut self) -> Result<()> {
+    pub(super) fn enforce_limits(&mut self) -> Result<()> {
         for place in 0..self.body.units().len() {
-            let dropped = self.body.units_mut()[place].online()?.shed();
+            let dropped = self.body.units_mut()[place].online()?.enforce_limits();
             self.note_dropped(&dropped);
         }
-        self.body.settle(&mut Monitor::silent())
+        self.body.flush(&mut Monitor::silent())
     }
 
     /// Keeps what it holds beside the categories in step with them.

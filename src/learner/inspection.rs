@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Model, TargetModule};
 use crate::data::{labels::Label, outcome::Outcome};
-use crate::encode::view::Lens;
-use crate::ensemble::Body;
+use crate::encode::view::WeightSpec;
+use crate::ensemble::Members;
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
 use crate::numeric::normalise;
@@ -17,8 +17,8 @@ impl Model {
     /// They are the fields of Python's shape records, with each class as its place in
     /// [`Model::classes`].
     pub fn shapes(&self) -> Result<BTreeMap<String, Tensor>> {
-        self.check_room()?;
-        let Body::Single(unit) = &self.body else { return Ok(BTreeMap::new()) };
+        self.check_memory()?;
+        let Members::Single(unit) = &self.body else { return Ok(BTreeMap::new()) };
         let mut layers = Vec::new();
         for layer in unit.network.export() {
             let layer = self.encoder.decode_layer(layer, &unit.view)?;
@@ -47,7 +47,7 @@ impl Model {
 
     /// Each voter's share of the say in an ensemble's answers. Other models have no voters.
     pub fn voter_weights(&self) -> Vec<f64> {
-        let Body::Voting(voting) = &self.body else { return Vec::new() };
+        let Members::Voting(voting) = &self.body else { return Vec::new() };
         shares(voting.says().collect())
     }
 
@@ -64,9 +64,9 @@ impl Model {
         }
         let first = self.body.units()[0].lens;
         let lens = match &self.body {
-            Body::Single(_) => first,
-            Body::Voting(_) if self.config.is_drift() => Lens { jitter: 0, ..first },
-            Body::Voting(_) => Lens::default(),
+            Members::Single(_) => first,
+            Members::Voting(_) if self.config.is_drift() => WeightSpec { jitter: 0, ..first },
+            Members::Voting(_) => WeightSpec::default(),
         };
         shares(lens.weights(&self.encoder))
     }

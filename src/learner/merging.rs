@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::data::outcome::Outcome;
-use crate::encode::Revision;
+use crate::encode::EncoderChange;
 use crate::error::{Result, require};
 use crate::support::monitor::Monitor;
 
@@ -13,7 +13,7 @@ impl Model {
     /// as they do under given bounds.
     pub fn merged(&self, others: &[&Self]) -> Result<Self> {
         self.check_mergeable()?;
-        self.check_room()?;
+        self.check_memory()?;
         let mut merged = self.clone();
         for other in others {
             require!(
@@ -35,7 +35,7 @@ impl Model {
         }
         merged.sample.next_refit = 2 * merged.rows_seen;
         merged.sample = merged.sample.grown_up(&merged.encoder);
-        let mut revision = Revision::default();
+        let mut revision = EncoderChange::default();
         revision.has_new_spread = merged.encoder.adopt_spread(true);
         merged.body = merged.body.following(
             &revision,

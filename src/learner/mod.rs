@@ -22,7 +22,7 @@ mod targets;
 mod weighting;
 
 pub use config::{Config, Params};
-pub(crate) use question::Question;
+pub(crate) use question::BatchPredictor;
 pub use reasons::Reasons;
 pub(crate) use storage::Description;
 
@@ -33,10 +33,10 @@ use crate::data::columns::Columns;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, Outcome};
 use crate::encode::Encoder;
-use crate::encode::view::Lens;
-use crate::ensemble::{Body, Site, Unit, Voting};
+use crate::encode::view::WeightSpec;
+use crate::ensemble::{BuildContext, Member, Members, Voting};
 use crate::error::{Error, Result, require};
-use crate::models::Task;
+use crate::models::TaskKind;
 use crate::params::options::Options;
 use crate::rules::{RuleArtmap, RuleList};
 use crate::support::memory::check_size;
@@ -54,7 +54,7 @@ pub struct Model {
     /// Where all its random draws come from.
     seed: u64,
     encoder: Encoder,
-    body: Body,
+    body: Members,
     target_module: Option<TargetModule>,
     clusters: Clusters,
     /// If there is one, it answers in place of the body.
@@ -90,9 +90,9 @@ impl Model {
     pub fn new(config: impl Into<Config>, features: impl Into<Columns>) -> Result<Self> {
         let config = config.into();
         let outcome = match config.task() {
-            Task::Clustering => Outcome::Clusters,
-            Task::Classification => Outcome::Classes(Classes::default()),
-            Task::Regression(_) => Outcome::Outputs { columns: 1.into(), is_flat: true },
+            TaskKind::Clustering => Outcome::Clusters,
+            TaskKind::Classification => Outcome::Classes(Classes::default()),
+            TaskKind::Regression(_) => Outcome::Outputs { columns: 1.into(), is_flat: true },
         };
         let seed = config.options.random_state.number();
         Self::assemble(config, features.into(), outcome, seed)
@@ -108,24 +108,24 @@ impl Model {
         config.check()?;
         features.check("features")?;
         let options = &config.options;
-        let is_classifier = config.task() == Task::Classification;
+        let is_classifier = config.task() == TaskKind::Classification;
         require!(
             is_classifier || options.class_weight.is_none(),
             "class_weight must be None without classes"
         );
-        let mut encoder = Encoder::new(options, &features, config.task() != Task::Clustering)?;
-        let site = Site { encoder: &encoder, limits: config.limits(), n_classes: 0 };
+        let mut encoder = Encoder::new(options, &features, config.task() != TaskKind::Clustering)?;
+        let site = BuildContext { encoder: &encoder, limits: config.limits(), n_classes: 0 };
         let body = new_body(&config.params, seed, options.shuffle, site, false)?;
         encoder.track_spread(body.needs().spread);
-        if matches!(body, Body::Voting(_)) {
+        if matches!(body, Members::Voting(_)) {
             encoder.bend_all();
         }
         let target_module = match (config.task(), &outcome) {
-            (Task::Clustering, Outcome::Clusters) => None,
-            (Task::Classification, Outcome::Classes(classes)) => {
+            (TaskKind::Clustering, Outcome::Clusters) => None,
+            (TaskKind::Classification, Outcome::Classes(classes)) => {
                 classes.check(config.max_classes()).map(|()| None)?
             }
-            (Task::Regression(settings), Outcome::Outputs { columns, .. }) => {
+            (TaskKind::Regression(settings), Outcome::Outputs { columns, .. }) => {
                 columns.check("outputs")?;
                 Some(TargetModule::new(settings, columns.count(), &config))
             }
@@ -205,7 +205,7 @@ impl Model {
         if let Some(name) = self.config.fixed_change(&config) {
             return Err(Error::Invalid(format!("{name} cannot change once the model has learned")));
         }
-        self.check_room()?;
+        self.check_memory()?;
         let mut description = Description { config, ..self.describe() };
         if let Params::Single(old) = &self.config.params
             && description.config.params != self.config.params
@@ -225,8 +225,8 @@ impl Model {
 
     /// An ensemble's voters, as models of their own. Other models have none.
     pub fn voters(&self) -> Result<Vec<Self>> {
-        self.check_room()?;
-        let as_model = |voter: &Unit| Self {
+        self.check_memory()?;
+        let as_model = |voter: &Member| Self {
             config: Config::new(
                 voter.algorithm.clone(),
                 Options {
@@ -239,18 +239,19 @@ impl Model {
             outcome: self.outcome.clone(),
             encoder: {
                 let mut encoder = self.encoder.clone();
-                encoder.track_spread(voter.algorithm.design().needs().spread);
+                encoder.track_spread(voter.algorithm.builder().needs().spread);
                 encoder
             },
             class_rows: self.class_rows.clone(),
-            body: Body::Single(voter.clone()),
+            body: Members::Single(voter.clone()),
             target_module: None,
             clusters: Clusters::default(),
             rule_list: None,
             sample: self.sample.grown_up(&self.encoder),
             ..*self
         };
-        let voters = if let Body::Voting(voting) = &self.body { &voting.voters[..] } else { &[] };
+        let voters =
+            if let Members::Voting(voting) = &self.body { &voting.voters[..] } else { &[] };
         Ok(voters.iter().map(as_model).collect())
     }
 
@@ -265,7 +266,7 @@ impl Model {
     }
 
     /// Fails unless there is memory for the model to grow or to be copied.
-    pub(crate) fn check_room(&self) -> Result<()> {
+    pub(crate) fn check_memory(&self) -> Result<()> {
         check_size(self.numbers())
     }
 
@@ -293,14 +294,14 @@ impl Model {
         self.target_module.as_mut()?.means.as_mut()
     }
 
-    fn site<'a>(&self, encoder: &'a Encoder) -> Site<'a> {
-        Site { encoder, limits: self.config.limits(), n_classes: self.n_classes() }
+    fn site<'a>(&self, encoder: &'a Encoder) -> BuildContext<'a> {
+        BuildContext { encoder, limits: self.config.limits(), n_classes: self.n_classes() }
     }
 
-    /// The empty body that the parameters call for on this encoder. See [`Unit::new`] for `is_final`.
-    fn new_body(&self, encoder: &Encoder, is_final: bool) -> Result<Body> {
+    /// The empty body that the parameters call for on this encoder. See [`Member::new`] for `is_final`.
+    fn new_body(&self, encoder: &Encoder, is_final: bool) -> Result<Members> {
         let is_shuffled =
-            if let Body::Voting(voting) = &self.body { voting.crew.is_shuffled } else { false };
+            if let Members::Voting(voting) = &self.body { voting.crew.is_shuffled } else { false };
         new_body(&self.config.params, self.seed, is_shuffled, self.site(encoder), is_final)
     }
 
@@ -318,24 +319,27 @@ fn new_body(
     params: &Params,
     seed: u64,
     is_shuffled: bool,
-    site: Site,
+    site: BuildContext,
     is_final: bool,
-) -> Result<Body> {
+) -> Result<Members> {
     match params {
         Params::Single(algorithm) => {
-            Unit::new(algorithm.clone(), Lens::default(), site, is_final).map(Body::Single)
+            Member::new(algorithm.clone(), WeightSpec::default(), site, is_final)
+                .map(Members::Single)
         }
         Params::Voting(voting) => {
             // A stream may start with few of its axes.
             let crew =
                 voting.crew(site.encoder.dim().max(site.encoder.width()), seed, is_shuffled)?;
-            Voting::new(crew, seed, site, is_final).map(Body::Voting)
+            Voting::new(crew, seed, site, is_final).map(Members::Voting)
         }
         Params::Rules(_) => {
             let [kept, _] = RuleArtmap::networks();
-            Unit::new(kept, Lens::default(), site, is_final).map(Body::Single)
+            Member::new(kept, WeightSpec::default(), site, is_final).map(Members::Single)
         }
-        Params::Drift(drift) => Voting::new(drift.crew(seed), seed, site, false).map(Body::Voting),
+        Params::Drift(drift) => {
+            Voting::new(drift.crew(seed), seed, site, false).map(Members::Voting)
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Learning a batch exactly as if its rows came one at a time, perhaps answering each first.
 
 use super::Model;
-use crate::data::outcome::{Classes, CodedTargets, Enrolment, Outcome, Targets};
+use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome, Targets};
 use crate::data::{labels::Label, rows::Rows};
 use crate::error::Result;
 use crate::support::monitor::Monitor;
@@ -10,9 +10,9 @@ impl Model {
     /// Predicts each row, and then learns it. An empty model answers `None`. On failure nothing
     /// changes.
     pub fn test_then_train(&mut self, rows: Rows, labels: &[Label]) -> Result<Vec<Option<Label>>> {
-        self.check_room()?;
+        self.check_memory()?;
         let mut model = self.clone();
-        let Enrolment { new, codes } = self.enrol(Targets::Labels(labels))?;
+        let LabelCodes { new, codes } = self.code_labels(Targets::Labels(labels))?;
         let answers = model.tested_classes(rows, &codes, new, &mut Monitor::silent())?;
         *self = model;
         Ok(answers.into_iter().map(|code| Some(self.classes()[code?].clone())).collect())

@@ -1,9 +1,9 @@
 //! Answers for batches of rows, block by block and on any number of threads.
 
 use super::{Model, Reasons};
-use crate::art::network::{Answers, Desk, Probe};
+use crate::art::network::{Answers, NoveltyInput, Workspace};
 use crate::data::{outcome::Outcome, rows::Rows};
-use crate::ensemble::Gauge;
+use crate::ensemble::NoveltyCalibration;
 use crate::error::{Error, Result, require};
 use crate::support::memory::{check_free, reserved};
 use crate::support::{monitor::Monitor, threads};
@@ -20,7 +20,7 @@ const BLOCK_NUMBERS: usize = 1 << 14;
 const FAMILIAR_OFFSET: f64 = 0.25;
 
 /// Rows that are put to a model, and how the work is to run.
-pub(crate) struct Question<'a, 'm> {
+pub(crate) struct BatchPredictor<'a, 'm> {
     model: &'a Model,
     rows: Rows<'a>,
     threads: usize,
@@ -34,7 +34,7 @@ struct Block<'a> {
     encoded: Rows<'a>,
 }
 
-impl<'a, 'm> Question<'a, 'm> {
+impl<'a, 'm> BatchPredictor<'a, 'm> {
     pub fn new(
         model: &'a Model,
         rows: Rows<'a>,
@@ -46,14 +46,16 @@ impl<'a, 'm> Question<'a, 'm> {
 
     pub fn classes(self) -> Result<Vec<usize>> {
         self.model.require_classes()?;
-        self.by_block(1, |network, block, desk, out| network.predict(block.encoded, desk, out))
+        self.by_block(1, |network, block, workspace, out| {
+            network.predict(block.encoded, workspace, out)
+        })
     }
 
     pub fn probabilities(self) -> Result<Vec<f64>> {
         self.model.require_classes()?;
         let n_classes = self.model.n_classes();
-        self.by_block(n_classes, |network, block, desk, out| {
-            network.all_probabilities(block.encoded, desk, out)
+        self.by_block(n_classes, |network, block, workspace, out| {
+            network.all_probabilities(block.encoded, workspace, out)
         })
     }
 
@@ -61,13 +63,13 @@ impl<'a, 'm> Question<'a, 'm> {
         let model = self.model;
         let refusal = || Error::Invalid(format!("{} is not a regressor", model.config.kind()));
         let module = model.target_module.as_ref().ok_or_else(refusal)?;
-        self.by_row(module.n_outputs(), |network, x, desk, out| {
+        self.by_row(module.n_outputs(), |network, x, workspace, out| {
             if let Some(means) = &module.means {
-                return means.average(&network.contributors(x, desk.query()), out);
+                return means.average(&network.contributors(x, workspace.query()), out);
             }
-            network.probabilities(x, &mut desk.queries[0], &mut desk.evidence);
+            network.probabilities(x, &mut workspace.queries[0], &mut workspace.evidence);
             module.average(
-                desk.evidence.iter().copied().enumerate().filter(|entry| entry.1 > 0.0),
+                workspace.evidence.iter().copied().enumerate().filter(|entry| entry.1 > 0.0),
                 out,
             );
         })
@@ -84,50 +86,64 @@ impl<'a, 'm> Question<'a, 'm> {
     }
 
     pub fn recognised(self) -> Result<Vec<Option<usize>>> {
-        let (gauge, rate) =
-            (Gauge::new(self.model.body.units()), self.model.config.options.abstain_rate);
+        let (gauge, rate) = (
+            NoveltyCalibration::new(self.model.body.units()),
+            self.model.config.options.abstain_rate,
+        );
         let threshold = rate.and_then(|rate| gauge.threshold(rate));
-        self.by_probe(|network, probe, offset, desk| match threshold {
+        self.by_probe(|network, probe, offset, workspace| match threshold {
             _ if offset > FAMILIAR_OFFSET => None,
-            Some(least) => (gauge.familiarity(probe.unclipped, desk.query()) - offset >= least)
-                .then(|| network.predict_one(probe.clipped, desk)),
-            None => network.recognise(probe, desk),
+            Some(least) => (gauge.familiarity(probe.unclipped, workspace.query()) - offset
+                >= least)
+                .then(|| network.predict_one(probe.clipped, workspace)),
+            None => network.recognise(probe, workspace),
         })
     }
 
     pub fn familiarity(self) -> Result<Vec<f64>> {
-        let gauge =
-            self.model.config.options.abstain_rate.map(|_| Gauge::new(self.model.body.units()));
+        let gauge = self
+            .model
+            .config
+            .options
+            .abstain_rate
+            .map(|_| NoveltyCalibration::new(self.model.body.units()));
         let body = &self.model.body;
-        self.by_probe(|_, probe, offset, desk| match &gauge {
-            Some(gauge) => gauge.familiarity(probe.unclipped, desk.query()) - offset,
-            None => body.published_score(probe.unclipped, desk.query()) - offset,
+        self.by_probe(|_, probe, offset, workspace| match &gauge {
+            Some(gauge) => gauge.familiarity(probe.unclipped, workspace.query()) - offset,
+            None => body.published_score(probe.unclipped, workspace.query()) - offset,
         })
     }
 
     pub fn winners(self) -> Result<Vec<Option<usize>>> {
-        self.by_row(1, |network, x, desk, out| {
-            out[0] = network.strongest(x, desk.query(), &|_, _| true)
+        self.by_row(1, |network, x, workspace, out| {
+            out[0] = network.strongest(x, workspace.query(), &|_, _| true)
         })
     }
 
     pub fn reasons(self) -> Result<Vec<Reasons>> {
         let model = self.model;
         check_free(size_of_val(self.rows.values()))?;
-        self.by_row(1, |network, x, desk, out| out[0] = model.reasons_for(network, x, desk))
+        self.by_row(1, |network, x, workspace, out| {
+            out[0] = model.reasons_for(network, x, workspace)
+        })
     }
 
     /// `answer` also gets how far the row lies off the axes.
     fn by_probe<T: Send + Default + Clone>(
         self,
-        answer: impl Fn(&dyn Answers, Probe, f64, &mut Desk) -> T + Sync,
+        answer: impl Fn(&dyn Answers, NoveltyInput, f64, &mut Workspace) -> T + Sync,
     ) -> Result<Vec<T>> {
         let encoder = &self.model.encoder;
-        self.by_block(1, |network, block, desk, out| {
+        self.by_block(1, |network, block, workspace, out| {
             let mut unclipped = vec![0.0; encoder.dim()];
             for ((row, clipped), out) in block.raw.iter().zip(block.encoded.iter()).zip(out) {
                 let offset = encoder.encode_unclipped(row, &mut unclipped);
-                *out = answer(network, Probe { unclipped: &unclipped, clipped }, offset, desk);
+                *out = answer(
+                    network,
+                    NoveltyInput { unclipped: &unclipped, clipped },
+                    offset,
+                    workspace,
+                );
             }
         })
     }
@@ -136,11 +152,11 @@ impl<'a, 'm> Question<'a, 'm> {
     fn by_row<T: Send + Default + Clone>(
         self,
         width: usize,
-        answer: impl Fn(&dyn Answers, &[f64], &mut Desk, &mut [T]) + Sync,
+        answer: impl Fn(&dyn Answers, &[f64], &mut Workspace, &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
-        self.by_block(width, |network, block, desk, out| {
+        self.by_block(width, |network, block, workspace, out| {
             for (x, out) in block.encoded.iter().zip(out.chunks_exact_mut(width)) {
-                answer(network, x, desk, out);
+                answer(network, x, workspace, out);
             }
         })
     }
@@ -148,7 +164,7 @@ impl<'a, 'm> Question<'a, 'm> {
     fn by_block<T: Send + Default + Clone>(
         self,
         width: usize,
-        answer: impl Fn(&dyn Answers, Block, &mut Desk, &mut [T]) + Sync,
+        answer: impl Fn(&dyn Answers, Block, &mut Workspace, &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
         let Self { model, rows, threads, monitor } = self;
         require!(model.rows_seen > 0, "the model has learned nothing yet");
@@ -168,7 +184,9 @@ impl<'a, 'm> Question<'a, 'm> {
         let affordable = (BLOCK_WORK / model.body.numbers().max(1))
             .min(BLOCK_NUMBERS / (dim + model.n_classes()));
         let block_rows = affordable.clamp(4, BLOCK_ROWS).min(task_rows);
-        let work = |(task, results): (usize, &mut [T]), desk: &mut Desk, monitor: &mut Monitor| {
+        let work = |(task, results): (usize, &mut [T]),
+                    workspace: &mut Workspace,
+                    monitor: &mut Monitor| {
             let mut encoded = vec![0.0; block_rows * dim];
             for (number, out) in results.chunks_mut(block_rows * width).enumerate() {
                 let raw = rows.slice(task * task_rows + number * block_rows, out.len() / width);
@@ -176,7 +194,7 @@ impl<'a, 'm> Question<'a, 'm> {
                     Some(_) => raw,
                     None => model.encoder.encode_all(raw, &mut encoded),
                 };
-                answer(network, Block { raw, encoded }, desk, out);
+                answer(network, Block { raw, encoded }, workspace, out);
                 monitor.advance(raw.count() as u64)?;
             }
             Ok(())
@@ -185,7 +203,9 @@ impl<'a, 'm> Question<'a, 'm> {
             results.chunks_mut(task_rows * width).enumerate(),
             threads,
             monitor,
-            |task, monitor| Desk::with(model.n_classes(), |desk| work(task, desk, monitor)),
+            |task, monitor| {
+                Workspace::with(model.n_classes(), |workspace| work(task, workspace, monitor))
+            },
         )?;
         Ok(results)
     }

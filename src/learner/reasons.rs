@@ -1,9 +1,9 @@
 //! Why a row gets its answer: which features put it nearer to one category than to its rival.
 
 use super::Model;
-use crate::art::network::{Answers, Desk};
+use crate::art::network::{Answers, Workspace};
 use crate::data::outcome::Outcome;
-use crate::ensemble::{Body, Unit};
+use crate::ensemble::{Member, Members};
 use crate::numeric::{argmax, dot, normalise};
 
 /// The case for one row's answer.
@@ -25,33 +25,40 @@ pub struct Reasons {
 
 impl Model {
     /// `network` gives the model's answers for `x`.
-    pub(super) fn reasons_for(&self, network: &dyn Answers, x: &[f64], desk: &mut Desk) -> Reasons {
+    pub(super) fn reasons_for(
+        &self,
+        network: &dyn Answers,
+        x: &[f64],
+        workspace: &mut Workspace,
+    ) -> Reasons {
         if self.rule_list.is_some() {
-            let category = network.strongest(x, desk.query(), &|_, _| true);
+            let category = network.strongest(x, workspace.query(), &|_, _| true);
             return Reasons { category, is_inside: true, ..Reasons::default() };
         }
         let has_classes = matches!(self.outcome, Outcome::Classes(_));
-        let predicted =
-            has_classes.then(|| network.probabilities(x, &mut desk.queries[0], &mut desk.evidence));
-        let Body::Voting(voting) = &self.body else {
-            return self.case_of(&self.body.units()[0], x, predicted, None, desk);
+        let predicted = has_classes
+            .then(|| network.probabilities(x, &mut workspace.queries[0], &mut workspace.evidence));
+        let Members::Voting(voting) = &self.body else {
+            return self.case_of(&self.body.units()[0], x, predicted, None, workspace);
         };
-        predicted.into_iter().for_each(|class| desk.evidence[class] = -1.0);
-        let second = argmax(&desk.evidence);
+        predicted.into_iter().for_each(|class| workspace.evidence[class] = -1.0);
+        let second = argmax(&workspace.evidence);
         // An offset or a weight can favour a class that has no category left.
-        let is_held = |voter: &Unit| {
-            voter.strongest(x, desk.query(), &|_, class| Some(class) == predicted).is_some()
+        let is_held = |voter: &Member| {
+            voter.strongest(x, workspace.query(), &|_, class| Some(class) == predicted).is_some()
         };
         let second = voting.voters.iter().any(is_held).then_some(second);
         let voters = voting.voters.iter().zip(voting.says()).enumerate();
         let cases = voters.map(|(number, (voter, say))| {
-            let case =
-                Reasons { voter: Some(number), ..self.case_of(voter, x, predicted, second, desk) };
+            let case = Reasons {
+                voter: Some(number),
+                ..self.case_of(voter, x, predicted, second, workspace)
+            };
             // Other shapes' distances are on scales of their own, and are harder to read.
             let standing = (
                 case.category.is_some(),
                 case.runner_up.is_some(),
-                !voter.algorithm.design().needs().squares,
+                !voter.algorithm.builder().needs().squares,
             );
             (standing, say.max(1e-12), case)
         });
@@ -81,21 +88,22 @@ impl Model {
     /// One network's case for the `predicted` class, against the `second` or else against all.
     fn case_of(
         &self,
-        unit: &Unit,
+        unit: &Member,
         x: &[f64],
         predicted: Option<usize>,
         second: Option<usize>,
-        desk: &mut Desk,
+        workspace: &mut Workspace,
     ) -> Reasons {
-        let own = unit.strongest(x, desk.query(), &|_, class| Some(class) == predicted);
+        let own = unit.strongest(x, workspace.query(), &|_, class| Some(class) == predicted);
         // A single model may predict a class that is in the minority in all its categories.
-        let category = own.or_else(|| unit.strongest(x, desk.query(), &|_, _| second.is_none()));
+        let category =
+            own.or_else(|| unit.strongest(x, workspace.query(), &|_, _| second.is_none()));
         let is_rival = |index, class| {
             Some(index) != category
                 && Some(class) != predicted
                 && second.is_none_or(|it| it == class)
         };
-        let runner_up = unit.strongest(x, desk.query(), &is_rival);
+        let runner_up = unit.strongest(x, workspace.query(), &is_rival);
         let [(near, is_inside), (far, _)] = [category, runner_up.or(category)].map(|category| {
             let offsets = category.map(|j| unit.view.with(x, |x| unit.network.offsets(j, x)));
             let (parts, is_inside) =

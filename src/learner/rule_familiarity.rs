@@ -7,10 +7,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::art::artmap::Artmap;
-use crate::art::categories::{Limits, Rules};
+use crate::art::categories::{Limits, SearchSettings};
 use crate::art::network::TrainingSet;
 use crate::art::readout::{FAMILIAR_ROWS, Winner};
-use crate::ensemble::{MOST_SCORES, Site, Unit};
+use crate::ensemble::{BuildContext, MOST_SCORES, Member};
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::models::{FuzzyArtmap, Probart};
@@ -26,8 +26,8 @@ const CELLS: f64 = 32.0;
 
 /// Gives an empty `unit` its boxes, and the scores of rows that had no part in them.
 pub(super) fn summarise(
-    unit: &mut Unit,
-    site: Site,
+    unit: &mut Member,
+    site: BuildContext,
     data: TrainingSet,
     seed: u64,
     monitor: &mut Monitor,
@@ -40,7 +40,7 @@ pub(super) fn summarise(
     groups.truncate(site.limits.max_categories);
 
     let boxes = Hyperboxes::new(unit.view.space(site.encoder), FuzzyArtmap::default().alpha, 1.0);
-    let mut network = Artmap::new(boxes, Rules::unsupervised(0.0, Limits::NONE), Winner);
+    let mut network = Artmap::new(boxes, SearchSettings::unsupervised(0.0, Limits::NONE), Winner);
     let mut query = Query::default();
     let mut add_box = |lower: &[f64], upper: &[f64], support: usize| {
         let (boxes, map) = (&mut network.categories.geometry, &mut network.categories.map);
@@ -69,14 +69,14 @@ pub(super) fn summarise(
 }
 
 /// Groups of near rows, each of which is large enough to hide any one of them.
-fn groups(site: Site, data: TrainingSet, monitor: &mut Monitor) -> Result<Vec<Vec<usize>>> {
-    let site = Site { limits: Limits::NONE, ..site };
+fn groups(site: BuildContext, data: TrainingSet, monitor: &mut Monitor) -> Result<Vec<Vec<usize>>> {
+    let site = BuildContext { limits: Limits::NONE, ..site };
     let mut groups = Vec::new();
     let mut waiting = data.order.to_vec();
     let mut query = Query::default();
     for vigilance in VIGILANCES {
         let algorithm = Probart { vigilance, ..Probart::default() }.into();
-        let mut clusters = Unit::new(algorithm, Default::default(), site, true)?;
+        let mut clusters = Member::new(algorithm, Default::default(), site, true)?;
         let mut members = BTreeMap::<_, Vec<usize>>::new();
         TrainingSet { order: &waiting, ..data }.for_each(monitor, |x, row| {
             let category = clusters.learn(x, 0, &mut query)?.place.category();

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{Model, rule_familiarity::summarise};
 use crate::art::network::{Answers, TrainingSet};
 use crate::data::rows::Rows;
-use crate::encode::view::Lens;
-use crate::ensemble::{Body, Unit};
+use crate::encode::view::WeightSpec;
+use crate::ensemble::{Member, Members};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::numeric::random::draw;
@@ -57,12 +57,12 @@ impl Model {
         };
         let mut boxes = Vec::new();
         for algorithm in RuleArtmap::networks() {
-            let mut body = Body::Single(Unit::new(algorithm, Default::default(), site, true)?);
+            let mut body = Members::Single(Member::new(algorithm, Default::default(), site, true)?);
             body.fit(data, &mut (), None, monitor)?;
             boxes.extend(rows_of_boxes(body.answers(), data, monitor)?);
         }
         summarise(&mut self.body.units_mut()[0], site, data, self.seed, monitor)?;
-        let weights = &Lens::default().weights(encoder);
+        let weights = &WeightSpec::default().weights(encoder);
         let examples = Examples { rows, classes, n_classes: site.n_classes, searched, weights };
         self.rule_list = Some(params.learn(examples, encoder.vocabulary(), &boxes, monitor)?);
         self.epochs = 1;

@@ -6,7 +6,7 @@
 
 use crate::data::rows::Rows;
 use crate::encode::Encoder;
-use crate::encode::weights::{PEERS, Peers};
+use crate::encode::weights::{PEERS, ReferenceRows};
 use crate::error::Result;
 use crate::models::Algorithm;
 use crate::numeric::{put, put_row, quantile, widened};
@@ -27,7 +27,7 @@ pub(super) struct Sample {
     /// Parameters that have changed while it was young, each with the row at which that happened.
     pub earlier: Vec<(usize, Algorithm)>,
     /// The rows under the present encoder, if they have been needed since that last changed.
-    pub peers: Option<Peers>,
+    pub peers: Option<ReferenceRows>,
 }
 
 impl Sample {

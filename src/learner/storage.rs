@@ -3,8 +3,8 @@
 use super::{Config, Model, Params};
 use crate::data::columns::Columns;
 use crate::data::outcome::Outcome;
-use crate::encode::{Encoder, Vocabulary, view::Lens};
-use crate::ensemble::{Body, Crew, Voting};
+use crate::encode::{Encoder, Vocabulary, view::WeightSpec};
+use crate::ensemble::{EnsembleSpec, Members, Voting};
 use crate::error::Result;
 use crate::models::Algorithm;
 use crate::rules::RuleList;
@@ -18,9 +18,9 @@ pub(crate) struct Description {
     pub outcome: Outcome,
     pub seed: u64,
     /// A single model's.
-    pub lens: Option<Lens>,
+    pub lens: Option<WeightSpec>,
     /// An ensemble's.
-    pub crew: Option<Crew>,
+    pub crew: Option<EnsembleSpec>,
     /// See [`Sample::earlier`](super::sample::Sample::earlier).
     pub earlier_params: Vec<(usize, Algorithm)>,
 }
@@ -28,8 +28,8 @@ pub(crate) struct Description {
 impl Model {
     pub(crate) fn describe(&self) -> Description {
         let (lens, crew) = match &self.body {
-            Body::Single(unit) => (Some(unit.lens), None),
-            Body::Voting(voting) => (None, Some(Crew::clone(&voting.crew))),
+            Members::Single(unit) => (Some(unit.lens), None),
+            Members::Voting(voting) => (None, Some(EnsembleSpec::clone(&voting.crew))),
         };
         Description {
             config: self.config.clone(),
@@ -108,18 +108,18 @@ impl Model {
 
     fn restore_body(
         &mut self,
-        lens: Option<Lens>,
-        crew: Option<Crew>,
+        lens: Option<WeightSpec>,
+        crew: Option<EnsembleSpec>,
         saved: &mut Reader,
     ) -> Result<()> {
         // The views are read below, so until then the networks need only be buildable.
         let blank = Encoder::min_max(1);
         let site = self.site(&blank);
         match (&mut self.body, lens, crew) {
-            (Body::Single(unit), lens, None) => {
-                unit.lens = lens.filter(Lens::is_valid).unwrap_or_default()
+            (Members::Single(unit), lens, None) => {
+                unit.lens = lens.filter(WeightSpec::is_valid).unwrap_or_default()
             }
-            (Body::Voting(voting), None, Some(crew)) => {
+            (Members::Voting(voting), None, Some(crew)) => {
                 *voting = Voting::new(crew, self.seed, site, false)?
             }
             _ => consistent(false, "ensemble")?,

@@ -4,12 +4,12 @@
 use std::borrow::Cow;
 
 use super::adapting::Example;
-use super::{Model, Question, Sample};
-use crate::art::network::Desk;
-use crate::data::outcome::{CodedTargets, Enrolment, Outcome, Targets};
+use super::{BatchPredictor, Model, Sample};
+use crate::art::network::Workspace;
+use crate::data::outcome::{CodedTargets, LabelCodes, Outcome, Targets};
 use crate::data::{labels::Label, rows::Rows};
-use crate::encode::{Encoder, Revision};
-use crate::ensemble::{Body, Lesson};
+use crate::encode::{Encoder, EncoderChange};
+use crate::ensemble::{Lesson, Members};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::support::monitor::Monitor;
@@ -19,8 +19,8 @@ pub(crate) struct Plan {
     /// The encoder, if it differs.
     encoder: Option<Box<Encoder>>,
     /// The networks at the new scale, if that differs.
-    body: Option<Box<Body>>,
-    target_scale: Option<Box<(Encoder, Revision)>>,
+    body: Option<Box<Members>>,
+    target_scale: Option<Box<(Encoder, EncoderChange)>>,
     new_classes: Vec<Label>,
     /// Whether to keep the model as it is, to go back to if a row of the batch is refused.
     pub needs_backup: bool,
@@ -49,9 +49,9 @@ impl Model {
         targets: Targets,
         monitor: &mut Monitor,
     ) -> Result<()> {
-        let Enrolment { new, codes } = self.enrol(targets)?;
+        let LabelCodes { new, codes } = self.code_labels(targets)?;
         let plan = self.plan(rows, targets.coded(&codes), new, monitor)?;
-        let backup = plan.needs_backup.then(|| self.check_room().map(|()| self.clone()));
+        let backup = plan.needs_backup.then(|| self.check_memory().map(|()| self.clone()));
         let backup = backup.transpose()?;
         let outcome = self.carry_out(plan, rows, targets.coded(&codes), monitor);
         if let (Err(_), Some(backup)) = (&outcome, backup) {
@@ -143,7 +143,7 @@ impl Model {
         monitor: &mut Monitor,
     ) -> Result<()> {
         self.check_online()?;
-        self.check_room()?;
+        self.check_memory()?;
         if let Some(encoder) = plan.encoder {
             self.encoder = *encoder;
         }
@@ -154,7 +154,7 @@ impl Model {
             module.adopt(*scale);
         }
         if std::mem::take(&mut self.may_exceed_limits) {
-            self.shed()?;
+            self.enforce_limits()?;
         }
         self.add_classes(plan.new_classes)?;
         self.learn_from(0, rows, targets, monitor)
@@ -170,14 +170,16 @@ impl Model {
     ) -> Result<()> {
         let mut x = Vec::new();
         let mut learn = |row: usize, query: &mut Query| {
-            self.check_room()?;
+            self.check_memory()?;
             let class = self.learn_class(targets, row, query)?;
             self.learn_row(rows.slice(row, 1), class, targets.values(row), &mut x, query)?;
             self.count_row(class);
             self.epochs = self.epochs.max(1);
             monitor.tick()
         };
-        Desk::with(0, |desk| (first..rows.count()).try_for_each(|row| learn(row, desk.query())))
+        Workspace::with(0, |workspace| {
+            (first..rows.count()).try_for_each(|row| learn(row, workspace.query()))
+        })
     }
 
     /// `x` and `query` are working space.
@@ -227,7 +229,7 @@ impl Model {
         }
         let lesson = Lesson { x, class, time: self.rows_seen, class_rows: &self.class_rows };
         let learned = self.body.learn(lesson, query)?;
-        self.body.settle(&mut Monitor::silent())?;
+        self.body.flush(&mut Monitor::silent())?;
         for means in self.target_module.iter_mut().flat_map(|module| &mut module.means) {
             means.learn_with(&learned, targets, x, &mut self.body);
         }
@@ -257,7 +259,7 @@ impl Model {
         if self.outcome != Outcome::Clusters {
             return Ok(Vec::new());
         }
-        Question::new(self, rows, threads, monitor).clusters()
+        BatchPredictor::new(self, rows, threads, monitor).clusters()
     }
 
     pub(crate) fn set_labels(&mut self, labels: Vec<usize>) {

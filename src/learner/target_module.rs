@@ -1,10 +1,10 @@
 //! A regressor's second Fuzzy ART module, whose categories are the classes of the first.
 
 use super::{Config, box_means::BoxMeans};
-use crate::art::categories::{Categories, Limits, Rules, WhenFull};
+use crate::art::categories::{Categories, Limits, SearchSettings, WhenFull};
 use crate::data::rows::Rows;
-use crate::encode::view::{Lens, Optics, View};
-use crate::encode::{Encoder, Revision};
+use crate::encode::view::{View, ViewSpec, WeightSpec};
+use crate::encode::{Encoder, EncoderChange};
 use crate::error::Result;
 use crate::geometry::space::{Change, Space};
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, layer::Layer};
@@ -24,8 +24,10 @@ pub(super) struct TargetModule {
 impl TargetModule {
     pub fn new(settings: TargetSettings, n_outputs: usize, config: &Config) -> Self {
         // The first module refers to these clusters, so they are never dropped.
-        let rules =
-            Rules::unsupervised(settings.vigilance, Limits { horizon: None, ..config.limits() });
+        let search = SearchSettings::unsupervised(
+            settings.vigilance,
+            Limits { horizon: None, ..config.limits() },
+        );
         let boxes = Hyperboxes::new(Space::cube(n_outputs), settings.alpha, 1.0);
         let takes_means = match settings.box_output {
             BoxOutput::Auto => !matches!(config.options.bounds, Bounds::Given(..)),
@@ -33,7 +35,10 @@ impl TargetModule {
         };
         Self {
             encoder: Encoder::min_max(n_outputs),
-            clusters: Categories::new(boxes, Rules { when_full: WhenFull::Stretch, ..rules }),
+            clusters: Categories::new(
+                boxes,
+                SearchSettings { when_full: WhenFull::Stretch, ..search },
+            ),
             means: takes_means.then(|| BoxMeans::new(n_outputs, settings.gradient_rate)),
         }
     }
@@ -51,18 +56,18 @@ impl TargetModule {
     }
 
     /// The scale that these targets need.
-    pub fn plan(&self, targets: Rows, monitor: &mut Monitor) -> Result<(Encoder, Revision)> {
+    pub fn plan(&self, targets: Rows, monitor: &mut Monitor) -> Result<(Encoder, EncoderChange)> {
         let mut encoder = self.encoder.clone();
         let revision =
             encoder.include(targets, |column| format!("column {column} of y"), monitor)?;
         Ok((encoder, revision))
     }
 
-    pub fn adopt(&mut self, (encoder, revision): (Encoder, Revision)) {
+    pub fn adopt(&mut self, (encoder, revision): (Encoder, EncoderChange)) {
         self.encoder = encoder;
         self.note_ranges();
         self.clusters.geometry.follow(Change {
-            motion: revision.motion(),
+            axis_map: revision.axis_map(),
             added: &[],
             spread: None,
             total_weight: self.encoder.width() as f64,
@@ -112,8 +117,11 @@ impl TargetModule {
     }
 
     pub fn export(&self) -> Result<Layer> {
-        let view =
-            View::new(&self.encoder, Optics { lens: Lens::default(), squares: false }, false);
+        let view = View::new(
+            &self.encoder,
+            ViewSpec { lens: WeightSpec::default(), squares: false },
+            false,
+        );
         Ok(Layer {
             name: "target_boxes",
             ..self.encoder.decode_layer(self.clusters.geometry.export(), &view)?

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Model, wrong_targets};
 use crate::data::labels::Label;
-use crate::data::outcome::{Classes, CodedTargets, Enrolment, Outcome, Targets};
+use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome, Targets};
 use crate::data::rows::Rows;
 use crate::error::{Result, require};
 use crate::geometry::Query;
@@ -29,7 +29,7 @@ impl Outcome {
 }
 
 impl<'a> Targets<'a> {
-    /// The same, with the [`Enrolment::codes`] in place of labels.
+    /// The same, with the [`LabelCodes::codes`] in place of labels.
     pub(super) fn coded(self, codes: &'a [usize]) -> CodedTargets<'a> {
         match self {
             Targets::Labels(_) => CodedTargets::Classes(codes),
@@ -41,12 +41,12 @@ impl<'a> Targets<'a> {
 
 impl Model {
     /// What the labels of a batch will be to the model. Other targets need nothing.
-    pub(crate) fn enrol(&self, targets: Targets) -> Result<Enrolment> {
+    pub(crate) fn code_labels(&self, targets: Targets) -> Result<LabelCodes> {
         match (targets, &self.outcome) {
             (Targets::Labels(labels), Outcome::Classes(classes)) => {
-                classes.enrol(labels, self.config.max_classes())
+                classes.code_labels(labels, self.config.max_classes())
             }
-            _ => Ok(Enrolment::default()),
+            _ => Ok(LabelCodes::default()),
         }
     }
 
@@ -99,7 +99,7 @@ impl Model {
         }
     }
 
-    /// Makes room for the classes of [`Enrolment::new`], in a model that can learn from a stream.
+    /// Makes room for the classes of [`LabelCodes::new`], in a model that can learn from a stream.
     pub(super) fn add_classes(&mut self, new: Vec<Label>) -> Result<()> {
         let Outcome::Classes(classes) = &mut self.outcome else { return Ok(()) };
         let moved = classes.add(new);

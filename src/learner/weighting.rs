@@ -1,7 +1,7 @@
 //! `class_weight`: answers in which each class's evidence is multiplied by its weight.
 
 use super::Model;
-use crate::art::network::{Admit, Answers, Desk, Probe};
+use crate::art::network::{Admit, Answers, NoveltyInput, Workspace};
 use crate::data::{labels::Label, outcome::Outcome};
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
@@ -120,8 +120,8 @@ impl Answers for Weighted<'_> {
         self.reweigh(self.inner.probabilities(x, query, evidence), evidence)
     }
 
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        self.inner.recognise(probe, desk).map(|_| self.predict_one(probe.clipped, desk))
+    fn recognise(&self, probe: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
+        self.inner.recognise(probe, workspace).map(|_| self.predict_one(probe.clipped, workspace))
     }
 
     fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {

@@ -1,10 +1,14 @@
 //! ART-EMAP (Carpenter and Ross, 1995).
 
-use super::design::{Built, Design, Limits, TRACKING};
-use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
+use super::builder::{Built, Limits, NetworkBuilder, TRACKING};
+use crate::art::{
+    artmap::Artmap, categories::SearchSettings, readout::Vote, search::MatchTracking,
+};
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
+use crate::params::constraints::{
+    AT_LEAST_ONE, COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, UNIT,
+};
 use crate::params::parameters;
-use crate::params::rules::{AT_LEAST_ONE, COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, UNIT};
 
 parameters! {
     /// ART-EMAP: trains as [`FuzzyArtmap`](super::FuzzyArtmap), and predicts by a vote.
@@ -26,9 +30,9 @@ parameters! {
     }
 }
 
-impl Design for ArtEmap {
+impl NetworkBuilder for ArtEmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits)
+        let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let Self { class_contrast, decision_criterion, .. } = *self;
         let vote = Vote {
@@ -38,7 +42,7 @@ impl Design for ArtEmap {
         };
         Ok(Box::new(Artmap::new(
             Hyperboxes::new(space, self.alpha, self.learning_rate),
-            rules,
+            search,
             vote,
         )))
     }

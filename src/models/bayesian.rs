@@ -1,24 +1,29 @@
 //! Bayesian ARTMAP (Vigdor and Lerner, 2007), as Liao and Wu describe it.
 
-use super::design::{Built, Design, Limits, Needs};
-use crate::art::{artmap::Artmap, categories::Rules, map_field::Acceptance, readout::Mixture};
+use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
+use crate::art::{
+    artmap::Artmap, categories::SearchSettings, map_field::Acceptance, readout::Mixture,
+};
 use crate::error::{Result, require};
 use crate::geometry::gaussian::{Form, Gaussians, LOG_STEP, MatchTest, Settings, Width};
 use crate::geometry::space::Space;
 use crate::limits::MAX_FULL_COVARIANCE_FEATURES;
-use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
+use crate::params::constraints::{
+    AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Constraint, UNIT,
+};
 use crate::params::{Setting, parameters};
 
 /// On up to this many axes, full covariances gain from the room that light axes leave them.
 const FEW_AXES: usize = 100;
 
-pub(super) const FORM: Rule<Form> = Rule::any(r#"one of ["diag", "full"]"#);
-pub(super) const VOLUME: Rule<Option<f64>> =
-    Rule::new("None or a number from 1e-300 to 1e300", |volume| {
+pub(super) const FORM: Constraint<Form> = Constraint::any(r#"one of ["diag", "full"]"#);
+pub(super) const VOLUME: Constraint<Option<f64>> =
+    Constraint::new("None or a number from 1e-300 to 1e300", |volume| {
         volume.is_none_or(|volume| (1e-300..=1e300).contains(&volume))
     });
 
-pub(super) const VOLUME_TEST: Rule<VolumeTest> = Rule::any(r#"one of ["smoothed", "raw"]"#);
+pub(super) const VOLUME_TEST: Constraint<VolumeTest> =
+    Constraint::any(r#"one of ["smoothed", "raw"]"#);
 
 /// Which covariance a category is searched and tested by. With no smoothing they are the same.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -50,15 +55,15 @@ parameters! {
 
 pub(super) type BayesianLayer = Artmap<Gaussians, Mixture>;
 
-impl Design for BayesianArtmap {
+impl NetworkBuilder for BayesianArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(self.layer(space, limits)?))
     }
 
-    fn needs(&self) -> Needs {
+    fn needs(&self) -> EncoderNeeds {
         let spread = self.category_width == Setting::Auto && self.max_hypervolume.is_none();
         let max_axes = (self.covariance == Form::Full).then_some(MAX_FULL_COVARIANCE_FEATURES);
-        Needs { spread, true_scale: true, squares: true, max_axes }
+        EncoderNeeds { spread, true_scale: true, squares: true, max_axes }
     }
 }
 
@@ -90,12 +95,12 @@ impl BayesianArtmap {
             smoothing: self.smoothing.given().unwrap_or(auto_smoothing),
             learns_smoothed: self.volume_test == VolumeTest::Smoothed,
         };
-        let rules = Rules {
+        let search = SearchSettings {
             tracking_offset: Some(LOG_STEP),
             acceptance: Acceptance::Share(self.min_class_probability),
-            ..Rules::unsupervised(0.0, limits)
+            ..SearchSettings::unsupervised(0.0, limits)
         };
-        Ok(Artmap::new(Gaussians::new(space, settings), rules, Mixture::new(dim)))
+        Ok(Artmap::new(Gaussians::new(space, settings), search, Mixture::new(dim)))
     }
 
     fn width(&self, space: Space) -> Result<Width> {

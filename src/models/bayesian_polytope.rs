@@ -2,18 +2,21 @@
 //! the rows inside it, and the Gaussians for the rest (eq. 7).
 
 use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME, VOLUME_TEST, VolumeTest};
-use super::design::{Built, Design, Limits, Needs};
+use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
 use super::polytope::{GROWTH, SIMPLEX_DIM};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
-    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
+    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
+    fit_by_epochs,
 };
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::simplex::{Growth, Mesh, Policy};
 use crate::geometry::space::{Change, Space};
 use crate::geometry::{Offsets, Query, gaussian::Form, layer::Layer};
-use crate::params::rules::{AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Rule, UNIT};
+use crate::params::constraints::{
+    AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Constraint, UNIT,
+};
 use crate::params::{Setting, parameters};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
@@ -23,7 +26,7 @@ parameters! {
     /// one class is alone, and the Gaussians of [`BayesianArtmap`] elsewhere.
     pub struct BayesianPolytopeArtmap {
         /// A simplex decides only once this many rows have fallen inside it. 0 is the paper's rule.
-        adjustable min_support: u64 = 1, Rule::any("an integer of at least 0");
+        adjustable min_support: u64 = 1, Constraint::any("an integer of at least 0");
         fixed max_simplex_dim: usize = 6, SIMPLEX_DIM;
         fixed growth: Growth = Growth::Single, GROWTH;
         fixed category_width: Setting = Setting::Auto, AUTO_OR_POSITIVE;
@@ -50,7 +53,7 @@ impl BayesianPolytopeArtmap {
     }
 }
 
-impl Design for BayesianPolytopeArtmap {
+impl NetworkBuilder for BayesianPolytopeArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(BayesianPolytope {
             gaussians: self.bayesian().layer(space, limits.without_horizon()?)?,
@@ -62,7 +65,7 @@ impl Design for BayesianPolytopeArtmap {
         }))
     }
 
-    fn needs(&self) -> Needs {
+    fn needs(&self) -> EncoderNeeds {
         self.bayesian().needs()
     }
 }
@@ -77,7 +80,7 @@ struct BayesianPolytope {
 impl BayesianPolytope {
     /// The Gaussians have first call on `max_categories`, since they can answer everywhere.
     fn trim(&mut self) {
-        let limit = self.gaussians.categories.rules.limits.max_categories;
+        let limit = self.gaussians.categories.search.limits.max_categories;
         self.mesh.trim(limit, limit.saturating_sub(self.gaussians.n_categories()));
     }
 
@@ -96,19 +99,19 @@ impl Answers for BayesianPolytope {
         class
     }
 
-    fn predict(&self, rows: Rows, desk: &mut Desk, classes: &mut [usize]) {
+    fn predict(&self, rows: Rows, workspace: &mut Workspace, classes: &mut [usize]) {
         for (x, class) in rows.iter().zip(classes) {
-            *class = self.simplex_class(x).unwrap_or_else(|| self.gaussians.predict_one(x, desk));
+            *class =
+                self.simplex_class(x).unwrap_or_else(|| self.gaussians.predict_one(x, workspace));
         }
     }
 
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        let inside = self
-            .simplex_class(probe.unclipped)
-            .filter(|_| self.mesh.offset(probe.unclipped) == 0.0);
+    fn recognise(&self, row: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
+        let inside =
+            self.simplex_class(row.unclipped).filter(|_| self.mesh.offset(row.unclipped) == 0.0);
         inside.or_else(|| {
-            let gaussian_class = self.gaussians.recognise(probe, desk)?;
-            Some(self.simplex_class(probe.clipped).unwrap_or(gaussian_class))
+            let gaussian_class = self.gaussians.recognise(row, workspace)?;
+            Some(self.simplex_class(row.clipped).unwrap_or(gaussian_class))
         })
     }
 
@@ -154,15 +157,15 @@ impl Online for BayesianPolytope {
         self.mesh.forget(is_forgotten);
     }
 
-    fn shed(&mut self) -> Dropped {
-        let dropped = self.gaussians.shed();
-        self.mesh.thin_out(self.gaussians.categories.rules.limits.max_categories);
+    fn enforce_limits(&mut self) -> Dropped {
+        let dropped = self.gaussians.enforce_limits();
+        self.mesh.thin_out(self.gaussians.categories.search.limits.max_categories);
         self.trim();
         dropped
     }
 
-    fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
-        self.gaussians.settle(monitor)
+    fn flush(&mut self, monitor: &mut Monitor) -> Result<()> {
+        self.gaussians.flush(monitor)
     }
 }
 
@@ -205,10 +208,10 @@ impl Network for BayesianPolytope {
     fn fit(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
-        fit_by_epochs(self, data, 1, witness, monitor, |_| {})
+        fit_by_epochs(self, data, 1, observer, monitor, |_| {})
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

@@ -2,13 +2,13 @@
 //! vigilance, which rises while the template errs.
 
 use super::batch::{
-    Census, Changes, Epoch, Method, Path, Raising, Stop, TOLERANCE, batch_network, renumber,
+    Changes, Epoch, Method, Path, Raising, Stop, TOLERANCE, WinCounts, batch_network, renumber,
 };
-use super::design::{Built, Design, Limits};
+use super::builder::{Built, Limits, NetworkBuilder};
 use crate::art::network::TrainingSet;
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, space::Space};
-use crate::params::rules::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};
+use crate::params::constraints::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};
 use crate::params::{Setting, parameters};
 use crate::support::{memory::check_size, monitor::Monitor};
 
@@ -28,7 +28,7 @@ parameters! {
     }
 }
 
-impl Design for BoostedArtmap {
+impl NetworkBuilder for BoostedArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         batch_network(
             self.clone(),
@@ -106,7 +106,7 @@ impl Boosting<'_> {
     }
 
     /// Eq. 3.
-    fn count(&mut self, changes: &Changes, monitor: &mut Monitor) -> Result<Census> {
+    fn count(&mut self, changes: &Changes, monitor: &mut Monitor) -> Result<WinCounts> {
         let (Self { data, boxes, owners, picks, .. }, mut query) = (self, Query::default());
         picks.clear();
         data.for_each(monitor, |x, _| {
@@ -114,7 +114,7 @@ impl Boosting<'_> {
             Ok(())
         })?;
         // The row's owner contains it, so some template passes.
-        Ok(Census::new(*data, picks.iter().map(|pick| pick.unwrap_or(0)).collect(), boxes.len()))
+        Ok(WinCounts::new(*data, picks.iter().map(|pick| pick.unwrap_or(0)).collect(), boxes.len()))
     }
 
     /// No template of this epoch has less.
@@ -127,25 +127,25 @@ impl Path for Boosting<'_> {
     /// The measure is the training error of eq. 6.
     fn next_epoch(&mut self, monitor: &mut Monitor) -> Result<Epoch> {
         let changes = self.cluster(monitor)?;
-        let census = self.count(&changes, monitor)?;
-        let errors: u64 = (0..census.map.len()).map(|j| census.map.errors(j)).sum();
+        let win_counts = self.count(&changes, monitor)?;
+        let errors: u64 = (0..win_counts.map.len()).map(|j| win_counts.map.errors(j)).sum();
         Ok(Epoch {
             boxes: self.boxes.clone(),
-            census,
+            win_counts,
             measure: errors as f64 / self.owners.len() as f64,
         })
     }
 
     /// Raises the vigilance of erring templates, and deletes those that are now too large.
-    fn raise(&mut self, Epoch { census, measure, .. }: &Epoch) -> Option<Stop> {
+    fn raise(&mut self, Epoch { win_counts, measure, .. }: &Epoch) -> Option<Stop> {
         if *measure <= self.desired_error {
             return Some(Stop::Goal);
         }
         let owners = &self.owners;
         let mut vigilance = self.boxes.vigilances().to_vec();
-        let eligible: Vec<(usize, u64)> = (0..census.winners.len())
-            .filter(|&j| census.is_divisible[j])
-            .map(|j| (census.winners[j], census.map.errors(j)))
+        let eligible: Vec<(usize, u64)> = (0..win_counts.winners.len())
+            .filter(|&j| win_counts.is_divisible[j])
+            .map(|j| (win_counts.winners[j], win_counts.map.errors(j)))
             .filter(|&(template, errors)| errors > 0 && vigilance[template] < 1.0 - 1e-9)
             .collect();
         let Some(worst) = eligible.iter().map(|entry| entry.1).max() else {

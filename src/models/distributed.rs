@@ -8,16 +8,16 @@
 
 use smallvec::smallvec;
 
-use super::design::{Built, Design, Limits, TRACKING};
+use super::builder::{Built, Limits, NetworkBuilder, TRACKING};
 use crate::art::artmap::Artmap;
-use crate::art::categories::{Categories, Learned, Place, Rules};
+use crate::art::categories::{Categories, Learned, Place, SearchSettings};
 use crate::art::readout::{Readout, enhance};
-use crate::art::search::{MatchTracking, Members};
-use crate::geometry::hyperbox::annexed::{Annex, Annexed, Field, Meeting};
+use crate::art::search::{Identical, MatchTracking};
+use crate::geometry::hyperbox::payload::{BoxPayload, Field, PayloadBoxes, ScoreInput};
 use crate::geometry::{Candidate, Geometry, Query, space::Space};
 use crate::numeric::{argmax, greater, lesser, normalise};
+use crate::params::constraints::{COUNT, FLAG, FRACTION, LIMIT, NON_NEGATIVE, UNIT};
 use crate::params::parameters;
-use crate::params::rules::{COUNT, FLAG, FRACTION, LIMIT, NON_NEGATIVE, UNIT};
 
 /// A lower cost is that of a point at the row itself, up to rounding.
 const NO_COST: f64 = 1e-12;
@@ -43,14 +43,14 @@ macro_rules! family {
             }
         }
 
-        impl Design for $name {
+        impl NetworkBuilder for $name {
             fn network(&self, space: Space, limits: Limits) -> Built {
                 let $params @ &Self { alpha, learning_rate, n_active, contrast, .. } = self;
-                let rules = Rules::unsupervised(self.vigilance, limits)
+                let search = SearchSettings::unsupervised(self.vigilance, limits)
                     .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
                 let thresholds = Thresholds { space, alpha, learning_rate, is_distributed: $distributes };
-                let vote = Ballot { n_active, contrast, counts_instances: $counts };
-                Ok(Box::new(Artmap::new(Annexed::new(space, learning_rate, thresholds), rules, vote)))
+                let vote = CostVote { n_active, contrast, counts_instances: $counts };
+                Ok(Box::new(Artmap::new(PayloadBoxes::new(space, learning_rate, thresholds), search, vote)))
             }
         }
     };
@@ -87,7 +87,7 @@ struct Thresholds {
     is_distributed: bool,
 }
 
-type Boxes = Annexed<Thresholds>;
+type Boxes = PayloadBoxes<Thresholds>;
 
 impl Thresholds {
     /// |A ∧ σ| / d.
@@ -103,13 +103,16 @@ impl Thresholds {
     }
 }
 
-impl Annex for Thresholds {
+impl BoxPayload for Thresholds {
     const FIELDS: &[Field] =
         &[Field::Point(None), Field::Complement, Field::Count("instance_counts")];
 
     /// The choice is T / d.
     #[inline]
-    fn score(&self, Meeting { input, record, matched, tightness, .. }: Meeting) -> (f64, f64) {
+    fn score(
+        &self,
+        ScoreInput { input, record, matched, tightness, .. }: ScoreInput,
+    ) -> (f64, f64) {
         let choice = matched + (1.0 - self.alpha) * (1.0 - tightness);
         if !self.is_eligible(choice) {
             return (choice, f64::MIN);
@@ -129,17 +132,17 @@ impl Annex for Thresholds {
 }
 
 #[derive(Clone)]
-struct Ballot {
+struct CostVote {
     n_active: Option<usize>,
     contrast: f64,
     counts_instances: bool,
 }
 
-impl Ballot {
+impl CostVote {
     /// The eligible categories, each with its y but for a common factor.
     fn activities(&self, boxes: &Boxes, query: &Query) -> Vec<(Candidate, f64)> {
         let mut voters: Vec<_> =
-            boxes.candidates(query).filter(|it| boxes.annex.is_eligible(it.choice)).collect();
+            boxes.candidates(query).filter(|it| boxes.payload.is_eligible(it.choice)).collect();
         let least = voters.iter().map(|voter| 1.0 - voter.choice).fold(f64::MAX, lesser);
         if least < NO_COST {
             return voters
@@ -164,7 +167,7 @@ impl Ballot {
         let mut shares: Vec<f64> =
             activities.iter().map(|(it, y)| self.count(boxes, it.index) * y).collect();
         normalise(&mut shares);
-        let mut signal = vec![0.0; 2 * boxes.annex.space.dim];
+        let mut signal = vec![0.0; 2 * boxes.payload.space.dim];
         for ((voter, _), share) in activities.iter().zip(&shares) {
             for (signal, u) in signal.iter_mut().zip(boxes.record(voter.index)) {
                 *signal += greater(share - (1.0 - u), 0.0);
@@ -181,7 +184,7 @@ impl Ballot {
         input: &[f64],
     ) -> bool {
         let (total, rate) =
-            (activities.iter().map(|it| it.1).sum::<f64>(), boxes.annex.learning_rate);
+            (activities.iter().map(|it| it.1).sum::<f64>(), boxes.payload.learning_rate);
         let (shares, signal) = self.signals(boxes, activities);
         let mut has_grown = false;
         for ((voter, y), share) in activities.iter().zip(shares) {
@@ -200,10 +203,10 @@ impl Ballot {
     }
 }
 
-impl Readout<Boxes> for Ballot {
-    const SUMS_BALLOTS: bool = true;
+impl Readout<Boxes> for CostVote {
+    const SUMS_VOTES: bool = true;
 
-    fn ballots(&self, categories: &Categories<Boxes>, query: &Query) -> Vec<(Members, f64)> {
+    fn votes(&self, categories: &Categories<Boxes>, query: &Query) -> Vec<(Identical, f64)> {
         let ballot = |(Candidate { index, choice, .. }, y): (Candidate, f64)| {
             // Equal rows with different labels leave a point for each, and the commoner wins.
             let is_twin = 1.0 - choice < NO_COST && !self.counts_instances;
@@ -214,9 +217,9 @@ impl Readout<Boxes> for Ballot {
             };
             (smallvec![index], rows * y)
         };
-        let ballots: Vec<_> =
+        let votes: Vec<_> =
             self.activities(&categories.geometry, query).into_iter().map(ballot).collect();
-        if ballots.is_empty() { vec![(categories.winner(query).members, 1.0)] } else { ballots }
+        if votes.is_empty() { vec![(categories.winner(query).identical, 1.0)] } else { votes }
     }
 
     fn learn(
@@ -226,16 +229,16 @@ impl Readout<Boxes> for Ballot {
         class: usize,
         query: &mut Query,
     ) -> Learned {
-        let Categories { geometry: boxes, map, rules } = categories;
+        let Categories { geometry: boxes, map, search } = categories;
         boxes.present(x, query);
-        let (mut vigilance, input) = (rules.vigilance, boxes.input(query));
+        let (mut vigilance, input) = (search.vigilance, boxes.input(query));
         let mut activities =
-            if boxes.annex.is_distributed { self.activities(boxes, query) } else { Vec::new() };
+            if boxes.payload.is_distributed { self.activities(boxes, query) } else { Vec::new() };
         if activities.is_empty() {
             return categories.search_and_learn(class, query, vigilance);
         }
         let (shares, signal) = self.signals(boxes, &activities);
-        let matched = boxes.annex.matched(input, &signal);
+        let matched = boxes.payload.matched(input, &signal);
         if matched >= vigilance {
             let labels = activities.iter().map(|(voter, _)| map.label(voter.index));
             let mut totals = vec![0.0; labels.clone().max().unwrap_or(0) + 1];
@@ -250,7 +253,7 @@ impl Readout<Boxes> for Ballot {
                     has_grown,
                 );
             }
-            vigilance = rules.tracking_offset.map_or(vigilance, |offset| matched + offset);
+            vigilance = search.tracking_offset.map_or(vigilance, |offset| matched + offset);
         }
         categories.search_and_learn(class, query, vigilance)
     }

@@ -2,15 +2,17 @@
 //! box with a centre. Its activation is a product over the axes of triangles, which peak at the
 //! centre and reach 0 at 1 / γ outside the box.
 
-use super::design::{BoxOutput, Built, Design, Limits, TRACKING, TargetSettings, Task};
+use super::builder::{
+    BoxOutput, Built, Limits, NetworkBuilder, TRACKING, TargetSettings, TaskKind,
+};
 use crate::art::artmap::Artmap;
-use crate::art::categories::{Categories, Rules};
+use crate::art::categories::{Categories, SearchSettings};
 use crate::art::readout::Readout;
-use crate::art::search::{Leader, MatchTracking, Members, leaders};
-use crate::geometry::hyperbox::annexed::{Annex, Annexed, Field, Meeting};
+use crate::art::search::{Identical, MatchTracking, Ranked, top_ranked};
+use crate::geometry::hyperbox::payload::{BoxPayload, Field, PayloadBoxes, ScoreInput};
 use crate::geometry::{Query, space::Space};
 use crate::numeric::{greater, lesser, log_product};
-use crate::params::rules::{AUTO_OR_POSITIVE, COUNT, FRACTION, UNIT};
+use crate::params::constraints::{AUTO_OR_POSITIVE, COUNT, FRACTION, UNIT};
 use crate::params::{Setting, parameters};
 
 /// The choice is the logarithm of the activation. Where that is 0, it is this less the distance.
@@ -37,11 +39,11 @@ macro_rules! family {
 
         impl $name {
             fn build(&self, space: Space, limits: Limits, auto_reach: f64, is_tuned: bool) -> Built {
-                let rules = Rules::unsupervised(self.vigilance, limits)
+                let search = SearchSettings::unsupervised(self.vigilance, limits)
                     .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
                 let reach = self.gamma.given().map_or(auto_reach, |gamma| 1.0 / gamma);
                 let triangles = Triangles { reach, center_rate: self.center_rate, is_tuned };
-                Ok(Box::new(Artmap::new(Annexed::new(space, self.learning_rate, triangles), rules, Mean)))
+                Ok(Box::new(Artmap::new(PayloadBoxes::new(space, self.learning_rate, triangles), search, Mean)))
             }
         }
     };
@@ -52,7 +54,7 @@ family! {
     FasArt {}
 }
 
-impl Design for FasArt {
+impl NetworkBuilder for FasArt {
     fn network(&self, space: Space, limits: Limits) -> Built {
         // In more dimensions, a row's neighbours are farther along each.
         self.build(space, limits, 0.04 * space.diagonal(), false)
@@ -69,7 +71,7 @@ family! {
     }
 }
 
-impl Design for FasBackRegressor {
+impl NetworkBuilder for FasBackRegressor {
     fn network(&self, space: Space, limits: Limits) -> Built {
         // A curve has finer detail than a border between classes, where the rows can show it.
         self.build(
@@ -80,9 +82,9 @@ impl Design for FasBackRegressor {
         )
     }
 
-    fn task(&self) -> Task {
+    fn task(&self) -> TaskKind {
         let Self { target_vigilance: vigilance, gradient_rate, .. } = *self;
-        Task::Regression(TargetSettings {
+        TaskKind::Regression(TargetSettings {
             alpha: 1e-3,
             vigilance,
             box_output: BoxOutput::Mean,
@@ -121,11 +123,14 @@ fn keep_inside(centre: &mut [f64], weight: &[f64]) {
     }
 }
 
-impl Annex for Triangles {
+impl BoxPayload for Triangles {
     const FIELDS: &[Field] = &[Field::Point(Some("centers"))];
 
     #[inline]
-    fn score(&self, Meeting { input, weight, record, matched, tightness }: Meeting) -> (f64, f64) {
+    fn score(
+        &self,
+        ScoreInput { input, weight, record, matched, tightness }: ScoreInput,
+    ) -> (f64, f64) {
         let heights =
             record.iter().zip(input).enumerate().map(|(axis, (&centre, &x))| {
                 1.0 - (x - centre) / self.foot(weight, axis, centre, x)
@@ -157,24 +162,24 @@ impl Annex for Triangles {
 #[derive(Clone)]
 struct Mean;
 
-impl Readout<Annexed<Triangles>> for Mean {
-    const SUMS_BALLOTS: bool = true;
+impl Readout<PayloadBoxes<Triangles>> for Mean {
+    const SUMS_VOTES: bool = true;
 
-    fn ballots(
+    fn votes(
         &self,
-        categories: &Categories<Annexed<Triangles>>,
+        categories: &Categories<PayloadBoxes<Triangles>>,
         query: &Query,
-    ) -> Vec<(Members, f64)> {
+    ) -> Vec<(Identical, f64)> {
         let sets = &categories.geometry;
         let n_active = sets.candidates(query).filter(|it| it.choice >= INACTIVE / 2.0).count();
-        let voters = leaders(sets, query, n_active.max(1));
+        let voters = top_ranked(sets, query, n_active.max(1));
         let best = voters.first().map_or(0.0, |first| first.choice);
-        let weigh = |voter: Leader| (voter.members, libm::exp(voter.choice - best));
+        let weigh = |voter: Ranked| (voter.identical, libm::exp(voter.choice - best));
         voters.into_iter().map(weigh).collect()
     }
 
-    fn nudge(sets: &mut Annexed<Triangles>, category: usize, x: &[f64], step: f64) {
-        let triangles = sets.annex.clone();
+    fn nudge(sets: &mut PayloadBoxes<Triangles>, category: usize, x: &[f64], step: f64) {
+        let triangles = sets.payload.clone();
         sets.edit(category, |weight, centre| {
             for (axis, (centre, &x)) in
                 centre.iter_mut().zip(x).enumerate().filter(|it| it.1.0 != it.1.1)

@@ -1,13 +1,14 @@
 //! Fuzzy ART, Fuzzy ARTMAP (Carpenter et al., 1992) and PROBART (Marriott and Harrison, 1995),
 //! as Verzi et al. (1998) describe them.
 
-use super::design::{Built, Design, Limits, TRACKING, Task};
+use super::builder::{Built, Limits, NetworkBuilder, TRACKING, TaskKind};
 use crate::art::{
-    artmap::Artmap, categories::Rules, readout::Neighbours, readout::Winner, search::MatchTracking,
+    artmap::Artmap, categories::SearchSettings, readout::Neighbours, readout::Winner,
+    search::MatchTracking,
 };
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
+use crate::params::constraints::{COUNT, Constraint, FRACTION, POSITIVE, UNIT};
 use crate::params::parameters;
-use crate::params::rules::{COUNT, FRACTION, POSITIVE, Rule, UNIT};
 
 parameters! {
     /// Fuzzy ART: clusters rows into boxes whose size the vigilance limits.
@@ -19,15 +20,19 @@ parameters! {
     }
 }
 
-impl Design for FuzzyArt {
+impl NetworkBuilder for FuzzyArt {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits);
+        let search = SearchSettings::unsupervised(self.vigilance, limits);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, Rules { max_epochs: self.max_iter, ..rules }, Winner)))
+        Ok(Box::new(Artmap::new(
+            boxes,
+            SearchSettings { max_epochs: self.max_iter, ..search },
+            Winner,
+        )))
     }
 
-    fn task(&self) -> Task {
-        Task::Clustering
+    fn task(&self) -> TaskKind {
+        TaskKind::Clustering
     }
 }
 
@@ -50,7 +55,7 @@ parameters! {
     }
 }
 
-const READOUT: Rule<BoxReadout> = Rule::any(r#"one of ["winner", "neighbors"]"#);
+const READOUT: Constraint<BoxReadout> = Constraint::any(r#"one of ["winner", "neighbors"]"#);
 
 /// How the boxes of Fuzzy ARTMAP and PROBART answer.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -63,20 +68,20 @@ pub enum BoxReadout {
 }
 
 impl BoxReadout {
-    fn network(self, boxes: Hyperboxes, rules: Rules) -> Built {
+    fn network(self, boxes: Hyperboxes, search: SearchSettings) -> Built {
         Ok(match self {
-            Self::Winner => Box::new(Artmap::new(boxes, rules, Winner)),
-            Self::Neighbors => Box::new(Artmap::new(boxes.for_neighbours(), rules, Neighbours)),
+            Self::Winner => Box::new(Artmap::new(boxes, search, Winner)),
+            Self::Neighbors => Box::new(Artmap::new(boxes.for_neighbours(), search, Neighbours)),
         })
     }
 }
 
-impl Design for FuzzyArtmap {
+impl NetworkBuilder for FuzzyArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits)
+        let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        self.readout.network(boxes, rules)
+        self.readout.network(boxes, search)
     }
 }
 
@@ -90,9 +95,9 @@ parameters! {
     }
 }
 
-impl Design for Probart {
+impl NetworkBuilder for Probart {
     fn network(&self, space: Space, limits: Limits) -> Built {
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        self.readout.network(boxes, Rules::unsupervised(self.vigilance, limits))
+        self.readout.network(boxes, SearchSettings::unsupervised(self.vigilance, limits))
     }
 }

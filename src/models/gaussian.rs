@@ -1,10 +1,12 @@
 //! Gaussian ARTMAP (Williamson, 1996).
 
-use super::design::{Built, Design, Limits, Needs, TRACKING};
-use crate::art::{artmap::Artmap, categories::Rules, readout::Mixture, search::MatchTracking};
+use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder, TRACKING};
+use crate::art::{
+    artmap::Artmap, categories::SearchSettings, readout::Mixture, search::MatchTracking,
+};
 use crate::geometry::gaussian::{Form, Gaussians, LOG_STEP, MatchTest, Settings, Width};
 use crate::geometry::space::Space;
-use crate::params::rules::{AUTO_OR_POSITIVE, AUTO_OR_UNIT, COUNT, UNIT};
+use crate::params::constraints::{AUTO_OR_POSITIVE, AUTO_OR_UNIT, COUNT, UNIT};
 use crate::params::{Setting, parameters};
 
 /// The usual step of match tracking.
@@ -24,7 +26,7 @@ parameters! {
     }
 }
 
-impl Design for GaussianArtmap {
+impl NetworkBuilder for GaussianArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         // On wide rows every likelihood is far below the usual step, so a step must be relative.
         let (test, step) = match (self.epsilon, self.initial_std) {
@@ -43,13 +45,13 @@ impl Design for GaussianArtmap {
             smoothing: 0.0,
             learns_smoothed: false,
         };
-        let rules = Rules::unsupervised(self.vigilance, limits)
+        let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(step), self.max_iter);
-        Ok(Box::new(Artmap::new(Gaussians::new(space, settings), rules, Mixture::new(space.dim))))
+        Ok(Box::new(Artmap::new(Gaussians::new(space, settings), search, Mixture::new(space.dim))))
     }
 
-    fn needs(&self) -> Needs {
-        Needs {
+    fn needs(&self) -> EncoderNeeds {
+        EncoderNeeds {
             spread: self.initial_std == Setting::Auto,
             true_scale: true,
             squares: true,

@@ -2,21 +2,22 @@
 //! smaller ones for their exceptions, until the classes have little entropy left.
 
 use super::batch::{
-    Census, Epoch, HIGHEST_GOAL, Method, Path, Raising, Stop, TOLERANCE, batch_network, prune,
+    Epoch, HIGHEST_GOAL, Method, Path, Raising, Stop, TOLERANCE, WinCounts, batch_network, prune,
 };
-use super::design::{Built, Design, Limits};
+use super::builder::{Built, Limits, NetworkBuilder};
 use crate::art::{map_field::MapField, network::TrainingSet, search::best};
 use crate::error::Result;
 use crate::geometry::{Candidate, Geometry, Query, hyperbox::Hyperboxes, space::Space};
-use crate::params::rules::{COUNT, FRACTION, POSITIVE, Rule, UNIT};
+use crate::params::constraints::{COUNT, Constraint, FRACTION, POSITIVE, UNIT};
 use crate::params::{Setting, parameters};
 use crate::support::{memory::check_size, monitor::Monitor};
 
-const ENTROPY: Rule<Option<f64>> =
-    Rule::new("None or a number from 0 to 64", |bits| bits.is_none_or(is_entropy));
-const GOAL: Rule<Option<Setting>> = Rule::new("None, \"auto\" or a number from 0 to 64", |bits| {
-    bits.and_then(Setting::given).is_none_or(is_entropy)
-});
+const ENTROPY: Constraint<Option<f64>> =
+    Constraint::new("None or a number from 0 to 64", |bits| bits.is_none_or(is_entropy));
+const GOAL: Constraint<Option<Setting>> =
+    Constraint::new("None, \"auto\" or a number from 0 to 64", |bits| {
+        bits.and_then(Setting::given).is_none_or(is_entropy)
+    });
 
 fn is_entropy(bits: f64) -> bool {
     (0.0..=HIGHEST_GOAL).contains(&bits)
@@ -39,7 +40,7 @@ parameters! {
     }
 }
 
-impl Design for MicroArtmap {
+impl NetworkBuilder for MicroArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         let goal = self.max_entropy.unwrap_or(Setting::Given(HIGHEST_GOAL));
         batch_network(self.clone(), goal, Hyperboxes::new(space, self.alpha, 1.0), limits)
@@ -89,9 +90,10 @@ impl Refinement<'_> {
             / self.data.order.len() as f64
     }
 
-    fn measured(&self, boxes: Hyperboxes, census: Census) -> Epoch {
-        let measure = (0..census.map.len()).map(|j| self.entropy(&census.map, j, None)).sum();
-        Epoch { boxes, census, measure }
+    fn measured(&self, boxes: Hyperboxes, win_counts: WinCounts) -> Epoch {
+        let measure =
+            (0..win_counts.map.len()).map(|j| self.entropy(&win_counts.map, j, None)).sum();
+        Epoch { boxes, win_counts, measure }
     }
 
     /// Learns the waiting rows, and returns the box of each.
@@ -144,24 +146,24 @@ impl Path for Refinement<'_> {
     fn next_epoch(&mut self, monitor: &mut Monitor) -> Result<Epoch> {
         let owners = self.learn(monitor)?;
         let picks = if self.params.max_entropy.is_some() { self.winners(monitor)? } else { owners };
-        let census = Census::new(self.data, picks, self.boxes.len());
-        Ok(self.measured(self.boxes.clone(), census))
+        let win_counts = WinCounts::new(self.data, picks, self.boxes.len());
+        Ok(self.measured(self.boxes.clone(), win_counts))
     }
 
     fn pruned(&self, epoch: &Epoch, monitor: &mut Monitor) -> Result<Option<Epoch>> {
-        let (boxes, census) = prune(epoch.boxes.clone(), self.data, monitor)?;
-        Ok(Some(self.measured(boxes, census)))
+        let (boxes, win_counts) = prune(epoch.boxes.clone(), self.data, monitor)?;
+        Ok(Some(self.measured(boxes, win_counts)))
     }
 
     /// Deletes the most mixed box, whose rows are then learned again, and any that won no row.
-    fn raise(&mut self, Epoch { boxes, census, measure }: &Epoch) -> Option<Stop> {
+    fn raise(&mut self, Epoch { boxes, win_counts, measure }: &Epoch) -> Option<Stop> {
         if *measure <= self.goal {
             return Some(Stop::Goal);
         }
         let entropy = |j: usize| {
-            if census.is_divisible[j] { self.entropy(&census.map, j, None) } else { 0.0 }
+            if win_counts.is_divisible[j] { self.entropy(&win_counts.map, j, None) } else { 0.0 }
         };
-        let entropies: Vec<f64> = (0..census.map.len()).map(entropy).collect();
+        let entropies: Vec<f64> = (0..win_counts.map.len()).map(entropy).collect();
         let largest = entropies.iter().copied().fold(0.0, f64::max);
         let Some(worst) = entropies.iter().position(|&h| h > 0.0 && h >= largest - TOLERANCE)
         else {
@@ -171,14 +173,14 @@ impl Path for Refinement<'_> {
             j == worst || (self.raising == Raising::Broad && 10.0 * entropies[j] >= largest)
         };
         let baseline = |j: usize| {
-            (boxes.tightness(census.winners[j]) + self.params.vigilance_step).clamp(0.0, 1.0)
+            (boxes.tightness(win_counts.winners[j]) + self.params.vigilance_step).clamp(0.0, 1.0)
         };
-        let rows = self.data.order.iter().zip(&census.places).filter(|entry| goes(*entry.1));
+        let rows = self.data.order.iter().zip(&win_counts.places).filter(|entry| goes(*entry.1));
         self.waiting = rows.map(|(&row, &j)| (row, baseline(j))).collect();
         let staying: Vec<usize> = (0..entropies.len()).filter(|&j| !goes(j)).collect();
-        let kept: Vec<usize> = staying.iter().map(|&j| census.winners[j]).collect();
+        let kept: Vec<usize> = staying.iter().map(|&j| win_counts.winners[j]).collect();
         self.boxes = boxes.subset(&kept, kept.iter().map(|&j| boxes.vigilances()[j]).collect());
-        self.map = census.map.subset(&staying);
+        self.map = win_counts.map.subset(&staying);
         None
     }
 }

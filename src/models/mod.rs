@@ -5,7 +5,7 @@ mod batch;
 mod bayesian;
 mod bayesian_polytope;
 mod boosted;
-mod design;
+mod builder;
 mod distributed;
 mod fasart;
 mod fuzzy;
@@ -16,8 +16,8 @@ mod regressors;
 mod rounded;
 
 pub use bayesian::VolumeTest;
-pub use design::BoxOutput;
-pub(crate) use design::{Design, Needs, TargetSettings, Task};
+pub use builder::BoxOutput;
+pub(crate) use builder::{EncoderNeeds, NetworkBuilder, TargetSettings, TaskKind};
 pub use fuzzy::BoxReadout;
 
 use serde::{Deserialize, Serialize};
@@ -49,7 +49,7 @@ macro_rules! algorithms {
                 match self { $(Self::$name(_) => $kind,)+ }
             }
 
-            pub(crate) fn design(&self) -> &dyn Design {
+            pub(crate) fn builder(&self) -> &dyn NetworkBuilder {
                 match self { $(Self::$name(params) => params,)+ }
             }
 
@@ -104,7 +104,7 @@ struct Described {
 
 impl From<Algorithm> for Described {
     fn from(algorithm: Algorithm) -> Self {
-        Self { kind: algorithm.kind().to_owned(), params: algorithm.design().to_fields() }
+        Self { kind: algorithm.kind().to_owned(), params: algorithm.builder().to_fields() }
     }
 }
 

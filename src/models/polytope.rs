@@ -1,10 +1,11 @@
 //! Polytope ARTMAP (Amorim, Fernández Delgado and Barro, 2007), reconstructed from the account
 //! of Liao and Wu.
 
-use super::design::{Built, Design, Limits, Needs};
+use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
-    Admit, Answers, Desk, Network, Online, Probe, TrainingSet, Witness, fit_by_epochs,
+    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
+    fit_by_epochs,
 };
 use crate::art::readout::{FAMILIAR_ROWS, RIVALS, familiarity, grade};
 use crate::data::rows::Rows;
@@ -13,13 +14,14 @@ use crate::geometry::simplex::{Growth, Mesh, Neighbour, Policy};
 use crate::geometry::space::{Change, Space};
 use crate::geometry::{Offsets, Query, layer::Layer};
 use crate::limits::MAX_SIMPLEX_DIM;
-use crate::params::{parameters, rules::Rule};
+use crate::params::{constraints::Constraint, parameters};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 
-pub(super) const GROWTH: Rule<Growth> = Rule::any(r#"one of ["single", "distributed"]"#);
-pub(super) const SIMPLEX_DIM: Rule<usize> =
-    Rule::new("an integer from 0 to 12", |&dim| dim <= MAX_SIMPLEX_DIM);
+pub(super) const GROWTH: Constraint<Growth> =
+    Constraint::any(r#"one of ["single", "distributed"]"#);
+pub(super) const SIMPLEX_DIM: Constraint<usize> =
+    Constraint::new("an integer from 0 to 12", |&dim| dim <= MAX_SIMPLEX_DIM);
 
 parameters! {
     /// Polytope ARTMAP: simplexes between training points. Those of different classes never overlap.
@@ -30,7 +32,7 @@ parameters! {
     }
 }
 
-impl Design for PolytopeArtmap {
+impl NetworkBuilder for PolytopeArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
         Ok(Box::new(Polytope {
             diagonal: space.diagonal(),
@@ -42,8 +44,8 @@ impl Design for PolytopeArtmap {
         }))
     }
 
-    fn needs(&self) -> Needs {
-        Needs { squares: true, ..Needs::default() }
+    fn needs(&self) -> EncoderNeeds {
+        EncoderNeeds { squares: true, ..EncoderNeeds::default() }
     }
 }
 
@@ -86,15 +88,15 @@ impl Answers for Polytope {
         winner.map_or(0, |winner| winner.class)
     }
 
-    fn predict(&self, rows: Rows, _desk: &mut Desk, classes: &mut [usize]) {
+    fn predict(&self, rows: Rows, _desk: &mut Workspace, classes: &mut [usize]) {
         rows.iter().zip(classes).for_each(|(x, class)| *class = self.winner(x).class);
     }
 
     /// Abstains farther from every category than the nearby points are from one another.
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
-        let is_near = -self.published_score(probe.unclipped, desk.query())
-            <= self.mesh.spacing_near(probe.unclipped);
-        is_near.then(|| self.winner(probe.clipped).class)
+    fn recognise(&self, row: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
+        let is_near = -self.published_score(row.unclipped, workspace.query())
+            <= self.mesh.spacing_near(row.unclipped);
+        is_near.then(|| self.winner(row.clipped).class)
     }
 
     fn strongest(&self, x: &[f64], _query: &mut Query, admit: Admit) -> Option<usize> {
@@ -126,7 +128,7 @@ impl Online for Polytope {
         self.mesh.forget(is_forgotten);
     }
 
-    fn shed(&mut self) -> Dropped {
+    fn enforce_limits(&mut self) -> Dropped {
         self.mesh.thin_out(self.max_categories);
         self.mesh.trim(self.max_categories, self.max_categories);
         Dropped::new()
@@ -168,10 +170,10 @@ impl Network for Polytope {
     fn fit(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
-        fit_by_epochs(self, data, 1, witness, monitor, |_| {})
+        fit_by_epochs(self, data, 1, observer, monitor, |_| {})
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

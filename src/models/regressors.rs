@@ -1,15 +1,21 @@
 //! The two-module ARTMAPs, in which a second Fuzzy ART clusters the targets.
 
-use super::design::{BoxOutput, Built, Design, Limits, TRACKING, TargetSettings, Task};
-use crate::art::{artmap::Artmap, categories::Rules, readout::Vote, search::MatchTracking};
+use super::builder::{
+    BoxOutput, Built, Limits, NetworkBuilder, TRACKING, TargetSettings, TaskKind,
+};
+use crate::art::{
+    artmap::Artmap, categories::SearchSettings, readout::Vote, search::MatchTracking,
+};
 use crate::geometry::{hyperbox::Hyperboxes, space::Space};
+use crate::params::constraints::{
+    COUNT, Constraint, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, UNIT,
+};
 use crate::params::parameters;
-use crate::params::rules::{COUNT, FRACTION, LIMIT, NON_NEGATIVE, POSITIVE, Rule, UNIT};
 
-const OUTPUT: Rule<BoxOutput> = Rule::any(r#"one of ["auto", "mean", "center"]"#);
+const OUTPUT: Constraint<BoxOutput> = Constraint::any(r#"one of ["auto", "mean", "center"]"#);
 
-fn regression(alpha: f64, vigilance: f64, box_output: BoxOutput) -> Task {
-    Task::Regression(TargetSettings { alpha, vigilance, box_output, gradient_rate: 0.0 })
+fn regression(alpha: f64, vigilance: f64, box_output: BoxOutput) -> TaskKind {
+    TaskKind::Regression(TargetSettings { alpha, vigilance, box_output, gradient_rate: 0.0 })
 }
 
 parameters! {
@@ -30,15 +36,15 @@ parameters! {
     }
 }
 
-impl Design for FuzzyArtmapRegressor {
+impl NetworkBuilder for FuzzyArtmapRegressor {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits)
+        let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
+        Ok(Box::new(Artmap::new(boxes, search, Vote::plain(self.n_active, self.contrast))))
     }
 
-    fn task(&self) -> Task {
+    fn task(&self) -> TaskKind {
         regression(self.alpha, self.target_vigilance, self.box_output)
     }
 }
@@ -56,14 +62,14 @@ parameters! {
     }
 }
 
-impl Design for ProbartRegressor {
+impl NetworkBuilder for ProbartRegressor {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits);
+        let search = SearchSettings::unsupervised(self.vigilance, limits);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, rules, Vote::plain(self.n_active, self.contrast))))
+        Ok(Box::new(Artmap::new(boxes, search, Vote::plain(self.n_active, self.contrast))))
     }
 
-    fn task(&self) -> Task {
+    fn task(&self) -> TaskKind {
         regression(self.alpha, self.target_vigilance, self.box_output)
     }
 }

@@ -1,10 +1,12 @@
 //! Hypersphere and Ellipsoid ARTMAP (Anagnostopoulos and Georgiopoulos, 2000 and 2001): Fuzzy
 //! ARTMAP's search on other shapes.
 
-use super::design::{Built, Design, Limits, Needs, TRACKING};
-use crate::art::{artmap::Artmap, categories::Rules, readout::Winner, search::MatchTracking};
+use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder, TRACKING};
+use crate::art::{
+    artmap::Artmap, categories::SearchSettings, readout::Winner, search::MatchTracking,
+};
 use crate::geometry::{ball::BallSettings, ellipsoid::Ellipsoids, space::Space, sphere::Spheres};
-use crate::params::rules::{AUTO_OR_POSITIVE, COUNT, FRACTION, POSITIVE, UNIT};
+use crate::params::constraints::{AUTO_OR_POSITIVE, COUNT, FRACTION, POSITIVE, UNIT};
 use crate::params::{Setting, parameters};
 
 parameters! {
@@ -21,18 +23,18 @@ parameters! {
     }
 }
 
-impl Design for HypersphereArtmap {
+impl NetworkBuilder for HypersphereArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits)
+        let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let max_radius = self.max_radius.given().unwrap_or(space.diagonal() / 2.0);
         let settings =
             BallSettings { alpha: self.alpha, learning_rate: self.learning_rate, max_radius };
-        Ok(Box::new(Artmap::new(Spheres::new(space.dim, settings), rules, Winner)))
+        Ok(Box::new(Artmap::new(Spheres::new(space.dim, settings), search, Winner)))
     }
 
-    fn needs(&self) -> Needs {
-        Needs { true_scale: true, squares: true, ..Needs::default() }
+    fn needs(&self) -> EncoderNeeds {
+        EncoderNeeds { true_scale: true, squares: true, ..EncoderNeeds::default() }
     }
 }
 
@@ -52,17 +54,17 @@ parameters! {
     }
 }
 
-impl Design for EllipsoidArtmap {
+impl NetworkBuilder for EllipsoidArtmap {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let rules = Rules::unsupervised(self.vigilance, limits)
+        let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let Self { alpha, learning_rate, axis_ratio, .. } = *self;
         let max_radius = self.max_radius.given().unwrap_or(space.diagonal() / (2.0 * axis_ratio));
         let settings = BallSettings { alpha, learning_rate, max_radius };
-        Ok(Box::new(Artmap::new(Ellipsoids::new(space.dim, settings, axis_ratio), rules, Winner)))
+        Ok(Box::new(Artmap::new(Ellipsoids::new(space.dim, settings, axis_ratio), search, Winner)))
     }
 
-    fn needs(&self) -> Needs {
-        Needs { true_scale: true, squares: true, ..Needs::default() }
+    fn needs(&self) -> EncoderNeeds {
+        EncoderNeeds { true_scale: true, squares: true, ..EncoderNeeds::default() }
     }
 }

@@ -2,7 +2,7 @@
 //! never change.
 
 /// A random-looking number that depends only on its arguments (the SplitMix64 finaliser).
-pub(crate) fn scramble(seed: u64, index: u64) -> u64 {
+pub(crate) fn splitmix64(seed: u64, index: u64) -> u64 {
     let mut z = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -12,7 +12,7 @@ pub(crate) fn scramble(seed: u64, index: u64) -> u64 {
 /// Fisher and Yates's shuffle.
 pub(crate) fn shuffle<T>(items: &mut [T], seed: u64) {
     for i in 1..items.len() {
-        items.swap(i, (scramble(seed, i as u64) % (i as u64 + 1)) as usize);
+        items.swap(i, (splitmix64(seed, i as u64) % (i as u64 + 1)) as usize);
     }
 }
 
@@ -26,7 +26,7 @@ pub(crate) fn draw(len: usize, count: usize, seed: u64) -> Vec<usize> {
 
 /// A number in (0, 1].
 pub(crate) fn uniform(seed: u64, index: u64) -> f64 {
-    ((scramble(seed, index) >> 11) + 1) as f64 / (1u64 << 53) as f64
+    ((splitmix64(seed, index) >> 11) + 1) as f64 / (1u64 << 53) as f64
 }
 
 /// A draw from the gamma distribution whose shape is half of `halves`.

@@ -1,8 +1,8 @@
-//! How a struct of parameters is declared: each field with its default, its rule, and whether
+//! How a struct of parameters is declared: each field with its default, its constraint, and whether
 //! it may change on a stream.
 
+pub(crate) mod constraints;
 pub(crate) mod options;
-pub(crate) mod rules;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -65,13 +65,13 @@ pub(crate) fn refuse_rest(kind: &str, fields: &Fields) -> Result<()> {
     }
 }
 
-/// Declares a struct of parameters. A field is `fixed name: Type = default, RULE;`, with
+/// Declares a struct of parameters. A field is `fixed name: Type = default, CONSTRAINT;`, with
 /// `adjustable` in place of `fixed` if the learned categories keep their meaning when it changes.
 macro_rules! parameters {
     (
         $(#[$struct_doc:meta])*
         pub struct $name:ident {
-            $($(#[$doc:meta])* $change:ident $field:ident: $type:ty = $default:expr, $rule:expr;)+
+            $($(#[$doc:meta])* $change:ident $field:ident: $type:ty = $default:expr, $constraint:expr;)+
         }
     ) => {
         $(#[$struct_doc])*
@@ -92,7 +92,7 @@ macro_rules! parameters {
 
         impl $crate::params::Parameters for $name {
             fn updated(self, fields: &mut $crate::params::Fields) -> $crate::error::Result<Self> {
-                Ok(Self { $($field: $rule.take(stringify!($field), fields, self.$field)?,)+ })
+                Ok(Self { $($field: $constraint.take(stringify!($field), fields, self.$field)?,)+ })
             }
 
             fn to_fields(&self) -> $crate::params::Fields {
@@ -100,7 +100,7 @@ macro_rules! parameters {
             }
 
             fn check(&self) -> $crate::error::Result<()> {
-                $($rule.check(stringify!($field), &self.$field)?;)+
+                $($constraint.check(stringify!($field), &self.$field)?;)+
                 Ok(())
             }
 

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::constraints::{Constraint, FLAG, LIMIT};
 use super::parameters;
-use super::rules::{FLAG, LIMIT, Rule};
 use crate::data::labels::Label;
 
 parameters! {
     /// The parameters that every model has. An ensemble has them once, for all its voters.
     pub struct Options {
         /// How each feature is scaled.
-        fixed bounds: Bounds = Bounds::Auto, Rule::any(BOUNDS);
+        fixed bounds: Bounds = Bounds::Auto, Constraint::any(BOUNDS);
         /// How much each feature counts in a distance.
         fixed feature_weights: FeatureWeights = FeatureWeights::Auto, WEIGHTS;
         /// Which columns hold levels.
@@ -36,14 +36,17 @@ parameters! {
 }
 
 pub(crate) const BOUNDS: &str = "\"auto\", \"minmax\" or (low, high) with low <= high, each a finite number or one for each feature";
-const JOBS: Rule<Option<i32>> = Rule::new("None or an integer other than 0", |&n| n != Some(0));
-const RATE: Rule<Option<f64>> = Rule::new("None or a number above 0 and below 1", |rate| {
-    rate.is_none_or(|rate| 0.0 < rate && rate < 1.0)
-});
-const SEED: Rule<Seed> = Rule::any("None, an integer from 0 to 2**32 - 1 or a RandomState");
-const CATEGORICAL: Rule<Categorical> =
-    Rule::any("\"auto\" or a list of names or places of columns");
-const WEIGHTS: Rule<FeatureWeights> = Rule::new(
+const JOBS: Constraint<Option<i32>> =
+    Constraint::new("None or an integer other than 0", |&n| n != Some(0));
+const RATE: Constraint<Option<f64>> =
+    Constraint::new("None or a number above 0 and below 1", |rate| {
+        rate.is_none_or(|rate| 0.0 < rate && rate < 1.0)
+    });
+const SEED: Constraint<Seed> =
+    Constraint::any("None, an integer from 0 to 2**32 - 1 or a RandomState");
+const CATEGORICAL: Constraint<Categorical> =
+    Constraint::any("\"auto\" or a list of names or places of columns");
+const WEIGHTS: Constraint<FeatureWeights> = Constraint::new(
     "\"auto\", \"learned\", \"equal\", or numbers from 0 to 1e30 in a list or by name",
     |weights| match weights {
         FeatureWeights::Each(weights) => weights.iter().all(is_weight),
@@ -51,15 +54,15 @@ const WEIGHTS: Rule<FeatureWeights> = Rule::new(
         _ => true,
     },
 );
-const CLASS_WEIGHT: Rule<Option<ClassWeight>> =
-    Rule::new("None, \"balanced\" or a mapping from labels to numbers from 0 to 1e30", |weights| {
-        match weights {
-            Some(ClassWeight::Given { items }) => {
-                items.iter().all(|item| item.0.is_valid() && is_weight(&item.1))
-            }
-            _ => true,
+const CLASS_WEIGHT: Constraint<Option<ClassWeight>> = Constraint::new(
+    "None, \"balanced\" or a mapping from labels to numbers from 0 to 1e30",
+    |weights| match weights {
+        Some(ClassWeight::Given { items }) => {
+            items.iter().all(|item| item.0.is_valid() && is_weight(&item.1))
         }
-    });
+        _ => true,
+    },
+);
 
 fn is_weight(weight: &f64) -> bool {
     (0.0..=1e30).contains(weight)

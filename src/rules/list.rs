@@ -2,7 +2,7 @@
 //! threshold is exactly the one that it uses.
 
 use super::{Condition, Examples, Test};
-use crate::art::network::{Admit, Answers, Desk, Probe};
+use crate::art::network::{Admit, Answers, NoveltyInput, Workspace};
 use crate::encode::Encoder;
 use crate::error::Result;
 use crate::geometry::Query;
@@ -106,9 +106,9 @@ impl Answers for RuleList {
     }
 
     /// Abstains where only the default holds.
-    fn recognise(&self, probe: Probe, desk: &mut Desk) -> Option<usize> {
+    fn recognise(&self, probe: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
         let rule = self.first(probe.clipped);
-        (rule + 1 < self.rules.len()).then(|| self.shares(rule, &mut desk.evidence))
+        (rule + 1 < self.rules.len()).then(|| self.shares(rule, &mut workspace.evidence))
     }
 
     fn strongest(&self, row: &[f64], _query: &mut Query, _admit: Admit) -> Option<usize> {

@@ -14,12 +14,12 @@ use crate::data::{labels::Label, rows::Rows};
 use crate::encode::Vocabulary;
 use crate::error::Result;
 use crate::models::{Algorithm, FuzzyArtmap};
-use crate::params::{parameters, rules};
+use crate::params::{constraints, parameters};
 use crate::support::monitor::Monitor;
 use grid::Grid;
 
-const SHORT: rules::Rule<usize> =
-    rules::Rule::new("an integer from 1 to 100", |n| (1..=100).contains(n));
+const SHORT: constraints::Constraint<usize> =
+    constraints::Constraint::new("an integer from 1 to 100", |n| (1..=100).contains(n));
 
 parameters! {
     /// An ordered list of short rules, of which the first that holds answers. It is a batch method.

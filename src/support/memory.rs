@@ -25,12 +25,12 @@ pub(crate) fn check_free(bytes: usize) -> Result<()> {
         return Ok(());
     }
     // The optimiser would remove an allocation that nothing looks at.
-    reserved::<u8>(bytes).map(|room| drop(std::hint::black_box(room)))
+    reserved::<u8>(bytes).map(|buffer| drop(std::hint::black_box(buffer)))
 }
 
 /// Lends `work` so many zeros, from the stack if they are few.
 #[inline(always)]
-pub(crate) fn with_room<T>(len: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
+pub(crate) fn with_buffer<T>(len: usize, work: impl FnOnce(&mut [f64]) -> T) -> T {
     let (mut few, mut many) = ([0.0; 48], Vec::new());
     work(few.get_mut(..len).unwrap_or_else(|| {
         many.resize(len, 0.0);

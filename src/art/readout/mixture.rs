@@ -3,7 +3,7 @@
 use super::Readout;
 use crate::art::categories::Categories;
 use crate::art::map_field::MapField;
-use crate::art::network::{Desk, Probe};
+use crate::art::network::{NoveltyInput, Workspace};
 use crate::data::rows::Rows;
 use crate::geometry::gaussian::Gaussians;
 use crate::geometry::{Candidate, Query, TOGETHER};
@@ -86,7 +86,7 @@ fn class_by_scan(categories: &Categories<Gaussians>, query: &Query, evidence: &m
         .unwrap_or_else(|| sum_by_class(categories, query, NEGLIGIBLE, evidence))
 }
 
-/// The same without scoring every category, where the model has groups and they settle it.
+/// The same without scoring every category, where the model has groups and they decide it.
 fn class_by_groups(
     categories: &Categories<Gaussians>,
     x: &[f64],
@@ -112,10 +112,10 @@ impl Readout<Gaussians> for Mixture {
         &self,
         categories: &Categories<Gaussians>,
         rows: Rows,
-        desk: &mut Desk,
+        workspace: &mut Workspace,
         classes: &mut [usize],
     ) {
-        let (gaussians, Desk { queries, evidence }) = (&categories.geometry, desk);
+        let (gaussians, Workspace { queries, evidence }) = (&categories.geometry, workspace);
         if gaussians.groups().is_some() {
             for (x, class) in rows.iter().zip(classes) {
                 *class = class_by_groups(categories, x, evidence).unwrap_or_else(|| {
@@ -151,11 +151,11 @@ impl Readout<Gaussians> for Mixture {
     fn recognise(
         &self,
         categories: &Categories<Gaussians>,
-        probe: Probe,
-        desk: &mut Desk,
+        row: NoveltyInput,
+        workspace: &mut Workspace,
     ) -> Option<usize> {
-        let (floor, mut is_reached, query) = (-self.reach / 2.0, false, desk.query());
-        categories.geometry.present_smoothed(probe.unclipped, query);
+        let (floor, mut is_reached, query) = (-self.reach / 2.0, false, workspace.query());
+        categories.geometry.present_smoothed(row.unclipped, query);
         categories.geometry.scan_smoothed(query, floor, &mut |candidate| {
             is_reached |= candidate.matched >= floor;
             if is_reached { f64::INFINITY } else { f64::NEG_INFINITY }
@@ -164,8 +164,8 @@ impl Readout<Gaussians> for Mixture {
             let mut class = [0];
             self.predict(
                 categories,
-                Rows::of(probe.clipped, probe.clipped.len()),
-                desk,
+                Rows::of(row.clipped, row.clipped.len()),
+                workspace,
                 &mut class,
             );
             class[0]

@@ -12,8 +12,8 @@ use std::iter::repeat_n;
 
 use super::categories::{Categories, Learned};
 use super::map_field::Shares;
-use super::network::{Desk, Probe};
-use super::search::{Leader, Members, leader, leaders};
+use super::network::{NoveltyInput, Workspace};
+use super::search::{Identical, Ranked, best_ranked, top_ranked};
 use crate::data::rows::Rows;
 use crate::geometry::{Geometry, Query};
 use crate::numeric::{argmax, normalise};
@@ -41,23 +41,23 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     /// See [`Online::nudge`](super::network::Online::nudge).
     fn nudge(_geometry: &mut G, _category: usize, _x: &[f64], _step: f64) {}
 
-    /// Whether the answer is the sum of the ballots, and not the winner's class.
-    const SUMS_BALLOTS: bool = false;
+    /// Whether the answer is the sum of the votes, and not the winner's class.
+    const SUMS_VOTES: bool = false;
 
     /// The categories that vote on the presented row, each with its weight.
-    fn ballots(&self, categories: &Categories<G>, query: &Query) -> Vec<(Members, f64)> {
-        vec![(categories.winner(query).members, 1.0)]
+    fn votes(&self, categories: &Categories<G>, query: &Query) -> Vec<(Identical, f64)> {
+        vec![(categories.winner(query).identical, 1.0)]
     }
 
     fn predict(
         &self,
         categories: &Categories<G>,
         rows: Rows,
-        desk: &mut Desk,
+        workspace: &mut Workspace,
         classes: &mut [usize],
     ) {
-        let Desk { queries, evidence } = desk;
-        if Self::SUMS_BALLOTS {
+        let Workspace { queries, evidence } = workspace;
+        if Self::SUMS_VOTES {
             for (x, class) in rows.iter().zip(classes) {
                 *class = self.probabilities(categories, x, &mut queries[0], evidence);
             }
@@ -69,7 +69,7 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         {
             categories.geometry.present_all(rows, &mut queries[..classes.len()]);
             for (class, query) in classes.iter_mut().zip(&*queries) {
-                *class = categories.map.pooled_label(&categories.winner(query).members);
+                *class = categories.map.pooled_label(&categories.winner(query).identical);
             }
         }
     }
@@ -83,43 +83,49 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     ) -> usize {
         let Categories { geometry, map, .. } = categories;
         geometry.present(x, query);
-        if Self::SUMS_BALLOTS {
+        if Self::SUMS_VOTES {
             tally(self, categories, query, evidence);
             normalise(evidence);
             return argmax(evidence);
         }
-        let leaders = leaders(geometry, query, RIVALS);
-        let rivals =
-            leaders.iter().map(|leader| (1.0 - leader.choice, map.pooled_shares(&leader.members)));
+        let top_ranked = top_ranked(geometry, query, RIVALS);
+        let rivals = top_ranked.iter().map(|best_ranked| {
+            (1.0 - best_ranked.choice, map.pooled_shares(&best_ranked.identical))
+        });
         grade(rivals, evidence);
-        leaders.first().map_or(map.label(0), |winner| map.pooled_label(&winner.members))
+        top_ranked.first().map_or(map.label(0), |winner| map.pooled_label(&winner.identical))
     }
 
     fn recognise(
         &self,
         categories: &Categories<G>,
-        probe: Probe,
-        desk: &mut Desk,
+        row: NoveltyInput,
+        workspace: &mut Workspace,
     ) -> Option<usize> {
-        categories.geometry.present(probe.unclipped, desk.query());
-        let passing = categories.passing(desk.query())?;
-        Some(if Self::SUMS_BALLOTS {
-            self.probabilities(categories, probe.clipped, &mut desk.queries[0], &mut desk.evidence)
+        categories.geometry.present(row.unclipped, workspace.query());
+        let passing = categories.passing(workspace.query())?;
+        Some(if Self::SUMS_VOTES {
+            self.probabilities(
+                categories,
+                row.clipped,
+                &mut workspace.queries[0],
+                &mut workspace.evidence,
+            )
         } else {
-            categories.map.pooled_label(&passing.members)
+            categories.map.pooled_label(&passing.identical)
         })
     }
 
     /// The presented row's [`familiarity`].
     fn familiarity(Categories { geometry, map, .. }: &Categories<G>, query: &Query) -> f64 {
-        let rate = |Leader { members, choice, .. }: &Leader| {
-            let rows = members.iter().map(|&category| map.support(category)).sum();
-            (geometry.closeness(members[0], *choice, query), rows)
+        let rate = |Ranked { identical, choice, .. }: &Ranked| {
+            let rows = identical.iter().map(|&category| map.support(category)).sum();
+            (geometry.closeness(identical[0], *choice, query), rows)
         };
         // Most winners have enough rows by themselves.
-        match leader(geometry, query, f64::NEG_INFINITY, |_| true).as_ref().map(rate) {
+        match best_ranked(geometry, query, f64::NEG_INFINITY, |_| true).as_ref().map(rate) {
             Some(winner) if winner.1 >= FAMILIAR_ROWS as u64 => familiarity([winner].into_iter()),
-            _ => familiarity(leaders(geometry, query, FAMILIAR_ROWS).iter().map(rate)),
+            _ => familiarity(top_ranked(geometry, query, FAMILIAR_ROWS).iter().map(rate)),
         }
     }
 
@@ -148,7 +154,7 @@ pub(crate) fn familiarity(nearest: impl Iterator<Item = (f64, u64)>) -> f64 {
     f64::max(total / count, -1e100)
 }
 
-/// Sums the presented row's ballots by class.
+/// Sums the presented row's votes by class.
 fn tally<G: Geometry>(
     readout: &impl Readout<G>,
     categories: &Categories<G>,
@@ -156,11 +162,11 @@ fn tally<G: Geometry>(
     evidence: &mut [f64],
 ) {
     evidence.fill(0.0);
-    for (members, weight) in readout.ballots(categories, query) {
+    for (identical, weight) in readout.votes(categories, query) {
         let add = |(class, share): (usize, f64)| evidence[class] += weight * share;
-        match members[..] {
+        match identical[..] {
             [only] => categories.map.shares(only).for_each(add),
-            _ => categories.map.pooled_shares(&members).into_iter().for_each(add),
+            _ => categories.map.pooled_shares(&identical).into_iter().for_each(add),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Readout, tally};
 use crate::art::categories::Categories;
-use crate::art::network::{Desk, Probe};
-use crate::art::search::{Leader, Members, leaders};
+use crate::art::network::{NoveltyInput, Workspace};
+use crate::art::search::{Identical, Ranked, top_ranked};
 use crate::geometry::{Query, hyperbox::Hyperboxes};
 use crate::numeric::{argmax, normalise};
 
@@ -32,19 +32,19 @@ pub(crate) fn enhance(value: f64, largest: f64, exponent: f64) -> f64 {
 }
 
 impl Readout<Hyperboxes> for Vote {
-    const SUMS_BALLOTS: bool = true;
+    const SUMS_VOTES: bool = true;
 
     /// In a weighted space a far row's choice can be negative.
-    fn ballots(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Members, f64)> {
-        let voters = leaders(&categories.geometry, query, self.n_active);
+    fn votes(&self, categories: &Categories<Hyperboxes>, query: &Query) -> Vec<(Identical, f64)> {
+        let voters = top_ranked(&categories.geometry, query, self.n_active);
         let best = voters.first().map_or(0.0, |first| first.choice);
-        let weigh = |voter: Leader| {
+        let weigh = |voter: Ranked| {
             let weight = if best < 0.0 {
                 f64::from(voter.choice == best)
             } else {
                 enhance(voter.choice.max(0.0), best, self.contrast)
             };
-            (voter.members, weight)
+            (voter.identical, weight)
         };
         voters.into_iter().map(weigh).collect()
     }
@@ -70,13 +70,13 @@ impl Readout<Hyperboxes> for Vote {
     fn recognise(
         &self,
         categories: &Categories<Hyperboxes>,
-        probe: Probe,
-        desk: &mut Desk,
+        row: NoveltyInput,
+        workspace: &mut Workspace,
     ) -> Option<usize> {
-        let Desk { queries: [query, ..], evidence } = desk;
-        Self::present(&categories.geometry, probe.unclipped, query);
+        let Workspace { queries: [query, ..], evidence } = workspace;
+        Self::present(&categories.geometry, row.unclipped, query);
         categories.passing(query)?;
-        let class = self.probabilities(categories, probe.clipped, query, evidence);
+        let class = self.probabilities(categories, row.clipped, query, evidence);
         let is_decisive =
             |other| other == class || evidence[class] >= self.decision_criterion * evidence[other];
         (0..evidence.len()).all(is_decisive).then_some(class)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::space::Motion;
+use crate::geometry::space::AxisMap;
 use crate::numeric::cholesky::{self, row_start};
 use crate::numeric::log_product;
 
@@ -81,10 +81,10 @@ impl Form {
         }
     }
 
-    pub(super) fn follow(self, factor: &mut [f64], mean: &[f64], motion: &dyn Motion) {
+    pub(super) fn follow(self, factor: &mut [f64], mean: &[f64], axis_map: &dyn AxisMap) {
         for (i, at) in self.diagonal(mean.len()).enumerate() {
-            let stretch = if motion.is_affine() {
-                motion.stretch(i, mean[i])
+            let stretch = if axis_map.is_affine() {
+                axis_map.stretch(i, mean[i])
             } else {
                 // On a bent axis, a wide category must not go by the slope at its centre alone.
                 let variance = match self {
@@ -92,7 +92,7 @@ impl Form {
                     Form::Full => factor[at - i..=at].iter().map(|entry| entry * entry).sum(),
                 };
                 let reach = variance.sqrt().max(1e-6);
-                let [low, high] = [-reach, reach].map(|step| motion.position(i, mean[i] + step));
+                let [low, high] = [-reach, reach].map(|step| axis_map.position(i, mean[i] + step));
                 ((high - low) / (2.0 * reach)).max(1e-3)
             };
             match self {

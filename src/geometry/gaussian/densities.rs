@@ -16,7 +16,7 @@ use super::covariance::Form;
 use super::groups::{outline, peak_and_least_q};
 use crate::geometry::Query;
 use crate::geometry::scores::{Scores, TileScores};
-use crate::geometry::shelf::{Key, Shape, Shelf};
+use crate::geometry::tile_index::{Key, Shape, TileIndex};
 use crate::numeric::simd::{Block, LANES, Wide, level};
 use crate::numeric::tiles::Tiles;
 use crate::numeric::{self, cholesky, dot, plain::log_from_one};
@@ -88,7 +88,7 @@ impl Shape for Density {
     }
 }
 
-impl Shelf<Density> {
+impl TileIndex<Density> {
     pub fn put_gaussian(
         &mut self,
         slot: usize,

@@ -1,7 +1,7 @@
 //! Sums a large diagonal mixture in few dimensions, bounding whole groups of small terms.
 
 use super::covariance::Form;
-use crate::geometry::shelf::Key;
+use crate::geometry::tile_index::Key;
 use crate::numeric::put_row;
 use crate::numeric::tree::{Tree, gaps};
 

@@ -10,8 +10,8 @@ pub(crate) use groups::Groups;
 use std::collections::BTreeSet;
 
 use super::layer::{Layer, Quantity};
-use super::shelf::Shelf;
 use super::space::{Change, Space};
+use super::tile_index::TileIndex;
 use super::{Candidate, Geometry, Offsets, Query, Visitor};
 use crate::error::Result;
 use crate::numeric::{are_close, log_product, put, put_row, swap_remove_row, widened};
@@ -67,8 +67,8 @@ pub(crate) struct Gaussians {
     means: Vec<f64>,
     factors: Vec<f64>,
     summaries: Vec<Summary>,
-    densities: Shelf<Density>,
-    smoothed: Shelf<Density>,
+    densities: TileIndex<Density>,
+    smoothed: TileIndex<Density>,
     /// The smoothed Gaussians again, once there are enough of them.
     groups: Option<Groups>,
     /// Categories that those two have yet to catch up with.
@@ -90,11 +90,11 @@ impl Gaussians {
             means: Vec::new(),
             factors: Vec::new(),
             summaries: Vec::new(),
-            densities: Shelf::new(
+            densities: TileIndex::new(
                 Density { has_volumes: settings.test == MatchTest::Volume, ..density },
                 true,
             ),
-            smoothed: Shelf::new(density, false),
+            smoothed: TileIndex::new(density, false),
             groups: None,
             unsmoothed: BTreeSet::new(),
         }
@@ -137,7 +137,7 @@ impl Gaussians {
         &self.factors[category * self.factor_len()..][..self.factor_len()]
     }
 
-    /// Brings what is derived from a category up to date, or marks it for [`Geometry::settle`].
+    /// Brings what is derived from a category up to date, or marks it for [`Geometry::flush`].
     fn refresh(&mut self, category: usize) {
         let factor = self.settings.form.with_ridge(
             self.factor(category),
@@ -332,12 +332,12 @@ impl Geometry for Gaussians {
         if let (Width::OfSpread(share), Some(spread)) = (self.settings.width, change.spread) {
             self.width = share * spread;
         }
-        if let Some(motion) = change.motion {
+        if let Some(axis_map) = change.axis_map {
             let (form, factor_len) = (self.settings.form, self.factor_len());
             let factors = self.factors.chunks_exact_mut(factor_len);
             for (mean, factor) in self.means.chunks_exact_mut(self.dim).zip(factors) {
-                form.follow(factor, mean, motion);
-                motion.move_point(mean);
+                form.follow(factor, mean, axis_map);
+                axis_map.move_point(mean);
             }
         }
         if !change.added.is_empty() {
@@ -347,7 +347,7 @@ impl Geometry for Gaussians {
     }
 
     /// Smoothing a full covariance costs far more than learning a row does.
-    fn settle(&mut self, monitor: &mut Monitor) -> Result<()> {
+    fn flush(&mut self, monitor: &mut Monitor) -> Result<()> {
         let ridge = self.ridge();
         while let Some(category) = self.unsmoothed.pop_first() {
             let factor = self.settings.form.with_ridge(self.factor(category), self.dim, ridge);

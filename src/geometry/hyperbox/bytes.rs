@@ -14,9 +14,9 @@ use fearless_simd::{Simd, dispatch, prelude::*, u8x64, u16x32, u32x16};
 use smallvec::{SmallVec, smallvec};
 use std::cell::RefCell;
 
-use super::Weights;
-use super::nearest::{NEIGHBOURS, SIZE_COST, Shortlist};
-use super::race::{ABSENT, Race, Steps, WORD_LANES};
+use super::shortlist::{NEIGHBOURS, SIZE_COST, Shortlist};
+use super::top_k::{ABSENT, Steps, TopK, WORD_LANES};
+use super::{BoxScratch, BoxWeights};
 use crate::geometry::{Query, TOGETHER, Visitor};
 use crate::numeric::plain::map_in_eights;
 use crate::numeric::simd::{level, set_bits};
@@ -24,8 +24,8 @@ use crate::numeric::{first, greater, lesser};
 
 const STEPS: f64 = 255.0;
 /// Keeps a value that lies on a step from being rounded to the next one.
-const NUDGE: f64 = 1e-9;
-/// Steps allowed for each feature, to cover the nudge and the rounding of exact sums.
+const ROUNDING_MARGIN: f64 = 1e-9;
+/// Steps allowed for each feature, to cover the margin and the rounding of exact sums.
 const SLACK: f64 = 1e-3;
 const BYTE_LANES: usize = 64;
 /// Where in memory a word has its low byte, and its high one.
@@ -56,9 +56,9 @@ struct Sizes {
     size: [u16; WORD_LANES],
     gain: [u16; WORD_LANES],
     /// The largest D + size that the box's own vigilance allows.
-    room: [u16; WORD_LANES],
+    max_reach: [u16; WORD_LANES],
     /// What the size adds to its cost as a neighbour.
-    fee: [u16; WORD_LANES],
+    size_cost: [u16; WORD_LANES],
 }
 
 /// The boxes, rounded outwards to bytes.
@@ -71,11 +71,11 @@ pub(super) struct ByteBounds {
 
 /// A row in bytes, and its distance from each box.
 #[derive(Clone, Default)]
-pub(crate) struct CoarseScores {
+pub(super) struct CoarseScores {
     /// Each byte four times over, because a word broadcasts straight from memory.
     codes: Vec<u32>,
     distances: Vec<[Steps; 2]>,
-    /// Working space for a [`Race`].
+    /// Working space for a [`TopK`].
     costs: RefCell<Vec<[Steps; 2]>>,
 }
 
@@ -83,8 +83,8 @@ pub(crate) struct CoarseScores {
 #[inline(always)]
 fn round_down(value: f64) -> u8 {
     // Adding 2^52 leaves the nearest whole number in the low bits.
-    (lesser(greater(value * STEPS + (NUDGE - 0.5), 0.0), STEPS) + (1u64 << 52) as f64).to_bits()
-        as u8
+    (lesser(greater(value * STEPS + (ROUNDING_MARGIN - 0.5), 0.0), STEPS) + (1u64 << 52) as f64)
+        .to_bits() as u8
 }
 
 #[inline(always)]
@@ -93,12 +93,17 @@ fn limit_in_steps(length: f64, dim: usize) -> u16 {
 }
 
 impl ByteBounds {
-    pub fn put(&mut self, category: usize, weights: &Weights) {
+    pub fn put(&mut self, category: usize, weights: &BoxWeights) {
         let (dim, tile, lane) = (weights.dim, category / BYTE_LANES, category % BYTE_LANES);
         if tile == self.sizes.len() {
             self.edges.resize((tile + 1) * dim, Edges { lower: [u8::MAX; _], upper: [0; _] });
             self.sizes.push(
-                [Sizes { size: [ABSENT; _], gain: [0; _], room: [0; _], fee: [ABSENT; _] }; 2],
+                [Sizes {
+                    size: [ABSENT; _],
+                    gain: [0; _],
+                    max_reach: [0; _],
+                    size_cost: [ABSENT; _],
+                }; 2],
             );
         }
         let mut codes: SmallVec<[u8; 128]> = smallvec![0; 2 * dim];
@@ -116,9 +121,9 @@ impl ByteBounds {
         let size = weights.total - norm;
         let sizes = &mut self.sizes[tile][lane / WORD_LANES];
         let vigilance = weights.vigilances.get(category).copied().unwrap_or(f64::NEG_INFINITY);
-        sizes.room[lane % WORD_LANES] = limit_in_steps(weights.total * (1.0 - vigilance), dim);
+        sizes.max_reach[lane % WORD_LANES] = limit_in_steps(weights.total * (1.0 - vigilance), dim);
         sizes.size[lane % WORD_LANES] = ((size * STEPS) as u16).min(LONGEST);
-        sizes.fee[lane % WORD_LANES] = ((SIZE_COST * size * STEPS) as u16).min(LONGEST);
+        sizes.size_cost[lane % WORD_LANES] = ((SIZE_COST * size * STEPS) as u16).min(LONGEST);
         let gain = if norm < 0.0 { 0.0 } else { size / (weights.alpha + norm) };
         sizes.gain[lane % WORD_LANES] = (gain.min(1.0) * f64::from(1 << GAIN_BITS)) as u16;
     }
@@ -126,8 +131,8 @@ impl ByteBounds {
     pub fn drop_last(&mut self, category: usize, dim: usize) {
         let (tile, lane) = (category / BYTE_LANES, category % BYTE_LANES);
         let sizes = &mut self.sizes[tile][lane / WORD_LANES];
-        (sizes.size[lane % WORD_LANES], sizes.room[lane % WORD_LANES]) = (ABSENT, 0);
-        sizes.fee[lane % WORD_LANES] = ABSENT;
+        (sizes.size[lane % WORD_LANES], sizes.max_reach[lane % WORD_LANES]) = (ABSENT, 0);
+        sizes.size_cost[lane % WORD_LANES] = ABSENT;
         self.sizes.truncate(category.div_ceil(BYTE_LANES));
         self.edges.truncate(self.sizes.len() * dim);
     }
@@ -135,7 +140,7 @@ impl ByteBounds {
     /// Scores each query, whose input is set.
     #[inline(always)]
     pub fn score<S: Simd>(&self, simd: S, dim: usize, queries: &mut [Query]) {
-        for Query { input, coarse, .. } in queries.iter_mut() {
+        for Query { input, boxes: BoxScratch { coarse, .. }, .. } in queries.iter_mut() {
             let codes = first(&mut coarse.codes, dim);
             map_in_eights(&input[..dim], codes, |value| u32::from(round_down(value)) * 0x0101_0101);
             first(&mut coarse.distances, self.sizes.len());
@@ -149,7 +154,7 @@ impl ByteBounds {
         }
         for query in queries.iter_mut().filter(|_| dim > FEW_FEATURES) {
             let mut nearest = u16x32::splat(simd, ABSENT);
-            for distances in query.coarse.distances[..self.sizes.len()].as_flattened() {
+            for distances in query.boxes.coarse.distances[..self.sizes.len()].as_flattened() {
                 nearest = nearest.min(u16x32::from_slice(simd, &distances.0));
             }
             if usize::from(nearest.reduce_min()) > FAR * dim {
@@ -167,7 +172,7 @@ impl ByteBounds {
         queries: [&mut Query; ROWS],
     ) {
         let (tiles, zero) = (self.sizes.len(), u16x32::splat(simd, 0));
-        let mut rows = queries.map(|Query { coarse, .. }| {
+        let mut rows = queries.map(|Query { boxes: BoxScratch { coarse, .. }, .. }| {
             (coarse.codes[..dim].as_chunks::<N>(), &mut coarse.distances[..tiles])
         });
         for tile in 0..tiles {
@@ -189,14 +194,14 @@ impl ByteBounds {
     }
 
     /// [`Geometry::scan`](crate::geometry::Geometry::scan), scoring exactly what the costs allow.
-    pub fn sweep(&self, weights: &Weights, query: &Query, floor: f64, visit: &mut impl Visitor) {
+    pub fn sweep(&self, weights: &BoxWeights, query: &Query, floor: f64, visit: &mut impl Visitor) {
         let total = weights.total;
         let mut examine = |category: usize| {
             let cutoff = visit(weights.respond(category, &query.input));
             limit_in_steps(total - cutoff * (weights.alpha + total), weights.dim)
         };
-        let room = limit_in_steps(total * (1.0 - floor), weights.dim);
-        dispatch!(level(), simd => self.sweep_with(simd, &query.coarse, room, &mut examine));
+        let max_reach = limit_in_steps(total * (1.0 - floor), weights.dim);
+        dispatch!(level(), simd => self.sweep_with(simd, &query.boxes.coarse, max_reach, &mut examine));
     }
 
     /// The cheapest boxes go first, so that the limit soon excludes nearly all others.
@@ -205,30 +210,30 @@ impl ByteBounds {
         &self,
         simd: S,
         scores: &CoarseScores,
-        room: u16,
+        max_reach: u16,
         examine: &mut dyn FnMut(usize) -> u16,
     ) {
         let costs = &mut scores.costs.borrow_mut();
-        let mut race = Race::new(simd, first(costs, self.sizes.len()));
+        let mut top_k = TopK::new(simd, first(costs, self.sizes.len()));
         let halves = self.sizes.as_flattened().iter().zip(scores.distances.as_flattened());
         for (half, (sizes, distance)) in halves.enumerate() {
             let distance = u16x32::from_slice(simd, &distance.0);
             let gain = u16x32::from_slice(simd, &sizes.gain);
             let extra = (distance.min(u16::MAX >> GAIN_BITS) * gain) >> GAIN_BITS;
             let reach = distance.saturating_add(u16x32::from_slice(simd, &sizes.size));
-            let fits = reach.simd_le(u16x32::from_slice(simd, &sizes.room).min(room));
-            race.enter(half, fits.select(distance + extra, u16x32::splat(simd, ABSENT)));
+            let fits = reach.simd_le(u16x32::from_slice(simd, &sizes.max_reach).min(max_reach));
+            top_k.enter(half, fits.select(distance + extra, u16x32::splat(simd, ABSENT)));
         }
         let mut limit = ABSENT - 1;
-        while let Some(category) = race.take_cheapest_champion(limit) {
+        while let Some(category) = top_k.take_cheapest(limit) {
             limit = examine(category);
         }
-        if !race.may_have_more(limit) {
+        if !top_k.may_have_more(limit) {
             return;
         }
         for tile in 0..self.sizes.len() {
-            for lane in set_bits(race.within(tile, limit)) {
-                if race.cost(tile * BYTE_LANES + lane) <= limit {
+            for lane in set_bits(top_k.within(tile, limit)) {
+                if top_k.cost(tile * BYTE_LANES + lane) <= limit {
                     limit = examine(tile * BYTE_LANES + lane);
                 }
             }
@@ -245,19 +250,19 @@ impl ByteBounds {
         list: &mut Shortlist<S>,
     ) {
         let costs = &mut scores.costs.borrow_mut();
-        let mut race = Race::new(simd, first(costs, self.sizes.len()));
+        let mut top_k = TopK::new(simd, first(costs, self.sizes.len()));
         let halves = self.sizes.as_flattened().iter().zip(scores.distances.as_flattened());
         for (half, (sizes, distance)) in halves.enumerate() {
-            let fee = u16x32::from_slice(simd, &sizes.fee);
-            race.enter(half, u16x32::from_slice(simd, &distance.0).saturating_add(fee));
+            let size_cost = u16x32::from_slice(simd, &sizes.size_cost);
+            top_k.enter(half, u16x32::from_slice(simd, &distance.0).saturating_add(size_cost));
         }
-        for lane in set_bits(race.leading_lanes(NEIGHBOURS)).take(NEIGHBOURS) {
-            list.offer(race.take_champion(lane));
+        for lane in set_bits(top_k.leading_lanes(NEIGHBOURS)).take(NEIGHBOURS) {
+            list.offer(top_k.take_lane_best(lane));
         }
-        list.set_bar();
+        list.set_threshold();
         let mut limit = limit_in_steps(list.reach(), dim);
         for tile in 0..self.sizes.len() {
-            for lane in set_bits(race.within(tile, limit)) {
+            for lane in set_bits(top_k.within(tile, limit)) {
                 if list.offer_and_thin_out(tile * BYTE_LANES + lane) {
                     limit = limit_in_steps(list.reach(), dim);
                 }

@@ -6,16 +6,13 @@
 use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
-use super::{Weights, lanes};
+use super::BoxWeights;
+use super::lanes::{self, SIZE_WEIGHT};
 use crate::geometry::{Query, Visitor};
 use crate::numeric::{greater, simd::level, tree::Tree};
 
 /// Far above the rounding error of a bound, far below a difference worth pruning.
 const SLACK: f64 = 1e-12;
-
-/// Groups are split by size as well as by place, and sooner: one large box makes its whole
-/// group hard to rule out. A power of two keeps the norm exact.
-pub(super) const SIZE_WEIGHT: f64 = 4.0;
 
 pub(super) fn tree(dim: usize) -> Tree {
     Tree::tiled(2 * dim + 4, 0..2 * dim + 2)
@@ -23,14 +20,14 @@ pub(super) fn tree(dim: usize) -> Tree {
 
 /// The record of the lanes, and minus the D that its own vigilance allows.
 /// A group's minima have its bounding box, its largest norm and its longest such D.
-pub(super) fn key(category: usize, weights: &Weights) -> SmallVec<[f64; 16]> {
+pub(super) fn key(category: usize, weights: &BoxWeights) -> SmallVec<[f64; 16]> {
     let norm = weights.norms[category];
     lanes::record(category, weights).chain([weights.least_overlap(category) - norm]).collect()
 }
 
 pub(super) fn scan(
     tree: &Tree,
-    weights: &Weights,
+    weights: &BoxWeights,
     query: &Query,
     floor: f64,
     visit: &mut impl Visitor,

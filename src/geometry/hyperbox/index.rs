@@ -2,8 +2,8 @@
 
 use fearless_simd::Simd;
 
-use super::{Weights, bytes::ByteBounds, groups, lanes};
-use crate::geometry::{Query, Visitor, shelf::pays_to_group};
+use super::{BoxWeights, bytes::ByteBounds, groups, lanes};
+use crate::geometry::{Query, Visitor, tile_index::pays_to_group};
 use crate::numeric::{tiles::Tiles, tree::Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ pub(super) enum Index {
 }
 
 impl Index {
-    pub fn new(kind: Kind, weights: &Weights) -> Self {
+    pub fn new(kind: Kind, weights: &BoxWeights) -> Self {
         let mut index = match kind {
             Kind::Lanes => Index::Lanes(Tiles::new(2 * weights.dim + 3)),
             Kind::Bytes => Index::Bytes(ByteBounds::default()),
@@ -63,14 +63,14 @@ impl Index {
     }
 
     /// Call before a category's weight changes.
-    pub fn forget(&mut self, category: usize, weights: &Weights) {
+    pub fn forget(&mut self, category: usize, weights: &BoxWeights) {
         if let Index::Groups(tree) = self {
             tree.remove(category, &groups::key(category, weights));
         }
     }
 
     /// Call before the last category is dropped.
-    pub fn drop_last(&mut self, weights: &Weights) {
+    pub fn drop_last(&mut self, weights: &BoxWeights) {
         let last = weights.norms.len() - 1;
         match self {
             Index::Lanes(tiles) => tiles.truncate(last),
@@ -80,7 +80,7 @@ impl Index {
     }
 
     /// Call after a category's weight has changed.
-    pub fn note(&mut self, category: usize, weights: &Weights) {
+    pub fn note(&mut self, category: usize, weights: &BoxWeights) {
         match self {
             Index::Lanes(tiles) => tiles.put(category, lanes::record(category, weights)),
             Index::Bytes(bounds) => bounds.put(category, weights),
@@ -89,7 +89,7 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn present<S: Simd>(&self, simd: S, weights: &Weights, queries: &mut [Query]) {
+    pub fn present<S: Simd>(&self, simd: S, weights: &BoxWeights, queries: &mut [Query]) {
         match self {
             Index::Lanes(tiles) => {
                 for query in queries {
@@ -102,7 +102,7 @@ impl Index {
     }
 
     #[inline]
-    pub fn scan(&self, weights: &Weights, query: &Query, floor: f64, visit: &mut impl Visitor) {
+    pub fn scan(&self, weights: &BoxWeights, query: &Query, floor: f64, visit: &mut impl Visitor) {
         match self {
             Index::Lanes(_) => {
                 lanes::scan(&query.scores, weights, floor, f64::NEG_INFINITY, |lane| lane, visit);

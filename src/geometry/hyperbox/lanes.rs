@@ -10,14 +10,18 @@
 
 use fearless_simd::Simd;
 
-use super::{Weights, groups::SIZE_WEIGHT};
+use super::BoxWeights;
 use crate::geometry::scores::Scores;
 use crate::geometry::{Candidate, Visitor};
 use crate::numeric::simd::Wide;
 use crate::numeric::tiles::Tiles;
 
+/// Groups are split by size as well as by place, and sooner: one large box makes its whole
+/// group hard to rule out. A power of two keeps the norm exact.
+pub(super) const SIZE_WEIGHT: f64 = 4.0;
+
 /// A box's fields: w, 1 / (α + |w|), a multiple of −|w| for the groups, and its least overlap.
-pub(super) fn record(category: usize, weights: &Weights) -> impl Iterator<Item = f64> {
+pub(super) fn record(category: usize, weights: &BoxWeights) -> impl Iterator<Item = f64> {
     weights.get(category).iter().copied().chain([
         1.0 / weights.denominator(category),
         -SIZE_WEIGHT * weights.norms[category],
@@ -30,7 +34,7 @@ pub(super) fn score<S: Simd>(
     simd: S,
     tiles: &Tiles,
     input: &[f64],
-    weights: &Weights,
+    weights: &BoxWeights,
     scores: &mut Scores,
 ) {
     // Told the length, the compiler unrolls the loop and keeps a plane's row in registers.
@@ -41,7 +45,13 @@ pub(super) fn score<S: Simd>(
 }
 
 #[inline(always)]
-fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], weights: &Weights, scores: &mut Scores) {
+fn kernel<S: Simd>(
+    simd: S,
+    tiles: &Tiles,
+    input: &[f64],
+    weights: &BoxWeights,
+    scores: &mut Scores,
+) {
     let out = scores.tiles_for(tiles.len());
     let (surplus, has_vigilances) = (weights.surplus(), !weights.vigilances.is_empty());
     let pairs = input.as_chunks::<2>().0;
@@ -64,7 +74,7 @@ fn kernel<S: Simd>(simd: S, tiles: &Tiles, input: &[f64], weights: &Weights, sco
 #[inline]
 pub(super) fn scan(
     scores: &Scores,
-    weights: &Weights,
+    weights: &BoxWeights,
     floor: f64,
     mut cutoff: f64,
     category_of: impl Fn(usize) -> usize,

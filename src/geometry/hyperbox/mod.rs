@@ -2,20 +2,19 @@
 //!
 //! Equation numbers are those of Verzi et al. (1998). |v| is the sum of v in index order.
 
-pub(crate) mod annexed;
 mod bytes;
 mod groups;
 mod index;
 mod lanes;
 mod nearest;
-mod race;
+pub(crate) mod payload;
+mod shortlist;
 #[cfg(test)]
 mod tests;
-
-pub(super) use bytes::CoarseScores;
-pub(crate) use nearest::Neighbour;
+mod top_k;
 
 use fearless_simd::dispatch;
+use std::cell::RefCell;
 
 use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
@@ -29,9 +28,16 @@ use index::{Index, Kind, Purpose};
 /// More than 1 − (1 − x) can differ from x.
 const CORNER_ROUNDING: f64 = 4.0 * f64::EPSILON;
 
-/// The weights, and the equations on them. Every index must agree with [`Weights::respond`].
+/// What only boxes keep in a [`Query`].
+#[derive(Clone, Default)]
+pub(super) struct BoxScratch {
+    coarse: bytes::CoarseScores,
+    neighbours: RefCell<Vec<shortlist::Neighbour>>,
+}
+
+/// The weights, and the equations on them. Every index must agree with [`BoxWeights::respond`].
 #[derive(Clone)]
-struct Weights {
+struct BoxWeights {
     dim: usize,
     /// The d of the equations: [`Space::total_weight`].
     total: f64,
@@ -43,7 +49,7 @@ struct Weights {
     vigilances: Vec<f64>,
 }
 
-impl Weights {
+impl BoxWeights {
     #[inline]
     fn get(&self, category: usize) -> &[f64] {
         &self.values[category * 2 * self.dim..][..2 * self.dim]
@@ -103,7 +109,7 @@ impl Weights {
 
 #[derive(Clone)]
 pub(crate) struct Hyperboxes {
-    weights: Weights,
+    weights: BoxWeights,
     learning_rate: f64,
     index: Index,
     purpose: Purpose,
@@ -115,7 +121,7 @@ impl Hyperboxes {
         alpha: f64,
         learning_rate: f64,
     ) -> Self {
-        let weights = Weights {
+        let weights = BoxWeights {
             dim,
             total,
             alpha,
@@ -131,7 +137,7 @@ impl Hyperboxes {
         }
     }
 
-    /// The same boxes, indexed for [`Hyperboxes::nearest`].
+    /// The same boxes, indexed for [`Hyperboxes::with_nearest`].
     pub fn for_neighbours(self) -> Self {
         Self { purpose: Purpose::Neighbours, ..self }
     }
@@ -330,8 +336,8 @@ impl Geometry for Hyperboxes {
         }
     }
 
-    fn follow(&mut self, Change { motion, added, total_weight, .. }: Change) {
-        let Some(motion) = motion else { return };
+    fn follow(&mut self, Change { axis_map, added, total_weight, .. }: Change) {
+        let Some(axis_map) = axis_map else { return };
         let dim = self.weights.dim;
         let mut values = Vec::with_capacity(self.len() * 2 * (dim + added.len()));
         let mut lower = vec![0.0; dim];
@@ -343,8 +349,8 @@ impl Geometry for Hyperboxes {
                 // A steep scale would magnify the rounding that parts the corners of a point.
                 upper[axis] = if high - low <= CORNER_ROUNDING { low } else { high };
             }
-            motion.move_point(&mut lower);
-            motion.move_point(&mut upper);
+            axis_map.move_point(&mut lower);
+            axis_map.move_point(&mut upper);
             let complements =
                 lower.iter().zip(&upper).map(|(&low, &high)| 1.0 - greater(high, low));
             values.extend(lower.iter().chain(added));

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use smallvec::SmallVec;
 
 use super::*;
-use crate::art::search::{Leader, best, leaders};
+use crate::art::search::{Ranked, best, top_ranked};
 use crate::support::testing::{self, at_every_level, points, seeded};
 
 /// An odd seed gives a weighted space, with coordinates beyond 0 and 1.
@@ -22,19 +22,19 @@ fn assert_equals_plain_scan(boxes: &Hyperboxes, x: &[f64]) {
     boxes.present_all(&[&vec![0.5; (TOGETHER - 1) * x.len()], x].concat(), &mut queries);
     boxes.present(x, &mut alone);
     let [.., query] = queries;
-    assert_eq!(leaders(boxes, &alone, 5), leaders(boxes, &query, 5));
+    assert_eq!(top_ranked(boxes, &alone, 5), top_ranked(boxes, &query, 5));
     let mut plain: Vec<_> =
         (0..boxes.len()).map(|j| boxes.weights.respond(j, &query.input)).collect();
     plain.sort_by(|a, b| b.choice.total_cmp(&a.choice));
-    let mut expected: Vec<Leader> = Vec::new();
+    let mut expected: Vec<Ranked> = Vec::new();
     for Candidate { index, choice, matched } in plain.iter().copied().take(5) {
-        let members: SmallVec<_> =
+        let identical: SmallVec<_> =
             (0..boxes.len()).filter(|&j| j == index || boxes.are_identical(index, j)).collect();
-        if expected.iter().all(|earlier| earlier.members != members) {
-            expected.push(Leader { choice, matched, members });
+        if expected.iter().all(|earlier| earlier.identical != identical) {
+            expected.push(Ranked { choice, matched, identical });
         }
     }
-    assert_eq!(leaders(boxes, &query, 5), expected);
+    assert_eq!(top_ranked(boxes, &query, 5), expected);
     let mut cheapest: Vec<_> =
         (0..boxes.len()).map(|j| dispatch!(Level::baseline(), simd => boxes.weights.neighbour(simd, j, &query.input))).collect();
     cheapest.sort();

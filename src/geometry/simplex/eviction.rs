@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::mesh::Mesh;
 use super::points::{Point, Role};
-use crate::geometry::eviction::{self, Holding, Usage};
+use crate::geometry::eviction::{self, Occupant, Usage};
 
 #[derive(Clone, Copy)]
 enum Victim {
@@ -35,12 +35,12 @@ impl Mesh {
     /// would take quadratic time.
     pub fn thin_out(&mut self, max_points: usize) {
         let mut ids = self.points.by_age();
-        let holding = |&id: &usize| {
+        let occupant = |&id: &usize| {
             let Point { class, usage, .. } = self.points[id];
-            Holding { id, class, size: 1, usage }
+            Occupant { id, class, size: 1, usage }
         };
-        let holdings = ids.iter().map(holding).collect();
-        let surplus = BTreeSet::from_iter(eviction::surplus(holdings, max_points, self.clock));
+        let occupants = ids.iter().map(occupant).collect();
+        let surplus = BTreeSet::from_iter(eviction::surplus(occupants, max_points, self.clock));
         if !surplus.is_empty() {
             ids.retain(|id| !surplus.contains(id));
             self.relearn(self.axes.clone(), ids);
@@ -82,11 +82,11 @@ impl Mesh {
         let size = self.axes.len() + 1;
         let cells = self.cells.iter().enumerate().map(|(index, cell)| {
             let usage = Usage { hits: cell.usage.hits + size as u64, ..cell.usage };
-            Holding { id: Victim::Cell(index), class: cell.class, size, usage }
+            Occupant { id: Victim::Cell(index), class: cell.class, size, usage }
         });
         let loose = self.points.loose().iter().filter(|_| may_be_loose).map(|&id| {
             let Point { class, usage, .. } = self.points[id];
-            Holding { id: Victim::Point(id), class, size: 1, usage }
+            Occupant { id: Victim::Point(id), class, size: 1, usage }
         });
         eviction::least_useful(cells.chain(loose), None, self.clock)
     }

@@ -293,15 +293,15 @@ impl Mesh {
     /// Stretching the axes changes neither what a simplex contains nor what it overlaps. Bending
     /// them does, so the points are then learned again.
     pub fn follow(&mut self, change: Change) {
-        let Some(motion) = change.motion else { return };
-        motion.move_point(&mut self.origin);
+        let Some(axis_map) = change.axis_map else { return };
+        axis_map.move_point(&mut self.origin);
         self.origin.extend(change.added);
         self.points.edit_all(self.axes.len(), |point| {
             for (value, &axis) in point.coordinates.iter_mut().zip(&self.axes) {
-                *value = motion.position(axis, *value);
+                *value = axis_map.position(axis, *value);
             }
         });
-        if !motion.is_affine() && self.builds_simplexes() {
+        if !axis_map.is_affine() && self.builds_simplexes() {
             return self.relearn(self.axes.clone(), self.points.by_age());
         }
         let n_cells = self.cells.len();

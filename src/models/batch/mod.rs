@@ -1,28 +1,28 @@
 //! What Boosted ARTMAP and Micro-ARTMAP share. Each box has its own vigilance, and epoch after
 //! epoch the worst boxes give way to smaller ones, until some measure of error reaches a goal.
 
-mod census;
 mod changes;
 mod pruning;
 mod templates;
 mod validation;
+mod win_counts;
 
-pub(super) use census::{Census, renumber};
 pub(super) use changes::Changes;
 pub(super) use pruning::prune;
 pub(super) use templates::TOLERANCE;
+pub(super) use win_counts::{WinCounts, renumber};
 
-use super::design::{Built, Limits};
+use super::builder::{Built, Limits};
 use crate::art::artmap::Artmap;
-use crate::art::categories::Rules;
-use crate::art::network::{Answers, Network, Online, TrainingSet, Witness};
+use crate::art::categories::SearchSettings;
+use crate::art::network::{Answers, FitObserver, Network, Online, TrainingSet};
 use crate::error::{Result, require};
 use crate::geometry::layer::{Layer, Quantity};
 use crate::geometry::{Offsets, Query, hyperbox::Hyperboxes};
 use crate::params::Setting;
 use crate::support::monitor::Monitor;
 use crate::tensors::{ANY_COUNT, Reader, Writer};
-use templates::{Templates, Vigilances, reenact};
+use templates::{Templates, Vigilances, replay_growth};
 
 /// No share of rows, and no entropy in bits, is as high.
 pub(super) const HIGHEST_GOAL: f64 = 64.0;
@@ -59,7 +59,7 @@ pub(super) trait Path {
 pub(super) struct Epoch {
     /// With their vigilances.
     pub boxes: Hyperboxes,
-    pub census: Census,
+    pub win_counts: WinCounts,
     /// What has to reach the goal.
     pub measure: f64,
 }
@@ -67,9 +67,9 @@ pub(super) struct Epoch {
 impl Epoch {
     /// The model so far, which has only the boxes that win a row.
     fn templates(&self, empty: &Templates) -> Templates {
-        let (mut templates, winners) = (empty.clone(), &self.census.winners);
+        let (mut templates, winners) = (empty.clone(), &self.win_counts.winners);
         templates.categories.geometry = self.boxes.subset(winners, Vec::new());
-        templates.categories.map = self.census.map.clone();
+        templates.categories.map = self.win_counts.map.clone();
         templates.readout =
             Vigilances(winners.iter().map(|&j| self.boxes.vigilances()[j]).collect());
         templates
@@ -112,7 +112,8 @@ pub(super) fn batch_network(
     limits: Limits,
 ) -> Built {
     let limit = limits.without_horizon()?.max_categories;
-    let empty = Artmap::new(boxes, Rules::unsupervised(0.0, Limits::NONE), Vigilances::default());
+    let empty =
+        Artmap::new(boxes, SearchSettings::unsupervised(0.0, Limits::NONE), Vigilances::default());
     let (templates, history) = (empty.clone(), History::default());
     Ok(Box::new(Batch { method, goal, limit, empty, templates, history }))
 }
@@ -185,7 +186,7 @@ impl<M: Method> Network for Batch<M> {
     fn fit(
         &mut self,
         data: TrainingSet,
-        witness: &mut dyn Witness,
+        observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
         let (method, limit, empty) = (&self.method, &self.limit, &self.empty);
@@ -200,7 +201,7 @@ impl<M: Method> Network for Batch<M> {
         let mut last = None;
         let stop = loop {
             let epoch = path.next_epoch(monitor)?;
-            let size = epoch.census.winners.len();
+            let size = epoch.win_counts.winners.len();
             if size > *limit {
                 require!(
                     !history.errors.is_empty(),
@@ -228,12 +229,12 @@ impl<M: Method> Network for Batch<M> {
         {
             let at = history.errors.len() - 1;
             history.errors[at] = pruned.measure;
-            history.sizes[at] = pruned.census.winners.len() as u64;
+            history.sizes[at] = pruned.win_counts.winners.len() as u64;
             history.desired_error = history.desired_error.max(pruned.measure);
             self.templates = pruned.templates(empty);
         }
         self.history = History { stop: stop as u64, ..history };
-        reenact(&self.templates, self.empty.clone(), data, witness, monitor)?;
+        replay_growth(&self.templates, self.empty.clone(), data, observer, monitor)?;
         Ok(self.history.errors.len())
     }
 

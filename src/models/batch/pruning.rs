@@ -1,6 +1,6 @@
 //! Deleting the boxes that do no more than answer for one row, which may have a wrong label.
 
-use super::{Census, TOLERANCE};
+use super::{TOLERANCE, WinCounts};
 use crate::art::{network::TrainingSet, search::best};
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
@@ -28,19 +28,20 @@ pub(crate) fn prune(
     mut boxes: Hyperboxes,
     data: TrainingSet,
     monitor: &mut Monitor,
-) -> Result<(Hyperboxes, Census)> {
+) -> Result<(Hyperboxes, WinCounts)> {
     let mut class_rows = vec![0u64; data.classes.iter().max().map_or(0, |class| class + 1)];
     data.order.iter().for_each(|&row| class_rows[data.classes[row]] += 1);
     loop {
         let ranks = best_two(&boxes, data, monitor)?;
-        let census = Census::new(data, ranks.iter().map(|rank| rank.first).collect(), boxes.len());
-        let mut kept = census.winners.clone();
+        let win_counts =
+            WinCounts::new(data, ranks.iter().map(|rank| rank.first).collect(), boxes.len());
+        let mut kept = win_counts.winners.clone();
         // Each box needs a label first, and so must win a row.
         if kept.len() == boxes.len() {
-            kept = paying(&census, &ranks, data, &class_rows);
+            kept = paying(&win_counts, &ranks, data, &class_rows);
         }
         if kept.len() == boxes.len() {
-            return Ok((boxes, census));
+            return Ok((boxes, win_counts));
         }
         boxes = boxes.subset(&kept, kept.iter().map(|&j| boxes.vigilances()[j]).collect());
     }
@@ -66,8 +67,13 @@ fn best_two(boxes: &Hyperboxes, data: TrainingSet, monitor: &mut Monitor) -> Res
 }
 
 /// The boxes that stay for now. One that would take over rows of a deleted box is among them.
-fn paying(census: &Census, ranks: &[Ranking], data: TrainingSet, class_rows: &[u64]) -> Vec<usize> {
-    let map = &census.map;
+fn paying(
+    win_counts: &WinCounts,
+    ranks: &[Ranking],
+    data: TrainingSet,
+    class_rows: &[u64],
+) -> Vec<usize> {
+    let map = &win_counts.map;
     let mut gains = vec![0; map.len()];
     let mut heirs = vec![Vec::new(); map.len()];
     let mut held_alone = vec![0; map.len()];

@@ -1,6 +1,6 @@
 //! Boxes that each have a vigilance of their own.
 
-use crate::art::network::{Desk, Probe, TrainingSet, Witness};
+use crate::art::network::{FitObserver, NoveltyInput, TrainingSet, Workspace};
 use crate::art::{artmap::Artmap, categories::Categories, readout::Readout, search::best};
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
@@ -19,11 +19,11 @@ impl Readout<Hyperboxes> for Vigilances {
     fn recognise(
         &self,
         categories: &Categories<Hyperboxes>,
-        probe: Probe,
-        desk: &mut Desk,
+        row: NoveltyInput,
+        workspace: &mut Workspace,
     ) -> Option<usize> {
-        categories.geometry.present(probe.unclipped, desk.query());
-        pick(&categories.geometry, &self.0, 0.0, desk.query()).map(|j| categories.map.label(j))
+        categories.geometry.present(row.unclipped, workspace.query());
+        pick(&categories.geometry, &self.0, 0.0, workspace.query()).map(|j| categories.map.label(j))
     }
 }
 
@@ -40,22 +40,22 @@ pub(super) fn pick(
     picked.map(|template| template.index)
 }
 
-/// Lets a witness hear answers for rows that are held out, which a batch method has none of.
+/// Lets an observer hear answers for rows that are held out, which a batch method has none of.
 /// The `finished` templates grow again in `growing`, each from the rows that it wins, one by one.
-pub(super) fn reenact(
+pub(super) fn replay_growth(
     finished: &Templates,
     mut growing: Templates,
     data: TrainingSet,
-    witness: &mut dyn Witness,
+    observer: &mut dyn FitObserver,
     monitor: &mut Monitor,
 ) -> Result<()> {
     let (mut slots, mut query) = (vec![None; finished.categories.map.len()], Query::default());
     data.for_each(monitor, |x, row| {
-        if witness.asks(row) && growing.categories.map.len() > 0 {
-            witness.hear(row, x, &growing);
+        if observer.asks(row) && growing.categories.map.len() > 0 {
+            observer.hear(row, x, &growing);
         }
         finished.categories.geometry.present(x, &mut query);
-        let slot = &mut slots[finished.categories.winner(&query).members[0]];
+        let slot = &mut slots[finished.categories.winner(&query).identical[0]];
         let Categories { geometry, map, .. } = &mut growing.categories;
         let category = *slot.get_or_insert(map.len());
         if category == map.len() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Method, Path, Raising, Templates};
-use crate::art::network::{Answers, Desk, TrainingSet};
+use crate::art::network::{Answers, TrainingSet, Workspace};
 use crate::error::Result;
 use crate::support::monitor::Monitor;
 use crate::support::threads;
@@ -71,13 +71,14 @@ fn trace(
 ) -> Result<Curve> {
     // The limit on categories is for the final model, which then shows that it stopped short.
     let mut path = method.path(training, empty.categories.geometry.clone(), 0.0, Raising::Broad);
-    let (mut curve, mut desk, mut best) = (Curve::new(), Desk::default(), 0);
+    let (mut curve, mut workspace, mut best) = (Curve::new(), Workspace::default(), 0);
     while curve.len() < method.max_epochs() {
         let epoch = path.next_epoch(monitor)?;
         let (templates, error) = (epoch.templates(empty), epoch.measure);
         let mut mistakes = 0;
         held_out.for_each(monitor, |x, row| {
-            mistakes += usize::from(templates.predict_one(x, &mut desk) != held_out.classes[row]);
+            mistakes +=
+                usize::from(templates.predict_one(x, &mut workspace) != held_out.classes[row]);
             Ok(())
         })?;
         curve.push((error, mistakes));

@@ -19,7 +19,7 @@ pub(super) fn pays_to_group(dim: usize, len: usize) -> bool {
 
 pub(super) type Key = SmallVec<[f64; 24]>;
 
-/// What a shelf must know of a shape.
+/// What a tile index must know of a shape.
 pub(super) trait Shape: Clone {
     fn dim(&self) -> usize;
 
@@ -44,7 +44,7 @@ pub(super) trait Shape: Clone {
 }
 
 #[derive(Clone)]
-pub(super) struct Shelf<S> {
+pub(super) struct TileIndex<S> {
     pub shape: S,
     pub tiles: Tiles,
     /// Each key is a record and then its outline.
@@ -52,7 +52,7 @@ pub(super) struct Shelf<S> {
     may_group: bool,
 }
 
-impl<S: Shape> Shelf<S> {
+impl<S: Shape> TileIndex<S> {
     pub fn new(shape: S, may_group: bool) -> Self {
         Self { tiles: Tiles::new(shape.fields()), shape, tree: None, may_group }
     }

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, prelude::*, u16x32};
 
 pub(super) const WORD_LANES: usize = 32;
-/// The cost of a lane without a box, or of one that is out of the race.
+/// The cost of a lane without a box, or of one that has been taken.
 pub(super) const ABSENT: u16 = u16::MAX;
 
 /// A number of steps for each box of half a tile.
@@ -11,18 +11,18 @@ pub(super) const ABSENT: u16 = u16::MAX;
 #[repr(align(64))]
 pub(super) struct Steps(pub [u16; WORD_LANES]);
 
-/// A cost for every box. The cheapest box in a lane is its *champion*.
-pub(super) struct Race<'a, S: Simd> {
+/// A cost for every box. It also keeps the cheapest box of each lane.
+pub(super) struct TopK<'a, S: Simd> {
     simd: S,
     costs: &'a mut [[Steps; 2]],
-    /// Each champion's cost, and the half tile that it is in.
+    /// The least cost in each lane, and the half tile that it is in.
     least: u16x32<S>,
     halves: u16x32<S>,
     /// The second least cost in each lane.
     second: u16x32<S>,
 }
 
-impl<'a, S: Simd> Race<'a, S> {
+impl<'a, S: Simd> TopK<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, costs: &'a mut [[Steps; 2]]) -> Self {
         let absent = u16x32::splat(simd, ABSENT);
@@ -32,39 +32,39 @@ impl<'a, S: Simd> Race<'a, S> {
     #[inline(always)]
     pub fn enter(&mut self, half: usize, costs: u16x32<S>) {
         costs.store_slice(&mut self.costs.as_flattened_mut()[half].0);
-        // Boxes beyond the numbers that a word can hold are never champions.
+        // Boxes beyond the numbers that a word can hold are never a lane's cheapest.
         let Ok(half) = u16::try_from(half) else { return self.second = self.second.min(costs) };
         self.halves = costs.simd_lt(self.least).select(u16x32::splat(self.simd, half), self.halves);
         self.second = self.second.min(self.least.max(costs));
         self.least = self.least.min(costs);
     }
 
-    /// Takes a lane's champion out of the race, and returns its index.
+    /// Takes out a lane's cheapest box, and returns its index.
     #[inline(always)]
-    pub fn take_champion(&mut self, lane: usize) -> usize {
+    pub fn take_lane_best(&mut self, lane: usize) -> usize {
         let half = usize::from(self.halves[lane]);
         self.costs.as_flattened_mut()[half].0[lane] = ABSENT;
         half * WORD_LANES + lane
     }
 
     #[inline(always)]
-    pub fn take_cheapest_champion(&mut self, limit: u16) -> Option<usize> {
+    pub fn take_cheapest(&mut self, limit: u16) -> Option<usize> {
         if !self.least.simd_le(limit).any_true() {
             return None;
         }
         let lane = self.least.simd_eq(self.least.reduce_min()).to_bitmask().trailing_zeros();
         let is_taken = u16x32::from_fn(self.simd, |lane| lane as u16).simd_eq(lane as u16);
         self.least = is_taken.select(u16x32::splat(self.simd, ABSENT), self.least);
-        Some(self.take_champion(lane as usize))
+        Some(self.take_lane_best(lane as usize))
     }
 
-    /// Whether a box that is no champion costs at most `limit`.
+    /// Whether a box that is not its lane's cheapest costs at most `limit`.
     #[inline(always)]
     pub fn may_have_more(&self, limit: u16) -> bool {
         self.second.simd_le(limit).any_true()
     }
 
-    /// A bit for each lane whose champion is beaten by fewer than `count` others.
+    /// A bit for each lane whose cheapest box is beaten by fewer than `count` others.
     #[inline(always)]
     pub fn leading_lanes(&self, count: usize) -> u64 {
         let (mut beaten, one) = (u16x32::splat(self.simd, 0), u16x32::splat(self.simd, 1));

@@ -4,15 +4,16 @@ pub(super) use crate::art::categories::Limits;
 use crate::art::{network::Network, search::MatchTracking};
 use crate::error::Result;
 use crate::geometry::space::Space;
-use crate::params::{Parameters, rules::Rule};
+use crate::params::{Parameters, constraints::Constraint};
 
-pub(super) const TRACKING: Rule<MatchTracking> = Rule::any(r#"one of ["MT+", "MT-", "off"]"#);
+pub(super) const TRACKING: Constraint<MatchTracking> =
+    Constraint::any(r#"one of ["MT+", "MT-", "off"]"#);
 
 pub(crate) type Built = Result<Box<dyn Network>>;
 
 /// What a model learns from.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Task {
+pub(crate) enum TaskKind {
     Clustering,
     Classification,
     Regression(TargetSettings),
@@ -42,7 +43,7 @@ pub enum BoxOutput {
 
 /// What a model wants of the encoder.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Needs {
+pub(crate) struct EncoderNeeds {
     /// One of its sizes follows [`Space::spread`].
     pub spread: bool,
     /// A stream's first rows would do lasting harm if they were seen at the wrong scale. Boxes
@@ -54,15 +55,15 @@ pub(crate) struct Needs {
     pub max_axes: Option<usize>,
 }
 
-pub(crate) trait Design: Parameters {
+pub(crate) trait NetworkBuilder: Parameters {
     /// An empty network.
     fn network(&self, space: Space, limits: Limits) -> Built;
 
-    fn task(&self) -> Task {
-        Task::Classification
+    fn task(&self) -> TaskKind {
+        TaskKind::Classification
     }
 
-    fn needs(&self) -> Needs {
-        Needs::default()
+    fn needs(&self) -> EncoderNeeds {
+        EncoderNeeds::default()
     }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::axes::{Axes, Role};
 use super::{Encoder, Scales};
-use crate::geometry::space::Motion;
+use crate::geometry::space::AxisMap;
 use crate::tensors::SCALED;
 
 /// What networks have to follow.
 #[derive(Default)]
-pub(crate) struct Revision {
+pub(crate) struct EncoderChange {
     pub(super) rescaling: Option<Rescaling>,
     /// For each axis that was appended, the coordinate that all earlier rows have on it.
     pub added: Vec<f64>,
@@ -19,9 +19,9 @@ pub(crate) struct Revision {
     pub has_new_weights: bool,
 }
 
-impl Revision {
-    pub fn motion(&self) -> Option<&dyn Motion> {
-        self.rescaling.as_ref().map(|rescaling| rescaling as &dyn Motion)
+impl EncoderChange {
+    pub fn axis_map(&self) -> Option<&dyn AxisMap> {
+        self.rescaling.as_ref().map(|rescaling| rescaling as &dyn AxisMap)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -45,7 +45,7 @@ impl Rescaling {
     }
 }
 
-impl Motion for Rescaling {
+impl AxisMap for Rescaling {
     fn position(&self, axis: usize, at: f64) -> f64 {
         let column = self.axes.columns[axis];
         match (self.axes.roles[axis], &self.old, &self.new) {

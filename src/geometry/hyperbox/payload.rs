@@ -20,7 +20,7 @@ pub(crate) enum Field {
 }
 
 /// One category, and the presented row with its complement.
-pub(crate) struct Meeting<'a> {
+pub(crate) struct ScoreInput<'a> {
     pub input: &'a [f64],
     pub weight: &'a [f64],
     pub record: &'a [f64],
@@ -31,12 +31,12 @@ pub(crate) struct Meeting<'a> {
 }
 
 /// What a model adds to boxes.
-pub(crate) trait Annex: Clone + Send + Sync + 'static {
+pub(crate) trait BoxPayload: Clone + Send + Sync + 'static {
     /// A new category has the row for each point, and 1 for each count.
     const FIELDS: &[Field];
 
     /// The choice and the match.
-    fn score(&self, meeting: Meeting) -> (f64, f64);
+    fn score(&self, category: ScoreInput) -> (f64, f64);
 
     /// Updates the record of a category that has just grown to `weight`. Returns whether that is
     /// reason enough for another epoch.
@@ -44,19 +44,19 @@ pub(crate) trait Annex: Clone + Send + Sync + 'static {
 }
 
 #[derive(Clone)]
-pub(crate) struct Annexed<A> {
-    pub annex: A,
+pub(crate) struct PayloadBoxes<A> {
+    pub payload: A,
     boxes: Hyperboxes,
     records: Vec<f64>,
 }
 
-impl<A: Annex> Annexed<A> {
-    pub fn new(space: Space, learning_rate: f64, annex: A) -> Self {
+impl<A: BoxPayload> PayloadBoxes<A> {
+    pub fn new(space: Space, learning_rate: f64, payload: A) -> Self {
         let boxes = Hyperboxes {
             purpose: Purpose::AllScores,
             ..Hyperboxes::new(space, 1.0, learning_rate)
         };
-        Self { annex, boxes, records: Vec::new() }
+        Self { payload, boxes, records: Vec::new() }
     }
 
     /// The presented row, and then its complement.
@@ -103,7 +103,7 @@ impl<A: Annex> Annexed<A> {
     }
 }
 
-impl<A: Annex> Geometry for Annexed<A> {
+impl<A: BoxPayload> Geometry for PayloadBoxes<A> {
     fn len(&self) -> usize {
         self.boxes.len()
     }
@@ -119,7 +119,7 @@ impl<A: Annex> Geometry for Annexed<A> {
             let (weight, tightness) = (weights.get(index), self.boxes.tightness(index));
             let matched = query.scores.get(index).matched / weights.total;
             let (choice, matched) =
-                self.annex.score(Meeting { input, weight, record, matched, tightness });
+                self.payload.score(ScoreInput { input, weight, record, matched, tightness });
             query.scores.set(Candidate { index, choice, matched });
         }
     }
@@ -151,7 +151,7 @@ impl<A: Annex> Geometry for Annexed<A> {
     fn learn(&mut self, category: usize, query: &Query) -> bool {
         let (has_grown, width) = (self.boxes.learn(category, query), self.width());
         let record = &mut self.records[category * width..][..width];
-        self.annex.learn(record, self.boxes.weights.get(category), &query.input) | has_grown
+        self.payload.learn(record, self.boxes.weights.get(category), &query.input) | has_grown
     }
 
     fn commit(&mut self, slot: usize, query: &Query) {
@@ -177,12 +177,12 @@ impl<A: Annex> Geometry for Annexed<A> {
     }
 
     fn follow(&mut self, change: Change) {
-        let Some(motion) = change.motion else { return };
+        let Some(axis_map) = change.axis_map else { return };
         let mut records = Vec::with_capacity(self.records.len());
         for (field, values) in (0..self.len()).flat_map(|category| self.parts(category)) {
             let flip = |value: f64| if let Field::Complement = field { 1.0 - value } else { value };
             let moved =
-                values.iter().enumerate().map(|(axis, &at)| motion.position(axis, flip(at)));
+                values.iter().enumerate().map(|(axis, &at)| axis_map.position(axis, flip(at)));
             match field {
                 Field::Count(_) => records.extend(values),
                 _ => records.extend(moved.chain(change.added.iter().copied()).map(flip)),

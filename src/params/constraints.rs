@@ -7,17 +7,17 @@ use super::{Fields, Setting};
 use crate::error::{Error, Result};
 use crate::limits::MAX_COUNT;
 
-pub(crate) struct Rule<T> {
+pub(crate) struct Constraint<T> {
     expected: &'static str,
     admits: fn(&T) -> bool,
 }
 
-impl<T: Serialize + DeserializeOwned> Rule<T> {
+impl<T: Serialize + DeserializeOwned> Constraint<T> {
     pub const fn new(expected: &'static str, admits: fn(&T) -> bool) -> Self {
         Self { expected, admits }
     }
 
-    /// A rule that the type alone keeps.
+    /// A constraint that the type alone keeps.
     pub const fn any(expected: &'static str) -> Self {
         Self::new(expected, |_| true)
     }
@@ -43,9 +43,9 @@ impl<T: Serialize + DeserializeOwned> Rule<T> {
 /// Declares a range of numbers, and perhaps the same range with `"auto"`.
 macro_rules! numbers {
     ($name:ident $(or $auto:ident)?: $range:expr, $expected:literal) => {
-        pub(crate) const $name: Rule<f64> = Rule::new($expected, |value| $range.contains(value));
-        $(pub(crate) const $auto: Rule<Setting> =
-            Rule::new(concat!("\"auto\" or ", $expected), |setting| {
+        pub(crate) const $name: Constraint<f64> = Constraint::new($expected, |value| $range.contains(value));
+        $(pub(crate) const $auto: Constraint<Setting> =
+            Constraint::new(concat!("\"auto\" or ", $expected), |setting| {
                 setting.given().is_none_or(|value| $range.contains(&value))
             });)?
     };
@@ -57,8 +57,8 @@ numbers!(POSITIVE or AUTO_OR_POSITIVE: 1e-30..=1e30, "a number from 1e-30 to 1e3
 numbers!(NON_NEGATIVE or AUTO_OR_NON_NEGATIVE: 0.0..=1e30, "a number from 0 to 1e30");
 numbers!(AT_LEAST_ONE: 1.0..=1e30, "a number from 1 to 1e30");
 
-pub(crate) const FLAG: Rule<bool> = Rule::any("True or False");
-pub(crate) const COUNT: Rule<usize> =
-    Rule::new("an integer of at least 1", |count| (1..=MAX_COUNT).contains(count));
-pub(crate) const LIMIT: Rule<Option<usize>> =
-    Rule::new("None or an integer of at least 1", |limit| limit.iter().all(COUNT.admits));
+pub(crate) const FLAG: Constraint<bool> = Constraint::any("True or False");
+pub(crate) const COUNT: Constraint<usize> =
+    Constraint::new("an integer of at least 1", |count| (1..=MAX_COUNT).contains(count));
+pub(crate) const LIMIT: Constraint<Option<usize>> =
+    Constraint::new("None or an integer of at least 1", |limit| limit.iter().all(COUNT.admits));

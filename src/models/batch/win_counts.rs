@@ -3,7 +3,7 @@
 use crate::art::map_field::MapField;
 use crate::art::network::TrainingSet;
 
-pub(crate) struct Census {
+pub(crate) struct WinCounts {
     /// The boxes that won a row, in the order of `map`.
     pub winners: Vec<usize>,
     pub map: MapField,
@@ -13,7 +13,7 @@ pub(crate) struct Census {
     pub is_divisible: Vec<bool>,
 }
 
-impl Census {
+impl WinCounts {
     /// `picks` has each row's box, of `n_boxes`.
     pub fn new(data: TrainingSet, mut picks: Vec<usize>, n_boxes: usize) -> Self {
         let winners = renumber(&mut picks, n_boxes);
