@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from ._core import Model
 from ._labels import Classes
-from ._shapes import Record, marks_of
+from ._shapes import Record, indicators_of
 from ._text import feature_names
 
 R = TypeVar("R", bound=Record)
@@ -73,10 +73,10 @@ class Fitted:
         frozen = self.frozen()
         core, (rows_seen, arrays) = frozen.core, self._shapes
         if rows_seen != core.rows_seen:
-            arrays, marks = frozen._with_count_tables(core.shapes()), marks_of(core)
-            for name in [name for name in arrays if name.endswith(".most_marks")]:
-                arrays[name.replace("most_", "")] = marks
-                arrays[name.replace("most_marks", "names")] = feature_names(core)
+            arrays, indicators = frozen._with_count_tables(core.shapes()), indicators_of(core)
+            for name in [name for name in arrays if name.endswith(".most_indicators")]:
+                arrays[name.replace("most_", "")] = indicators
+                arrays[name.replace("most_indicators", "names")] = feature_names(core)
             self._shapes = (core.rows_seen, arrays)
         return arrays
 

@@ -2,7 +2,7 @@
 
 from ._conditions import Condition, Conditions
 from ._core import Model
-from ._shapes import Boxes, LoosePoints, Shapes, Simplexes, levels_of, marks_of
+from ._shapes import Boxes, LoosePoints, Shapes, Simplexes, levels_of, indicators_of
 from ._table import Level
 from ._text import braced, feature_names, level_text
 
@@ -20,13 +20,16 @@ class LevelWriter:
 
     def __init__(self, core: Model) -> None:
         self._names, self._levels = feature_names(core), levels_of(core)
-        #: For each column, the place of each of its marks.
+        #: For each column, the place of each of its indicators.
         self._places: dict[int, dict[Level | None, int]] = {}
-        for place, mark in enumerate(marks_of(core)):
-            self._places.setdefault(mark.column, {})[mark.level] = place
+        for place, indicator in enumerate(indicators_of(core)):
+            self._places.setdefault(indicator.column, {})[indicator.level] = place
 
     def complete(self, conditions: Conditions, shapes: Shapes, index: int) -> None:
-        least, most = shapes._least_marks[index].tolist(), shapes._most_marks[index].tolist()
+        least, most = (
+            shapes._least_indicators[index].tolist(),
+            shapes._most_indicators[index].tolist(),
+        )
         has_edges = isinstance(shapes, Boxes | Simplexes | LoosePoints)
         taken, sure = (_HELD, _HELD) if has_edges else (_COMMON, _ALONE)
         for column, places in self._places.items():

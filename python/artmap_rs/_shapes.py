@@ -17,7 +17,7 @@ from ._types import Floats, Integers, Labels
 R = TypeVar("R", bound="Record")
 
 
-class Mark(NamedTuple):
+class Indicator(NamedTuple):
     """A level that has an axis, or for `None` the gaps of its column."""
 
     column: int
@@ -31,12 +31,14 @@ def levels_of(core: Model) -> dict[int, dict[str, Any]]:
     return {int(column): levels for column, levels in json.loads(core.levels).items()}
 
 
-def marks_of(core: Model) -> list[Mark]:
+def indicators_of(core: Model) -> list[Indicator]:
     scaling, levels = core.scaling(), levels_of(core)
     keys = core.feature_names or range(core.n_features)
-    columns, numbers = (scaling[f"columns.mark_{part}"].tolist() for part in ("columns", "levels"))
+    columns, numbers = (
+        scaling[f"columns.indicator_{part}"].tolist() for part in ("columns", "levels")
+    )
     return [
-        Mark(column, keys[column], levels[column]["labels"][number - 1] if number else None)
+        Indicator(column, keys[column], levels[column]["labels"][number - 1] if number else None)
         for column, number in zip(columns, numbers, strict=True)
     ]
 
@@ -55,7 +57,7 @@ class Record:
             arrays["labels"] = classes.labels[arrays["labels"]]
         if "polytope" in arrays:
             arrays["polytope"] = np.unique(arrays["polytope"], return_inverse=True)[1]
-        for name in arrays.keys() - {"_counts", "_marks", "_names"}:
+        for name in arrays.keys() - {"_counts", "_indicators", "_names"}:
             arrays[name].flags.writeable = False
         return cls(**arrays)
 
@@ -97,9 +99,9 @@ class Shapes(Record):
     labels: Labels
     support: Integers
     _names: list[str]
-    _marks: list[Mark]
-    _least_marks: Floats
-    _most_marks: Floats
+    _indicators: list[Indicator]
+    _least_indicators: Floats
+    _most_indicators: Floats
 
     @cached_property
     def levels(self) -> dict[str | int, dict[Level | None, Floats]]:
@@ -109,8 +111,8 @@ class Shapes(Record):
         have it. The level `None` is a missing value.
         """
         levels: dict[str | int, dict[Level | None, Floats]] = {}
-        for mark, shares in zip(self._marks, self._most_marks.T, strict=True):
-            levels.setdefault(mark.key, {})[mark.level] = shares
+        for indicator, shares in zip(self._indicators, self._most_indicators.T, strict=True):
+            levels.setdefault(indicator.key, {})[indicator.level] = shares
         return levels
 
     def __len__(self) -> int:
@@ -118,8 +120,8 @@ class Shapes(Record):
 
     def _columns(self) -> Iterator[tuple[str, NDArray[Any]]]:
         yield from super()._columns()
-        for mark, shares in zip(self._marks, self._most_marks.T, strict=True):
-            yield f"levels[{self._names[mark.column]}, {mark.level}]", shares
+        for indicator, shares in zip(self._indicators, self._most_indicators.T, strict=True):
+            yield f"levels[{self._names[indicator.column]}, {indicator.level}]", shares
 
     def _keys(self, name: str, place: tuple[int, ...]) -> list[str]:
         keys = [self._names[index] for index in place[name == "vertices" :]]

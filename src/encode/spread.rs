@@ -36,9 +36,9 @@ impl Spread {
     pub fn merge(&mut self, other: &Self) {
         let share = other.count as f64 / (self.count + other.count).max(1) as f64;
         for i in 0..self.means.len() {
-            let gap = other.means[i] - self.means[i];
-            self.means[i] += share * gap;
-            self.squares[i] += other.squares[i] + gap * gap * share * self.count as f64;
+            let shift = other.means[i] - self.means[i];
+            self.means[i] += share * shift;
+            self.squares[i] += other.squares[i] + shift * shift * share * self.count as f64;
         }
         self.count += other.count;
     }

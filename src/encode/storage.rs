@@ -1,101 +1,184 @@
-//! An encoder as tensors. What the papers' plain scaling does not need is left out.
+//! An encoder as tensors and levels. What the papers' plain scaling does not need is left out.
 
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::axes::{Axes, Role};
-use super::{Curve, Encoder, Scales, Vocabulary};
+use super::column::{Column, Numbers, Scale};
+use super::curve::Curve;
+use super::levels::{Levels, MAX_LEVELS};
+use super::linear::Linear;
+use super::weights::Weighting;
+use super::{Encoder, Scaling};
 use crate::error::Result;
 use crate::tensors::{FINITE, Reader, Writer, consistent};
 
+/// The code in a file of the role of the first level. The other levels follow.
+const FIRST_LEVEL_CODE: u64 = 4;
+
+fn role_code(role: Role) -> u64 {
+    match role {
+        Role::Number => 0,
+        Role::Missing => 1,
+        Role::TwoLevels => 2,
+        Role::Constant => 3,
+        Role::Level(level) => FIRST_LEVEL_CODE + u64::from(level),
+    }
+}
+
+fn role_of_code(code: u64) -> Role {
+    match code {
+        0 => Role::Number,
+        1 => Role::Missing,
+        2 => Role::TwoLevels,
+        3 => Role::Constant,
+        _ => Role::Level((code - FIRST_LEVEL_CODE) as u8),
+    }
+}
+
+/// The levels of every column that has them, by the column's place, as a file has them.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Vocabulary(BTreeMap<usize, Levels>);
+
 impl Encoder {
-    pub fn vocabulary(&self) -> &Vocabulary {
-        &self.vocabulary
+    pub fn vocabulary(&self) -> Vocabulary {
+        let columns = self.columns.iter().enumerate();
+        Vocabulary(columns.filter_map(|(place, it)| Some((place, it.levels()?.clone()))).collect())
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
-        out.section("scaler", |out| {
-            self.seen.write(out);
-            if self.medians.iter().any(|median| !median.is_nan()) {
-                out.vector("medians", &self.medians);
-            }
-            if self.bends_all {
-                out.counts("bends_all", &[1], [1].into_iter());
-            }
-            match &self.scales {
-                Scales::Linear(linear) => linear.write(out),
-                Scales::Robust(curves) => write_curves(curves, out),
-            }
-        });
-        out.section("axes", |out| self.axes.write(out));
+        out.section("scaler", |out| self.write_columns(out));
+        if !self.axes.is_plain() {
+            let codes = self.axes.roles.iter().map(|&role| role_code(role));
+            out.indices("axes.columns", &self.axes.columns);
+            out.counts("axes.roles", &[self.dim()], codes);
+        }
         if let Some(spread) = &self.spread {
             out.section("spread", |out| spread.write(out));
         }
-        if let Some(weights) = self.weights.as_ref().filter(|_| self.learns_weights) {
+        if let Weighting::Learned(weights) = &self.weighting {
             out.section("feature_weights", |out| weights.write(out));
         }
     }
 
+    /// Every tensor has an entry for each column, which means nothing for a column of levels.
+    fn write_columns<'a>(&'a self, out: &mut Writer<'a>) {
+        let shape = [self.width()];
+        self.ranges.write(out);
+        let medians = self.columns.iter().map(|it| it.numbers().map_or(f64::NAN, |it| it.median));
+        if medians.clone().any(|median| !median.is_nan()) {
+            out.floats("medians", &shape, medians);
+        }
+        if self.is_linear() {
+            let maps = self.columns.iter().map(|column| column.linear().unwrap_or_default());
+            out.floats("low", &shape, maps.clone().map(|map| map.low));
+            out.floats("high", &shape, maps.map(|map| map.high));
+            return;
+        }
+        if self.scaling == (Scaling::Robust { ranks_all: true }) {
+            out.counts("bends_all", &[1], [1].into_iter());
+        }
+        let curves = self.columns.iter().map(Column::curve);
+        let knots = curves.clone().map(|curve| curve.map_or(&[(0.0, 0.0)][..], |it| &it.knots));
+        let values = knots.clone().flatten().flat_map(|&(value, coordinate)| [value, coordinate]);
+        out.floats("knots", &[knots.clone().map(<[_]>::len).sum(), 2], values);
+        out.counts("n_knots", &shape, knots.map(|knots| knots.len() as u64));
+        out.floats("units", &shape, curves.map(|curve| curve.map_or(1.0, |it| it.unit)));
+    }
+
     /// Reads all but the spread, which only the networks can say whether to expect.
     pub fn read(&mut self, saved: &mut Reader, vocabulary: Vocabulary) -> Result<()> {
+        let mut columns = saved.section("scaler", |saved| self.read_numbers(saved))?;
+        for (place, levels) in vocabulary.0 {
+            consistent(place < columns.len() && levels.is_valid(), "levels")?;
+            columns[place] = Column::Levels(levels);
+        }
+        self.columns = Arc::new(columns);
+        self.axes = Arc::new(saved.section("axes", |saved| read_axes(saved, self.width()))?);
+        let fits_column = |(column, role): (usize, Role)| {
+            let n_levels = self.levels(column).map_or(0, <[_]>::len);
+            match role {
+                Role::Number => self.has_numbers(column),
+                Role::Level(level) => usize::from(level) < n_levels,
+                Role::TwoLevels => n_levels >= 2,
+                Role::Missing | Role::Constant => true,
+            }
+        };
+        consistent(self.axes.iter().all(fits_column), "axes")?;
+        self.update_row_scale();
+        if let Weighting::Learned(weights) = &mut self.weighting {
+            saved.section("feature_weights", |saved| weights.read(saved))?;
+        }
+        Ok(())
+    }
+
+    /// Reads the ranges, and every column as one of numbers.
+    fn read_numbers(&mut self, saved: &mut Reader) -> Result<Vec<Column>> {
         let width = self.width();
-        saved.section("scaler", |saved| {
-            self.seen.read(saved)?;
-            if saved.has("medians") {
-                self.medians = Arc::new(saved.cells("medians", &[width])?);
-            }
-            self.bends_all = saved.has("bends_all") && saved.counts("bends_all", &[1], 2)? == [1];
-            match &mut self.scales {
-                Scales::Linear(linear) => linear.read(saved, &self.seen),
-                Scales::Robust(curves) => {
-                    read_curves(saved, width).map(|read| *curves = Arc::new(read))
-                }
-            }
-        })?;
-        self.axes = Arc::new(saved.section("axes", |saved| Axes::read(saved, width))?);
-        let n_levels = |column: usize| vocabulary.0.get(&column).map(|levels| levels.labels.len());
-        let is_known = |(column, role): (usize, Role)| match role {
-            Role::Number => n_levels(column).is_none() && !self.seen.is_empty(column),
-            Role::Level(level) => n_levels(column) > Some(level.into()),
-            Role::Pair => n_levels(column) >= Some(2),
-            Role::Gap | Role::Inert => true,
+        self.ranges.read(saved)?;
+        let mut medians = vec![f64::NAN; width];
+        if saved.has("medians") {
+            medians = saved.cells("medians", &[width])?;
+        }
+        let scales = if self.is_linear() {
+            read_linear(saved, width)?
+        } else {
+            let ranks_all = saved.has("bends_all") && saved.counts("bends_all", &[1], 2)? == [1];
+            self.scaling = Scaling::Robust { ranks_all };
+            read_curves(saved, width)?
         };
-        consistent(vocabulary.is_valid(width) && self.axes.iter().all(is_known), "axes")?;
-        self.vocabulary = Arc::new(vocabulary);
-        let Some(weights) = self.weights.as_mut().filter(|_| self.learns_weights) else {
-            return Ok(());
-        };
-        saved.section("feature_weights", |saved| weights.read(saved))
+        let column = |(scale, median)| Column::Numbers(Numbers { scale, median });
+        Ok(scales.into_iter().zip(medians).map(column).collect())
     }
 
     pub fn read_spread(&mut self, saved: &mut Reader) -> Result<()> {
         self.reset_spread();
-        self.spread
-            .iter_mut()
-            .try_for_each(|spread| saved.section("spread", |saved| spread.read(saved)))
+        match &mut self.spread {
+            Some(spread) => saved.section("spread", |saved| spread.read(saved)),
+            None => Ok(()),
+        }
     }
 }
 
-fn write_curves<'a>(curves: &'a [Curve], out: &mut Writer<'a>) {
-    let knots = curves.iter().flat_map(|curve| &curve.knots);
-    out.counts("n_knots", &[curves.len()], curves.iter().map(|curve| curve.knots.len() as u64));
-    out.floats("knots", &[knots.clone().count(), 2], knots.flat_map(|knot| [knot.0, knot.1]));
-    out.floats("units", &[curves.len()], curves.iter().map(|curve| curve.unit));
+fn read_axes(saved: &mut Reader, width: usize) -> Result<Axes> {
+    if !saved.has("columns") {
+        return Ok(Axes::plain(width));
+    }
+    let columns = saved.indices("columns", width)?;
+    consistent(!columns.is_empty(), "columns")?;
+    let codes = saved.counts("roles", &[columns.len()], FIRST_LEVEL_CODE + MAX_LEVELS as u64)?;
+    let mut axes = Axes::none(width);
+    for (column, code) in columns.into_iter().zip(codes) {
+        axes.push(column, role_of_code(code));
+    }
+    Ok(axes)
 }
 
-fn read_curves(saved: &mut Reader, width: usize) -> Result<Vec<Curve>> {
+fn read_linear(saved: &mut Reader, width: usize) -> Result<Vec<Scale>> {
+    let lows = saved.floats("low", &[width], FINITE)?;
+    let highs = saved.floats("high", &[width], FINITE)?;
+    let mut scales = Vec::with_capacity(width);
+    for (low, high) in lows.into_iter().zip(highs) {
+        let linear = Linear::new(low, high);
+        consistent(linear.is_valid(), "high")?;
+        scales.push(Scale::Linear(linear));
+    }
+    Ok(scales)
+}
+
+fn read_curves(saved: &mut Reader, width: usize) -> Result<Vec<Scale>> {
     let len = saved.rows("knots")?;
-    let (knots, sizes) = (
-        saved.floats("knots", &[len, 2], FINITE)?,
-        saved.counts("n_knots", &[width], len as u64 + 1)?,
-    );
+    let pairs = saved.floats("knots", &[len, 2], FINITE)?;
+    let sizes = saved.counts("n_knots", &[width], len as u64 + 1)?;
     let units = saved.floats("units", &[width], 5e-324..=f64::MAX)?;
-    let mut knots = knots.as_chunks().0.iter().map(|&[value, coordinate]| (value, coordinate));
-    let curve = |(size, unit): (u64, f64)| {
-        let knots: Vec<_> = knots.by_ref().take(size as usize).collect();
-        let do_rise = knots.is_sorted_by(|a, b| a.0 < b.0 && a.1 < b.1 && (b.0 - a.0).is_finite());
-        let are_scaled = knots.iter().all(|knot| (0.0..=1.0).contains(&knot.1));
-        consistent(!knots.is_empty() && do_rise && are_scaled, "knots")
-            .map(|()| Curve { knots, unit })
-    };
-    sizes.into_iter().zip(units).map(curve).collect()
+    let mut knots = pairs.as_chunks().0.iter().map(|&[value, coordinate]| (value, coordinate));
+    let mut scales = Vec::with_capacity(width);
+    for (size, unit) in sizes.into_iter().zip(units) {
+        let curve = Curve { knots: knots.by_ref().take(size as usize).collect(), unit };
+        consistent(curve.is_valid(), "knots")?;
+        scales.push(Scale::Robust(curve));
+    }
+    Ok(scales)
 }

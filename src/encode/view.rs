@@ -13,21 +13,23 @@ use crate::tensors::{Reader, Writer, consistent};
 /// No column counts for less than this share of the weightiest, so that it can still be decoded.
 const LEAST_WEIGHT: f64 = 1e-4;
 
-/// How a network takes the model's weights.
+/// How one network's weights of the columns follow from the model's.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct WeightSpec {
     /// The powers of the early and of the late weights, whose product it takes.
     pub powers: [f64; 2],
     /// It multiplies each by a draw from the gamma distribution of half this shape, unless 0.
-    pub jitter: u8,
+    #[serde(rename = "jitter")]
+    pub twice_gamma_shape: u8,
     pub seed: u64,
     /// After `fit`, it leaves out the columns below this share of the weightiest.
     pub cutoff: f64,
 }
 
+/// The geometric mean of the early and the late weights, on all the columns.
 impl Default for WeightSpec {
     fn default() -> Self {
-        Self { powers: [0.5, 0.5], jitter: 0, seed: 0, cutoff: 0.0 }
+        Self { powers: [0.5, 0.5], twice_gamma_shape: 0, seed: 0, cutoff: 0.0 }
     }
 }
 
@@ -36,25 +38,37 @@ impl WeightSpec {
         self.powers.iter().chain([&self.cutoff]).all(|value| (0.0..=1.0).contains(value))
     }
 
+    pub fn is_random(&self) -> bool {
+        self.twice_gamma_shape > 0
+    }
+
     /// Each column's weight, with 1 for the weightiest that has an axis.
     pub fn weights(&self, encoder: &Encoder) -> Vec<f64> {
-        let weigh = |column: usize| {
-            let learned = encoder.weights.as_ref().map_or(1.0, |weights| {
-                let (early, late) = (weights.early[column], weights.late[column]);
-                let blend = libm::pow(early, self.powers[0]) * libm::pow(late, self.powers[1]);
-                if early == late && self.powers[0] + self.powers[1] == 1.0 { late } else { blend }
-            });
-            let draw = if self.jitter > 0 {
-                gamma(self.jitter, splitmix64(self.seed, column as u64))
-            } else {
-                1.0
+        let mut weights = vec![0.0; encoder.width()];
+        for column in (0..encoder.width()).filter(|&column| encoder.axes.is_used(column)) {
+            weights[column] = match encoder.weighting.weights() {
+                Some(model) => self.blend(model.early[column], model.late[column]),
+                None => 1.0,
             };
-            if encoder.axes.is_used(column) { learned * draw } else { 0.0 }
-        };
-        let mut weights: Vec<f64> = (0..encoder.width()).map(weigh).collect();
+            if self.is_random() {
+                let seed = splitmix64(self.seed, column as u64);
+                weights[column] *= gamma(self.twice_gamma_shape, seed);
+            }
+        }
         let largest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        weights.iter_mut().for_each(|weight| *weight /= largest);
+        for weight in &mut weights {
+            *weight /= largest;
+        }
         weights
+    }
+
+    fn blend(&self, early: f64, late: f64) -> f64 {
+        let [early_power, late_power] = self.powers;
+        // Weights that the user gave stay exact.
+        if early == late && early_power + late_power == 1.0 {
+            return late;
+        }
+        libm::pow(early, early_power) * libm::pow(late, late_power)
     }
 }
 
@@ -67,13 +81,13 @@ pub(crate) struct View {
     /// See [`Space::total_weight`].
     total_weight: f64,
     /// Whether it shows the encoder's axes just as they are.
-    is_clear: bool,
+    is_identity: bool,
 }
 
 /// What a view needs to know of a network.
 #[derive(Clone, Copy)]
 pub(crate) struct ViewSpec {
-    pub lens: WeightSpec,
+    pub weights: WeightSpec,
     /// Whether the network sums squares along the axes.
     pub squares: bool,
 }
@@ -81,58 +95,59 @@ pub(crate) struct ViewSpec {
 impl View {
     /// The view of a new network. Only `is_final` weights may leave a column out, since it could
     /// never come back.
-    pub fn new(encoder: &Encoder, optics: ViewSpec, is_final: bool) -> Self {
-        let weights = optics.lens.weights(encoder);
-        let cutoff = if is_final { optics.lens.cutoff } else { 0.0 };
+    pub fn new(encoder: &Encoder, spec: ViewSpec, is_final: bool) -> Self {
+        let weights = spec.weights.weights(encoder);
+        let cutoff = if is_final { spec.weights.cutoff } else { 0.0 };
         let is_kept = |&axis: &usize| {
             let weight = weights[encoder.axes.columns[axis]];
             weight > 0.0 && weight >= cutoff
         };
-        let kept: Vec<usize> = (0..encoder.axes.len()).filter(is_kept).collect();
-        Self::on(if kept.is_empty() { vec![0] } else { kept }, encoder, &weights, optics)
+        let mut axes: Vec<usize> = (0..encoder.dim()).filter(is_kept).collect();
+        if axes.is_empty() {
+            axes.push(0);
+        }
+        Self::weighted(axes, encoder, &weights, spec)
     }
 
     /// The same view under the encoder's present weights, with those of its axes from `first_new`
-    /// on that count for anything and that `max_axes` has room for.
+    /// on that have any weight, up to `max_axes` in all.
     pub fn renewed(
         &self,
         encoder: &Encoder,
-        optics: ViewSpec,
+        spec: ViewSpec,
         first_new: usize,
         max_axes: usize,
     ) -> Self {
-        let weights = optics.lens.weights(encoder);
-        let new = (first_new..encoder.axes.len())
-            .filter(|&axis| weights[encoder.axes.columns[axis]] > 0.0);
-        Self::on(
-            self.axes.iter().copied().chain(new).take(max_axes).collect(),
-            encoder,
-            &weights,
-            optics,
-        )
+        let weights = spec.weights.weights(encoder);
+        let has_weight = |&axis: &usize| weights[encoder.axes.columns[axis]] > 0.0;
+        let new = (first_new..encoder.dim()).filter(has_weight);
+        let axes = self.axes.iter().copied().chain(new).take(max_axes).collect();
+        Self::weighted(axes, encoder, &weights, spec)
     }
 
-    fn on(axes: Vec<usize>, encoder: &Encoder, weights: &[f64], optics: ViewSpec) -> Self {
+    fn weighted(axes: Vec<usize>, encoder: &Encoder, weights: &[f64], spec: ViewSpec) -> Self {
         let mut columns: Vec<usize> = axes.iter().map(|&axis| encoder.axes.columns[axis]).collect();
         let largest =
             columns.iter().map(|&column| weights[column]).fold(f64::MIN_POSITIVE, f64::max);
         let weight = |column: usize| (weights[column] / largest).max(LEAST_WEIGHT);
         let scale =
-            |&column: &usize| if optics.squares { weight(column).sqrt() } else { weight(column) };
+            |&column: &usize| if spec.squares { weight(column).sqrt() } else { weight(column) };
         let scales = columns.iter().map(scale).collect();
         columns.sort_unstable();
         columns.dedup();
-        Self::of(axes, scales, columns.into_iter().map(weight).sum::<f64>().max(1.0), encoder)
+        let total_weight = columns.into_iter().map(weight).sum::<f64>().max(1.0);
+        Self::of(axes, scales, total_weight, encoder)
     }
 
     fn of(axes: Vec<usize>, scales: Vec<f64>, total_weight: f64, encoder: &Encoder) -> Self {
-        let is_clear = axes.iter().copied().eq(0..encoder.axes.len())
-            && scales.iter().all(|&scale| scale == 1.0);
-        Self { axes, scales, total_weight, is_clear }
+        let has_all_axes = axes.iter().copied().eq(0..encoder.dim());
+        let is_identity = has_all_axes && scales.iter().all(|&scale| scale == 1.0);
+        Self { axes, scales, total_weight, is_identity }
     }
 
+    /// Whether its space is the papers' unit cube.
     fn is_cube(&self) -> bool {
-        self.is_clear && self.total_weight == self.axes.len() as f64
+        self.is_identity && self.total_weight == self.axes.len() as f64
     }
 
     pub fn dim(&self) -> usize {
@@ -157,8 +172,8 @@ impl View {
         (self.dim(), self.total_weight) == (other.dim(), other.total_weight)
     }
 
-    pub fn is_clear(&self) -> bool {
-        self.is_clear
+    pub fn is_identity(&self) -> bool {
+        self.is_identity
     }
 
     /// Writes an encoded row's coordinates in this view.
@@ -171,28 +186,29 @@ impl View {
 
     /// The same for several rows, one after another in `out`.
     pub fn project_all(&self, rows: Rows, out: &mut [f64]) {
-        rows.iter().zip(out.chunks_exact_mut(self.dim())).for_each(|(x, out)| self.project(x, out));
+        for (x, out) in rows.iter().zip(out.chunks_exact_mut(self.dim())) {
+            self.project(x, out);
+        }
     }
 
-    /// Calls `look` with an encoded row as the network sees it.
+    /// Calls `read` with an encoded row as the network sees it.
     #[inline]
-    pub fn with<T>(&self, x: &[f64], look: impl FnOnce(&[f64]) -> T) -> T {
-        if self.is_clear {
-            return look(x);
+    pub fn with<T>(&self, x: &[f64], read: impl FnOnce(&[f64]) -> T) -> T {
+        if self.is_identity {
+            return read(x);
         }
-        with_buffer(self.dim(), |seen| {
-            self.project(x, seen);
-            look(seen)
+        with_buffer(self.dim(), |projected| {
+            self.project(x, projected);
+            read(projected)
         })
     }
 
     /// Sums a value for each of its axes by the user's columns.
     pub fn by_column(&self, encoder: &Encoder, parts: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; encoder.width()];
-        self.axes
-            .iter()
-            .zip(parts)
-            .for_each(|(&axis, part)| sums[encoder.axes.columns[axis]] += part);
+        for (&axis, part) in self.axes.iter().zip(parts) {
+            sums[encoder.axes.columns[axis]] += part;
+        }
         sums
     }
 
@@ -234,26 +250,32 @@ pub(crate) struct ViewMap<'a> {
 
 impl AxisMap for ViewMap<'_> {
     fn position(&self, axis: usize, old: f64) -> f64 {
-        let plain = old / self.old.scales[axis];
-        self.inner.map_or(plain, |inner| inner.position(self.old.axes[axis], plain))
-            * self.new.scales[axis]
+        let mut at = old / self.old.scales[axis];
+        if let Some(inner) = self.inner {
+            at = inner.position(self.old.axes[axis], at);
+        }
+        at * self.new.scales[axis]
     }
 
     /// Step by step for all the axes, so that none waits for another.
     fn move_point(&self, point: &mut [f64]) {
-        point.iter_mut().zip(&self.old.scales).for_each(|(value, scale)| *value /= scale);
-        if let Some(inner) = self.inner {
-            point
-                .iter_mut()
-                .zip(&self.old.axes)
-                .for_each(|(value, &axis)| *value = inner.position(axis, *value));
+        for (value, scale) in point.iter_mut().zip(&self.old.scales) {
+            *value /= scale;
         }
-        point.iter_mut().zip(&self.new.scales).for_each(|(value, scale)| *value *= scale);
+        if let Some(inner) = self.inner {
+            for (value, &axis) in point.iter_mut().zip(&self.old.axes) {
+                *value = inner.position(axis, *value);
+            }
+        }
+        for (value, scale) in point.iter_mut().zip(&self.new.scales) {
+            *value *= scale;
+        }
     }
 
     fn stretch(&self, axis: usize, at: f64) -> f64 {
         let (old, new) = (self.old.scales[axis], self.new.scales[axis]);
-        self.inner.map_or(1.0, |inner| inner.stretch(self.old.axes[axis], at / old)) * (new / old)
+        let inner = self.inner.map_or(1.0, |inner| inner.stretch(self.old.axes[axis], at / old));
+        inner * (new / old)
     }
 
     fn weight(&self, axis: usize) -> f64 {

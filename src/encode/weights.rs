@@ -1,38 +1,87 @@
 //! How much each column counts, learned from which ones tell near rows of different classes apart.
 //!
 //! ```text
-//! δ_kf = the L1 distance from x to peer k on the axes of column f      D_k = Σ_f w_f δ_kf
+//! δ_kf = the L1 distance from x to row k on the axes of column f       D_k = Σ_f w_f δ_kf
 //! z_k  = exp(−20 (D_k − min D) / mean D)      Z = Σ z      S = Σ z over x's class      p = S / Z
 //! g_f  = Σ_k (z_k / Z − [k is of x's class] z_k / S) δ_kf
 //! w_f ← w_f exp(rate · g_f p / (p + 0.05)), normalised
 //! ```
+//!
+//! The rates and the counts of steps were tuned on the benchmark tables and streams.
 
 use fearless_simd::dispatch;
 use std::ops::Range;
 
-use crate::error::Result;
+use crate::data::columns::Columns;
+use crate::error::{Result, require};
 use crate::numeric::plain::{exp_of_negative, fold_in_lanes};
 use crate::numeric::random::splitmix64;
 use crate::numeric::{lesser, normalise, simd::level};
+use crate::params::options::FeatureWeights;
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer, consistent};
 
 /// How many rows a step compares its own with.
-pub(crate) const PEERS: usize = 256;
+pub(crate) const REFERENCE_ROWS: usize = 256;
+/// How fast a reference row's influence falls with its distance.
 const SHARPNESS: f64 = 20.0;
 /// Rows whose class has less than about this share of their neighbours are taken for noise.
-const DOUBT: f64 = 0.05;
+const NOISE_SHARE: f64 = 0.05;
 const BATCH_RATE: f64 = 0.2;
-/// The rates of the early and of the late weights on a stream.
-const STREAM_RATES: [f64; 2] = [0.025, 0.1];
-/// The share of equal weights that each step of a stream mixes in, so that none dies.
+const EARLY_STREAM_RATE: f64 = 0.025;
+const LATE_STREAM_RATE: f64 = 0.1;
+/// The share of equal weights that each step of a stream mixes in, so that none reaches 0.
 const MIXING: f64 = 1e-4;
-const EARLY_STEPS: usize = 1000;
+const MOST_EARLY_STEPS: usize = 1000;
+/// More steps than this for each row only fit its noise.
+const EARLY_STEPS_PER_ROW: usize = 10;
 const MOST_LATE_STEPS: usize = 7000;
-/// Steps times peers times axes: about two seconds.
+const LATE_STEPS_PER_ROW: usize = 2;
+/// Steps times reference rows times axes: about two seconds.
 const MOST_WORK: usize = 1 << 31;
+/// A wild value cannot make a slope steeper.
+const STEEPEST_SLOPE: f64 = 5.0;
+/// A weight of 0 could never grow again.
+const LEAST_WEIGHT: f64 = 1e-30;
 
-/// Encoded rows, stored axis by axis.
+/// Where the columns' weights come from.
+#[derive(Clone, PartialEq)]
+pub(super) enum Weighting {
+    Equal,
+    Given(ColumnWeights),
+    Learned(ColumnWeights),
+}
+
+impl Weighting {
+    pub fn new(option: &FeatureWeights, features: &Columns, is_learned: bool) -> Result<Self> {
+        let width = features.count();
+        let mut weights = vec![1.0; width];
+        match option {
+            FeatureWeights::Each(each) => weights.clone_from(each),
+            FeatureWeights::Named { items } => {
+                for (name, weight) in items {
+                    weights[features.find(name, "feature_weights")?] = *weight;
+                }
+            }
+            _ if is_learned => return Ok(Self::Learned(ColumnWeights::of(weights))),
+            _ => return Ok(Self::Equal),
+        }
+        require!(
+            weights.len() == width && weights.iter().any(|&weight| weight > 0.0),
+            "feature_weights must have a number for each of the {width} features, and not all 0"
+        );
+        Ok(Self::Given(ColumnWeights::of(weights)))
+    }
+
+    pub fn weights(&self) -> Option<&ColumnWeights> {
+        match self {
+            Self::Equal => None,
+            Self::Given(weights) | Self::Learned(weights) => Some(weights),
+        }
+    }
+}
+
+/// The encoded rows that a step compares its own with, stored axis by axis.
 #[derive(Clone, Default)]
 pub(crate) struct ReferenceRows {
     capacity: usize,
@@ -46,7 +95,13 @@ impl ReferenceRows {
 
     pub fn set(&mut self, slot: usize, x: &[f64]) {
         let cells = self.coordinates[slot..].iter_mut().step_by(self.capacity);
-        cells.zip(x).for_each(|(cell, &value)| *cell = value);
+        for (cell, &value) in cells.zip(x) {
+            *cell = value;
+        }
+    }
+
+    fn get(&self, slot: usize) -> Vec<f64> {
+        self.coordinates[slot..].iter().step_by(self.capacity).copied().collect()
     }
 
     fn axes(&self, window: Range<usize>) -> impl Iterator<Item = &[f64]> {
@@ -54,21 +109,23 @@ impl ReferenceRows {
     }
 }
 
-/// One step's row, and the peers that it is compared with.
-pub(crate) struct Step<'a> {
+/// One step's row, and the rows that it is compared with.
+pub(crate) struct WeightStep<'a> {
     pub x: &'a [f64],
+    /// The row's class, or what stands for one.
     pub group: usize,
-    pub peers: &'a ReferenceRows,
-    /// The group of each peer.
+    pub reference: &'a ReferenceRows,
+    /// The group of each reference row.
     pub groups: &'a [usize],
+    /// Which of the reference rows count.
     pub window: Range<usize>,
-    /// The row's own place among the peers, if it has one.
+    /// The row's own place among them, if it has one.
     pub own: Option<usize>,
 }
 
 /// A weight for each column, at two stages of learning. Each sums to 1.
 #[derive(Clone, PartialEq)]
-pub(crate) struct ColumnWeights {
+pub(super) struct ColumnWeights {
     /// These suit data whose columns all matter.
     pub early: Vec<f64>,
     /// These silence many useless columns.
@@ -81,40 +138,44 @@ impl ColumnWeights {
         Self { early: weights.clone(), late: weights }
     }
 
+    /// Adds columns that have no weight yet.
+    pub fn widen(&mut self, width: usize) {
+        self.early.resize(width, 0.0);
+        self.late.resize(width, 0.0);
+    }
+
     /// Goes on from the present weights over shuffled rows. `columns` has the column of each
     /// axis. The steps take the lists of `groups` in turn.
     pub fn learn(
         &mut self,
         columns: &[usize],
-        peers: &ReferenceRows,
+        reference: &ReferenceRows,
         groups: &[Vec<usize>],
         seed: u64,
         monitor: &mut Monitor,
     ) -> Result<()> {
-        let (len, width) = (peers.capacity, PEERS.min(peers.capacity));
-        // A few rows are soon used up.
-        let early_steps = EARLY_STEPS.min(10 * len);
-        let late_steps = (2 * len).clamp(early_steps, MOST_LATE_STEPS);
-        let affordable = MOST_WORK / (width * columns.len());
+        let len = reference.capacity;
+        let window = REFERENCE_ROWS.min(len);
+        let early_steps = MOST_EARLY_STEPS.min(EARLY_STEPS_PER_ROW * len);
+        let late_steps = (LATE_STEPS_PER_ROW * len).clamp(early_steps, MOST_LATE_STEPS);
+        let affordable = MOST_WORK / (window * columns.len());
         let early_steps = early_steps.min(affordable / 2);
+        let draw =
+            |index: usize, end: usize| (splitmix64(seed, index as u64) % end as u64) as usize;
         for number in 0..(early_steps + late_steps).min(affordable) {
-            let own = (splitmix64(seed, 2 * number as u64) % len as u64) as usize;
-            let start =
-                (splitmix64(seed, 2 * number as u64 + 1) % (len - width + 1) as u64) as usize;
-            let (x, groups): (Vec<f64>, _) = (
-                peers.axes(own..own + 1).map(|axis| axis[0]).collect(),
-                &groups[number % groups.len()],
-            );
-            let step = Step {
-                x: &x,
+            let own = draw(2 * number, len);
+            let start = draw(2 * number + 1, len - window + 1);
+            let groups = &groups[number % groups.len()];
+            let step = WeightStep {
+                x: &reference.get(own),
                 group: groups[own],
-                peers,
+                reference,
                 groups,
-                window: start..start + width,
+                window: start..start + window,
                 own: Some(own),
             };
             let gradient = gradient(&self.late, columns, step);
-            climb(&mut self.late, &gradient, BATCH_RATE);
+            ascend(&mut self.late, &gradient, BATCH_RATE);
             if number + 1 == early_steps {
                 self.early.clone_from(&self.late);
             }
@@ -124,11 +185,12 @@ impl ColumnWeights {
     }
 
     /// Takes one step for a row of a stream.
-    pub fn follow(&mut self, columns: &[usize], step: Step) {
+    pub fn step(&mut self, columns: &[usize], step: WeightStep) {
         let gradient = gradient(&self.late, columns, step);
-        for (weights, rate) in [&mut self.early, &mut self.late].into_iter().zip(STREAM_RATES) {
-            climb(weights, &gradient, rate);
-            let equal = 1.0 / weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+        let stages = [(&mut self.early, EARLY_STREAM_RATE), (&mut self.late, LATE_STREAM_RATE)];
+        for (weights, rate) in stages {
+            ascend(weights, &gradient, rate);
+            let equal = equal_share(weights);
             for weight in weights.iter_mut().filter(|weight| **weight > 0.0) {
                 *weight += MIXING * (equal - *weight);
             }
@@ -136,11 +198,10 @@ impl ColumnWeights {
     }
 
     /// Gives a column that has had no weight the mean of the others'.
-    pub fn admit(&mut self, column: usize) {
+    pub fn activate(&mut self, column: usize) {
         for weights in [&mut self.early, &mut self.late] {
             if weights[column] == 0.0 {
-                weights[column] =
-                    1.0 / weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+                weights[column] = equal_share(weights);
                 normalise(weights);
             }
         }
@@ -154,70 +215,96 @@ impl ColumnWeights {
     pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
         self.early = saved.floats("early", &[self.early.len()], 0.0..=1.0)?;
         self.late = saved.floats("late", &[self.late.len()], 0.0..=1.0)?;
-        let is_shared =
-            self.early.iter().zip(&self.late).any(|(early, late)| early.min(*late) > 1e-100);
-        consistent(is_shared, "late")
+        let mut pairs = self.early.iter().zip(&self.late);
+        let has_weight_in_both = pairs.any(|(early, late)| early.min(*late) > 1e-100);
+        consistent(has_weight_in_both, "late")
     }
 }
 
-fn climb(weights: &mut [f64], gradient: &[f64], rate: f64) {
-    for (weight, slope) in weights.iter_mut().zip(gradient).filter(|(weight, _)| **weight > 0.0) {
-        // The limits are for wild values, and keep a weight from reaching 0.
-        *weight = (*weight * libm::exp(rate * slope.clamp(-5.0, 5.0))).max(1e-30);
+/// What each column that has a weight would have, if they were all equal.
+fn equal_share(weights: &[f64]) -> f64 {
+    1.0 / weights.iter().filter(|&&weight| weight > 0.0).count() as f64
+}
+
+fn ascend(weights: &mut [f64], gradient: &[f64], rate: f64) {
+    for (weight, slope) in weights.iter_mut().zip(gradient) {
+        if *weight > 0.0 {
+            let slope = slope.clamp(-STEEPEST_SLOPE, STEEPEST_SLOPE);
+            *weight = (*weight * libm::exp(rate * slope)).max(LEAST_WEIGHT);
+        }
     }
     normalise(weights);
 }
 
 /// g_f p / (p + 0.05), for each column.
-fn gradient(weights: &[f64], columns: &[usize], step: Step) -> Vec<f64> {
+fn gradient(weights: &[f64], columns: &[usize], step: WeightStep) -> Vec<f64> {
     // The loops are plain, and are only compiled for each instruction set.
     dispatch!(level(), _simd => gradient_kernel(weights, columns, &step))
 }
 
 #[inline(always)]
-fn gradient_kernel(weights: &[f64], columns: &[usize], step: &Step) -> Vec<f64> {
-    let Step { x, group, peers, groups, window, own } = step;
-    let mut gradient = vec![0.0; weights.len()];
-    let mut pulls = vec![0.0; window.len()];
-    for ((axis, &value), &column) in peers.axes(window.clone()).zip(*x).zip(columns) {
-        for (distance, other) in pulls.iter_mut().zip(axis) {
+fn gradient_kernel(weights: &[f64], columns: &[usize], step: &WeightStep) -> Vec<f64> {
+    let axes = || step.reference.axes(step.window.clone()).zip(step.x).zip(columns);
+    let mut distances = vec![0.0; step.window.len()];
+    for ((axis, &value), &column) in axes() {
+        for (distance, other) in distances.iter_mut().zip(axis) {
             *distance += weights[column] * (value - other).abs();
         }
     }
-    let own = own.filter(|own| window.contains(own)).map(|own| own - window.start);
-    let mean = fold_in_lanes(&pulls, 0.0, |a, b| a + b)
-        / (pulls.len() - usize::from(own.is_some())) as f64;
-    if mean.is_nan() || mean <= 0.0 {
-        return gradient;
-    }
-    own.into_iter().for_each(|own| pulls[own] = f64::INFINITY);
-    let (nearest, steepness) = (fold_in_lanes(&pulls, f64::INFINITY, lesser), SHARPNESS / mean);
-    pulls.iter_mut().for_each(|pull| *pull = exp_of_negative((nearest - *pull) * steepness));
-    let groups = &groups[window.clone()];
-    let alike: Vec<f64> = pulls
-        .iter()
-        .zip(groups)
-        .map(|(&pull, other)| if other == group { pull } else { 0.0 })
-        .collect();
-    let all = fold_in_lanes(&pulls, 0.0, |a, b| a + b);
-    let share = fold_in_lanes(&alike, 0.0, |a, b| a + b) / all;
-    let scale = 1.0 / (all * (share + DOUBT));
-    for (pull, other) in pulls.iter_mut().zip(groups) {
-        *pull *= (share - f64::from(other == group)) * scale;
-    }
-    for ((axis, &value), &column) in peers.axes(window.clone()).zip(*x).zip(columns) {
-        // Sixteen sums in a fixed order, so that every instruction set agrees.
-        let mut sums = [0.0; 16];
-        let ((others, last_others), (pulls, last_pulls)) =
-            (axis.as_chunks::<16>(), pulls.as_chunks::<16>());
-        for (others, pulls) in others.iter().zip(pulls) {
-            for lane in 0..16 {
-                sums[lane] += pulls[lane] * (value - others[lane]).abs();
-            }
+    let mut gradient = vec![0.0; weights.len()];
+    if let Some(factors) = factors_of(distances, step) {
+        for ((axis, &value), &column) in axes() {
+            gradient[column] += weighted_distance(value, axis, &factors);
         }
-        let last =
-            last_others.iter().zip(last_pulls).map(|(other, pull)| pull * (value - other).abs());
-        gradient[column] += sums.iter().sum::<f64>() + last.sum::<f64>();
     }
     gradient
+}
+
+/// From each D_k to what δ_kf is multiplied by in the gradient, unless all the rows are equal.
+#[inline(always)]
+fn factors_of(mut distances: Vec<f64>, step: &WeightStep) -> Option<Vec<f64>> {
+    let sum = |values: &[f64]| fold_in_lanes(values, 0.0, |a, b| a + b);
+    let own = step.own.filter(|own| step.window.contains(own));
+    let n_others = distances.len() - usize::from(own.is_some());
+    let mean = sum(&distances) / n_others as f64;
+    if mean.is_nan() || mean <= 0.0 {
+        return None;
+    }
+    if let Some(own) = own {
+        distances[own - step.window.start] = f64::INFINITY;
+    }
+    let nearest = fold_in_lanes(&distances, f64::INFINITY, lesser);
+    let steepness = SHARPNESS / mean;
+    let mut factors = distances;
+    for factor in &mut factors {
+        *factor = exp_of_negative((nearest - *factor) * steepness);
+    }
+
+    let groups = &step.groups[step.window.clone()];
+    let if_alike = |(&z, &group): (&f64, &usize)| if group == step.group { z } else { 0.0 };
+    let alike: Vec<f64> = factors.iter().zip(groups).map(if_alike).collect();
+    let total = sum(&factors);
+    let share = sum(&alike) / total;
+    let scale = 1.0 / (total * (share + NOISE_SHARE));
+    for (factor, &group) in factors.iter_mut().zip(groups) {
+        *factor *= (share - f64::from(group == step.group)) * scale;
+    }
+    Some(factors)
+}
+
+/// Σ_k factor_k |value − other_k|, as sixteen sums in a fixed order, so that every instruction set
+/// agrees.
+#[inline(always)]
+fn weighted_distance(value: f64, others: &[f64], factors: &[f64]) -> f64 {
+    let (others, last_others) = others.as_chunks::<16>();
+    let (factors, last_factors) = factors.as_chunks::<16>();
+    let mut sums = [0.0; 16];
+    for (others, factors) in others.iter().zip(factors) {
+        for lane in 0..16 {
+            sums[lane] += factors[lane] * (value - others[lane]).abs();
+        }
+    }
+    let last = last_others.iter().zip(last_factors);
+    let rest: f64 = last.map(|(other, factor)| factor * (value - other).abs()).sum();
+    sums.iter().sum::<f64>() + rest
 }

@@ -3,13 +3,13 @@
 //! Nothing records which rows set the ends of a range or brought a level, and their categories may
 //! be long gone. So the encoder keeps only what the remaining categories and sample still reach.
 
-use std::sync::Arc;
-
-use super::axes::{MARK, Role};
-use super::axis_map::Rescaling;
+use super::axes::{INDICATOR, Role};
+use super::column::Scale;
 use super::curve::REDRAWN_SEGMENTS;
+use super::linear::Linear;
+use super::ranges::Range;
 use super::view::View;
-use super::{Encoder, EncoderChange, Scales};
+use super::{Encoder, EncoderChange, Scaling};
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
@@ -50,8 +50,9 @@ impl Extents {
             if encoder.axes.roles[axis] != Role::Number {
                 continue;
             }
-            let [least, most] = [encoder.seen.least[column], encoder.seen.most[column]]
-                .map(|value| encoder.coordinate(column, value, true));
+            let seen = encoder.ranges.get(column);
+            let least = encoder.coordinate(column, seen.least, true);
+            let most = encoder.coordinate(column, seen.most, true);
             // A width is no row's value, so it cannot vouch for the very end of the range.
             for at in [-1.0, -0.5, 0.5, 1.0].map(|share| (centre + share * width) / scale) {
                 if least + MARGIN < at && at < most - MARGIN {
@@ -62,7 +63,8 @@ impl Extents {
     }
 
     fn reach(&mut self, encoder: &Encoder, axis: usize, at: f64) {
-        let is_neither_level = encoder.axes.roles[axis] == Role::Pair && (at - MARK).abs() < MARGIN;
+        let is_neither_level =
+            encoder.axes.roles[axis] == Role::TwoLevels && (at - INDICATOR).abs() < MARGIN;
         if !is_neither_level {
             let (least, most) = self.0[axis];
             self.0[axis] = (least.min(at), most.max(at));
@@ -77,56 +79,48 @@ impl Encoder {
         let old = self.clone();
         for ((column, role), &extent) in old.axes.iter().zip(&reached.0) {
             if role == Role::Number {
-                let (least, most) = old.reached_range(column, extent);
-                self.narrow(column, least, most);
+                self.narrow(column, old.reached_range(column, extent));
             }
         }
-        if let Scales::Linear(linear) = &mut self.scales {
-            linear.derive(&self.seen);
-        }
+        self.update_row_scale();
         match sample {
-            Some(sample) => self.fit_columns(sample, true),
+            Some(sample) => self.fit_whole_ranges(sample),
             None => self.redraw_columns(),
         }
-        let rescaling = (!self.is_fixed()).then(|| Rescaling::between(&old, self));
+        let change =
+            if self.is_fixed() { EncoderChange::default() } else { self.rescaled_from(&old) };
         if let Some(sample) = sample {
             self.reset_spread();
-            self.measure(sample, &mut Monitor::silent())?;
-        } else if let (Some(spread), Some(rescaling)) = (&mut self.spread, &rescaling) {
-            spread.follow(rescaling);
+            self.add_to_spread(sample, &mut Monitor::silent())?;
         }
-        Ok(EncoderChange { rescaling, ..EncoderChange::default() })
+        Ok(change)
     }
 
     /// The part of a column's range that lies between two coordinates.
-    fn reached_range(&self, column: usize, (low, high): (f64, f64)) -> (f64, f64) {
+    fn reached_range(&self, column: usize, (low, high): (f64, f64)) -> Range {
         if low > high {
             // No category uses the column, so any constant will do.
             let constant = if self.is_fixed() { self.decode(column, 0.0) } else { 0.0 };
-            return (constant, constant);
+            return Range { least: constant, most: constant };
         }
-        let (mut least, mut most) = (self.seen.least[column], self.seen.most[column]);
+        let Range { mut least, mut most } = self.ranges.get(column);
         if low > self.coordinate(column, least, true) + MARGIN {
             least = self.decode(column, low).clamp(least, most);
         }
         if high < self.coordinate(column, most, true) - MARGIN {
             most = self.decode(column, high).clamp(least, most);
         }
-        (least, most)
+        Range { least, most }
     }
 
-    fn narrow(&mut self, column: usize, least: f64, most: f64) {
-        if let Scales::Linear(linear) = &mut self.scales
-            && !linear.is_fixed
-            && (least, most) != (self.seen.least[column], self.seen.most[column])
-        {
-            linear.low[column] = least;
-            linear.high[column] = most;
+    fn narrow(&mut self, column: usize, range: Range) {
+        if self.scaling == Scaling::MinMax && range != self.ranges.get(column) {
+            self.set_scale(column, Scale::Linear(Linear::new(range.least, range.most)));
         }
-        self.seen.least[column] = least;
-        self.seen.most[column] = most;
-        let median = &mut Arc::make_mut(&mut self.medians)[column];
-        *median = median.clamp(least, most);
+        self.ranges.set(column, range);
+        if let Some(numbers) = self.column_mut(column).numbers_mut() {
+            numbers.median = numbers.median.clamp(range.least, range.most);
+        }
     }
 
     /// Moves each knot and median a little, since it may be a forgotten row's value.
@@ -136,31 +130,28 @@ impl Encoder {
             if !self.axes.has(column, Role::Number) {
                 continue;
             }
-            let (least, most) = (self.seen.least[column], self.seen.most[column]);
-            if let Scales::Robust(curves) = &mut self.scales {
-                let curve = &mut Arc::make_mut(curves)[column];
-                *curve = curve.redrawn(least, most);
+            let seen = self.ranges.get(column);
+            let Some(numbers) = self.column_mut(column).numbers_mut() else { continue };
+            if let Scale::Robust(curve) = &mut numbers.scale {
+                *curve = curve.redrawn(seen.least, seen.most);
             }
-            if !self.medians[column].is_nan() {
-                let at = self.coordinate(column, self.medians[column], true);
-                let median = self.decode(column, (at * steps).round() / steps).clamp(least, most);
-                Arc::make_mut(&mut self.medians)[column] = median;
+            if !numbers.median.is_nan() {
+                let rounded = (numbers.at(numbers.median, seen, true) * steps).round() / steps;
+                numbers.median = numbers.value_at(rounded).clamp(seen.least, seen.most);
             }
         }
     }
 
     /// Gives up the names of the levels that are not `reached`. Their axes have to stay, since
     /// categories are stored by them.
-    pub fn unname_levels(&mut self, reached: &Extents) {
-        for ((column, role), &(least, most)) in self.axes.iter().zip(&reached.0) {
-            let Some(levels) = Arc::make_mut(&mut self.vocabulary).0.get_mut(&column) else {
-                continue;
-            };
-            if role == Role::Pair && least > 1.0 - MARGIN {
+    pub fn forget_levels(&mut self, reached: &Extents) {
+        for ((column, role), &(least, most)) in self.axes.clone().iter().zip(&reached.0) {
+            let Some(levels) = self.column_mut(column).levels_mut() else { continue };
+            if role == Role::TwoLevels && least > 1.0 - MARGIN {
                 levels.forget(0);
             }
             match role {
-                Role::Pair if most < MARGIN => levels.forget(1),
+                Role::TwoLevels if most < MARGIN => levels.forget(1),
                 Role::Level(level) if most < MARGIN => levels.forget(level.into()),
                 _ => {}
             }

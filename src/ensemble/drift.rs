@@ -40,7 +40,7 @@ impl DriftArtmap {
             .into(),
             lens: WeightSpec {
                 powers: [0.0, 1.0],
-                jitter: 4,
+                twice_gamma_shape: 4,
                 seed: splitmix64(!seed, place as u64),
                 cutoff: 0.0,
             },

@@ -94,7 +94,12 @@ impl VotingArtmap {
 }
 
 fn viewed_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, WeightSpec) {
-    let lens = |powers, jitter, cutoff| WeightSpec { powers, jitter, cutoff, seed: 0 };
+    let lens = |powers, twice_gamma_shape, cutoff| WeightSpec {
+        powers,
+        twice_gamma_shape,
+        cutoff,
+        seed: 0,
+    };
     let vigilance = [0.5, 0.75, 0.92][turn % 3];
     let readout = BoxReadout::Neighbors;
     let neighbours = FuzzyArtmap { readout, ..boxes(vigilance) }.into();

@@ -46,7 +46,7 @@ impl Member {
     ) -> Result<Self> {
         algorithm.builder().check()?;
         require!(lens.is_valid(), "a voter's view is out of range");
-        let optics = ViewSpec { lens, squares: algorithm.builder().needs().squares };
+        let optics = ViewSpec { weights: lens, squares: algorithm.builder().needs().squares };
         Self::on(View::new(site.encoder, optics, is_final), algorithm, lens, site)
     }
 
@@ -96,7 +96,7 @@ impl Member {
         observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {
-        if self.view.is_clear() {
+        if self.view.is_identity() {
             return self.network.fit(data, observer, monitor);
         }
         let dim = self.view.dim();
@@ -160,7 +160,7 @@ impl Member {
         let (needs, old) = (self.algorithm.builder().needs(), self.view.clone());
         let first_new = site.encoder.dim() - revision.added.len();
         if revision.has_new_weights || !revision.added.is_empty() {
-            let optics = ViewSpec { lens: self.lens, squares: needs.squares };
+            let optics = ViewSpec { weights: self.lens, squares: needs.squares };
             self.view =
                 old.renewed(site.encoder, optics, first_new, needs.max_axes.unwrap_or(usize::MAX));
         }
@@ -218,7 +218,7 @@ impl Answers for Member {
         if self.network.is_empty() {
             return classes.fill(0);
         }
-        if self.view.is_clear() {
+        if self.view.is_identity() {
             return self.network.answers().predict(rows, workspace, classes);
         }
         let mut seen = vec![0.0; classes.len() * self.view.dim()];

@@ -131,7 +131,7 @@ impl Voting {
 
     /// Whether the voters are to differ, and their views do not see to that.
     fn skips_rows(&self) -> bool {
-        self.crew.is_shuffled && self.voters.iter().all(|voter| voter.lens.jitter == 0)
+        self.crew.is_shuffled && self.voters.iter().all(|voter| voter.lens.twice_gamma_shape == 0)
     }
 
     pub fn relabel_pool(&mut self, new_classes: &[usize]) {

@@ -42,13 +42,16 @@ impl Layer {
         self
     }
 
+    /// The first field that holds this quantity.
+    pub fn field(&self, wanted: Quantity) -> Option<&Tensor> {
+        self.fields.iter().find(|field| field.1 == wanted).map(|field| &field.2)
+    }
+
     /// For round shapes, axis by axis: the centre, and the radius or two standard deviations.
     pub fn widths(&self) -> impl Iterator<Item = (f64, f64)> {
-        let field = |wanted: Quantity| {
-            self.fields.iter().find(|field| field.1 == wanted).map(|field| &field.2)
-        };
-        let mut widths = field(Quantity::Length).map_or(Vec::new(), |it| it.as_floats().to_vec());
-        if let Some(covariances) = field(Quantity::Covariance) {
+        let mut widths =
+            self.field(Quantity::Length).map_or(Vec::new(), |it| it.as_floats().to_vec());
+        if let Some(covariances) = self.field(Quantity::Covariance) {
             let (dim, values) = (covariances.shape[1], covariances.as_floats());
             let is_full = covariances.shape.len() == 3;
             for at in 0..covariances.shape[0] * dim {
@@ -56,7 +59,7 @@ impl Layer {
                 widths.push(2.0 * variance.sqrt());
             }
         }
-        let centres = field(Quantity::Position).map_or(&[][..], Tensor::as_floats);
+        let centres = self.field(Quantity::Position).map_or(&[][..], Tensor::as_floats);
         centres.iter().copied().zip(widths)
     }
 

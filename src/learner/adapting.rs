@@ -5,7 +5,7 @@
 use super::box_means::BoxMeans;
 use super::{Model, Sample};
 use crate::data::rows::Rows;
-use crate::encode::weights::Step;
+use crate::encode::weights::WeightStep;
 use crate::encode::{Encoder, EncoderChange};
 use crate::ensemble::{Lesson, Member, Members};
 use crate::error::Result;
@@ -55,7 +55,7 @@ impl Model {
         let mut sample = self.sample.clone();
         sample.put(sample.len(), example.values, example.class, example.targets);
         encoder.observe(example.values);
-        encoder.lay_out(sample.rows());
+        encoder.choose_axes(sample.rows());
         self.calibrate(&mut encoder, &sample, sample.rows(), monitor)?;
         let (body, means) = self.replay(&sample, &encoder, monitor)?;
         if let Some(module) = &mut self.target_module {
@@ -78,7 +78,7 @@ impl Model {
         if encoder.learns_weights() {
             encoder.learn_weights(sample.rows(), &sample.all_groups(), self.seed, monitor)?;
         }
-        encoder.measure(rows, monitor)?;
+        encoder.add_to_spread(rows, monitor)?;
         encoder.adopt_spread(true);
         Ok(())
     }
@@ -150,7 +150,7 @@ impl Model {
         }
         if unsampled == 0.0 && self.sample.len() > 0 {
             encoder.reset_spread();
-            encoder.measure(self.sample.rows(), &mut Monitor::silent())?;
+            encoder.add_to_spread(self.sample.rows(), &mut Monitor::silent())?;
         }
         revision.has_new_spread = encoder.adopt_spread(false);
         revision.has_new_weights = encoder.learns_weights();
@@ -191,15 +191,22 @@ impl Model {
             return Ok(());
         }
         if self.sample.peers.is_none() {
-            self.sample.peers =
-                Some(self.encoder.peers(self.sample.rows(), Sample::capacity(&self.encoder))?);
+            self.sample.peers = Some(
+                self.encoder.reference_rows(self.sample.rows(), Sample::capacity(&self.encoder))?,
+            );
         }
         let groups =
             self.sample.groups(self.rows_seen as usize, Some((example.class, example.targets)));
         let len = self.sample.len();
         if let Some(peers) = &self.sample.peers {
-            let step =
-                Step { x, group: groups[len], peers, groups: &groups, window: 0..len, own: None };
+            let step = WeightStep {
+                x,
+                group: groups[len],
+                reference: peers,
+                groups: &groups,
+                window: 0..len,
+                own: None,
+            };
             self.encoder.step_weights(step);
         }
         Ok(())

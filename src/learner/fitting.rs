@@ -70,7 +70,7 @@ impl Model {
             if self.config.is_drift() {
                 return self.streamed(rows, targets, order, monitor);
             }
-            self.encoder = self.encoder.with_levels(rows, &self.features)?.into_owned();
+            self.encoder = self.encoder.with_level_columns(rows, &self.features)?.into_owned();
             self.encoder.choose_levels(rows);
         }
         let values = self.encoder.translate(rows, &self.features)?;
@@ -140,7 +140,7 @@ impl Model {
         for (slot, row) in drawn.into_iter().enumerate() {
             sample.put(slot, rows.get(row), classes[row], targets.values(row));
         }
-        encoder.lay_out(sample.rows());
+        encoder.choose_axes(sample.rows());
         self.calibrate(&mut encoder, &sample, rows, monitor)?;
         self.encoder = encoder;
         Ok(())
@@ -160,7 +160,7 @@ impl Model {
         let (encoder, dim, n_classes) = (&self.encoder, self.encoder.dim(), self.n_classes());
         let is_reread = self.body.units().len() > 1 || self.body.check_online().is_err();
         let mut cache = Vec::new();
-        if is_reread && !encoder.is_quick() && rows.count() * dim <= CACHED_NUMBERS {
+        if is_reread && !encoder.is_plain() && rows.count() * dim <= CACHED_NUMBERS {
             cache = reserved(rows.count() * dim)?;
             cache.resize(rows.count() * dim, 0.0);
             let mut encoded = cache.chunks_exact_mut(dim);

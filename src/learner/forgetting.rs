@@ -68,7 +68,7 @@ impl Model {
         untouched.forget(&is_forgotten, &closed_up(&is_forgotten), true)?;
         self.drop_classes(&is_forgotten)?;
         let mut encoder = self.encoder.clone();
-        encoder.unname_levels(&self.extents(&untouched));
+        encoder.forget_levels(&self.extents(&untouched));
         let is_sampled = self.sample.len() > 0 && self.unsampled_share() == 0.0;
         let sample = is_sampled.then(|| self.sample.rows());
         let revision = encoder.withdraw(&self.extents(&self.body), sample)?;

@@ -42,7 +42,7 @@ impl Model {
 
     /// The levels that it knows in a column, unless that holds numbers.
     pub fn levels(&self, column: usize) -> Option<&[Label]> {
-        self.encoder.vocabulary().0.get(&column).map(|levels| &levels.labels[..])
+        self.encoder.levels(column)
     }
 
     /// Each voter's share of the say in an ensemble's answers. Other models have no voters.
@@ -65,7 +65,9 @@ impl Model {
         let first = self.body.units()[0].lens;
         let lens = match &self.body {
             Members::Single(_) => first,
-            Members::Voting(_) if self.config.is_drift() => WeightSpec { jitter: 0, ..first },
+            Members::Voting(_) if self.config.is_drift() => {
+                WeightSpec { twice_gamma_shape: 0, ..first }
+            }
             Members::Voting(_) => WeightSpec::default(),
         };
         shares(lens.weights(&self.encoder))

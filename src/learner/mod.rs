@@ -32,12 +32,12 @@ use crate::art::network::Answers;
 use crate::data::columns::Columns;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, Outcome};
-use crate::encode::Encoder;
 use crate::encode::view::WeightSpec;
+use crate::encode::{Encoder, EncoderSettings};
 use crate::ensemble::{BuildContext, Member, Members, Voting};
 use crate::error::{Error, Result, require};
 use crate::models::TaskKind;
-use crate::params::options::Options;
+use crate::params::options::{Bounds, FeatureWeights, Options};
 use crate::rules::{RuleArtmap, RuleList};
 use crate::support::memory::check_size;
 use box_means::BoxMeans;
@@ -113,13 +113,22 @@ impl Model {
             is_classifier || options.class_weight.is_none(),
             "class_weight must be None without classes"
         );
-        let mut encoder = Encoder::new(options, &features, config.task() != TaskKind::Clustering)?;
+        let has_targets = config.task() != TaskKind::Clustering;
+        let learns_weights = match options.feature_weights {
+            FeatureWeights::Auto => has_targets && options.bounds == Bounds::Auto,
+            FeatureWeights::Learned => true,
+            _ => false,
+        };
+        require!(
+            has_targets || !learns_weights,
+            "feature_weights cannot be learned without targets"
+        );
+        let ranks_all = matches!(config.params, Params::Voting(_) | Params::Drift(_));
+        let mut encoder =
+            Encoder::new(options, &features, EncoderSettings { learns_weights, ranks_all })?;
         let site = BuildContext { encoder: &encoder, limits: config.limits(), n_classes: 0 };
         let body = new_body(&config.params, seed, options.shuffle, site, false)?;
         encoder.track_spread(body.needs().spread);
-        if matches!(body, Members::Voting(_)) {
-            encoder.bend_all();
-        }
         let target_module = match (config.task(), &outcome) {
             (TaskKind::Clustering, Outcome::Clusters) => None,
             (TaskKind::Classification, Outcome::Classes(classes)) => {

@@ -76,7 +76,7 @@ impl Model {
         let mut all = Classes { labels: self.classes().to_vec(), dtype: None };
         all.add(new);
         // Only a whole column can show that its text is ambiguous, and in which row.
-        self.encoder.with_levels(rows, &self.features)?.translate(rows, &self.features)?;
+        self.encoder.with_level_columns(rows, &self.features)?.translate(rows, &self.features)?;
         if let (0, Outcome::Classes(classes)) = (self.rows_seen, &mut self.outcome) {
             classes.labels.clear();
             self.class_rows.clear();

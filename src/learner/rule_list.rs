@@ -64,7 +64,7 @@ impl Model {
         summarise(&mut self.body.units_mut()[0], site, data, self.seed, monitor)?;
         let weights = &WeightSpec::default().weights(encoder);
         let examples = Examples { rows, classes, n_classes: site.n_classes, searched, weights };
-        self.rule_list = Some(params.learn(examples, encoder.vocabulary(), &boxes, monitor)?);
+        self.rule_list = Some(params.learn(examples, encoder, &boxes, monitor)?);
         self.epochs = 1;
         Ok(())
     }

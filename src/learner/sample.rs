@@ -6,7 +6,7 @@
 
 use crate::data::rows::Rows;
 use crate::encode::Encoder;
-use crate::encode::weights::{PEERS, ReferenceRows};
+use crate::encode::weights::{REFERENCE_ROWS, ReferenceRows};
 use crate::error::Result;
 use crate::models::Algorithm;
 use crate::numeric::{put, put_row, quantile, widened};
@@ -33,8 +33,9 @@ pub(super) struct Sample {
 impl Sample {
     /// How many rows are kept: a power of two.
     pub fn capacity(encoder: &Encoder) -> usize {
-        let most = if encoder.is_adaptive() { MOST_NUMBERS / encoder.width() } else { PEERS };
-        1 << most.clamp(16, PEERS).ilog2()
+        let most =
+            if encoder.is_adaptive() { MOST_NUMBERS / encoder.width() } else { REFERENCE_ROWS };
+        1 << most.clamp(16, REFERENCE_ROWS).ilog2()
     }
 
     pub fn len(&self) -> usize {

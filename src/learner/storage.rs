@@ -34,7 +34,7 @@ impl Model {
         Description {
             config: self.config.clone(),
             features: self.features.clone(),
-            vocabulary: self.encoder.vocabulary().clone(),
+            vocabulary: self.encoder.vocabulary(),
             outcome: self.outcome.clone(),
             seed: self.seed,
             lens,

@@ -66,7 +66,7 @@ impl Model {
         let end = self.rows_seen + rows.count() as u64;
         let starts_again =
             self.sample.is_young(self.rows_seen) && (self.rows_seen + 1).next_power_of_two() <= end;
-        let is_surprising = |row| encoder.is_surprised(rows.slice(row, 1), translated.get(row));
+        let is_surprising = |row| encoder.must_change_for(rows.slice(row, 1), translated.get(row));
         starts_again
             || self.may_exceed_limits
             || CHEAP_COPY * rows.values().len() >= self.body.numbers()
@@ -90,12 +90,12 @@ impl Model {
             }
             _ => None,
         };
-        let encoder = self.encoder.with_levels(rows, &self.features)?;
+        let encoder = self.encoder.with_level_columns(rows, &self.features)?;
         let values = encoder.translate(rows, &self.features)?;
         let translated = Rows::of(&values, rows.width());
         let needs_backup = self.may_fail_midway(&encoder, rows, translated);
         let (rows, describe) = (translated, |i| self.features.describe(i, "X"));
-        if !encoder.includes_batches() || (self.sample.len() == 0 && encoder.is_unmoved_by(rows)) {
+        if !encoder.is_linear() || (self.sample.len() == 0 && encoder.already_covers(rows)) {
             encoder.check_range(rows, describe)?;
             let encoder =
                 if let Cow::Owned(encoder) = encoder { Some(encoder.into()) } else { None };
@@ -106,11 +106,11 @@ impl Model {
         let is_first = self.rows_seen == 0;
         if !encoder.is_adaptive() || self.unsampled_share() > 0.0 {
             if is_first {
-                encoder.lay_out(
+                encoder.choose_axes(
                     rows.slice(0, if encoder.needs_sample(rows) { rows.count() } else { 1 }),
                 );
             }
-            encoder.measure(rows, monitor)?;
+            encoder.add_to_spread(rows, monitor)?;
             revision.has_new_spread = encoder.adopt_spread(false);
         }
         let kept = self.sample.len();
@@ -195,9 +195,9 @@ impl Model {
             (self.sample.is_young(self.rows_seen), self.encoder.is_adaptive());
         let mut values = self.encoder.translate(row, &self.features)?;
         let starts_again = is_adaptive && is_young && (self.rows_seen + 1).is_power_of_two();
-        if starts_again || self.encoder.is_surprised(row, &values) {
+        if starts_again || self.encoder.must_change_for(row, &values) {
             let mut encoder = self.encoder.clone();
-            encoder.admit_levels(row);
+            encoder.count_levels(row);
             values = encoder.translate(row, &self.features)?;
             if starts_again {
                 return self.start_again(
@@ -206,7 +206,7 @@ impl Model {
                     &mut Monitor::silent(),
                 );
             }
-            let revision = encoder.admit(&values);
+            let revision = encoder.add_axes_for(&values);
             if self.rows_seen == 0 {
                 (self.body, self.encoder) = (self.new_body(&encoder, false)?, encoder);
             } else {
@@ -218,8 +218,9 @@ impl Model {
         let example = Example { values: &values, class, targets };
         if is_adaptive && !is_young {
             self.keep_up()?;
-            if !self.encoder.includes_batches() && self.unsampled_share() > 0.0 {
-                self.encoder.measure(Rows::of(&values, values.len()), &mut Monitor::silent())?;
+            if !self.encoder.is_linear() && self.unsampled_share() > 0.0 {
+                self.encoder
+                    .add_to_spread(Rows::of(&values, values.len()), &mut Monitor::silent())?;
             }
         }
         x.resize(self.encoder.dim(), 0.0);

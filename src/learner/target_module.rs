@@ -108,7 +108,7 @@ impl TargetModule {
 
     pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
         self.encoder.read(saved, Default::default())?;
-        crate::tensors::consistent(self.encoder.is_quick(), "axes")?;
+        crate::tensors::consistent(self.encoder.is_plain(), "axes")?;
         self.note_ranges();
         self.clusters.geometry.read(saved)?;
         // Its map field has one class, and no counts that matter.
@@ -119,7 +119,7 @@ impl TargetModule {
     pub fn export(&self) -> Result<Layer> {
         let view = View::new(
             &self.encoder,
-            ViewSpec { lens: WeightSpec::default(), squares: false },
+            ViewSpec { weights: WeightSpec::default(), squares: false },
             false,
         );
         Ok(Layer {

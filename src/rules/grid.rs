@@ -2,7 +2,7 @@
 
 use super::Examples;
 use super::condition::{Condition, OTHER_BIT, Test, level_bit, shortest_between};
-use crate::encode::Vocabulary;
+use crate::encode::Encoder;
 use crate::error::Result;
 use crate::support::monitor::Monitor;
 
@@ -89,11 +89,11 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub fn new(examples: Examples, vocabulary: &Vocabulary, monitor: &mut Monitor) -> Result<Self> {
+    pub fn new(examples: Examples, encoder: &Encoder, monitor: &mut Monitor) -> Result<Self> {
         let Examples { rows, searched, n_classes, .. } = examples;
         let (mut columns, mut choices) = (Vec::new(), 1);
         for column in 0..rows.width() {
-            let levels = vocabulary.0.get(&column);
+            let levels = encoder.levels(column);
             let bounds = levels.is_none().then(|| bounds(rows.present(column).collect()));
             let bin = |value: f64| match &bounds {
                 _ if value.is_nan() || examples.weights[column] == 0.0 => GAP,
@@ -101,7 +101,7 @@ impl Grid {
                 None => 1 + level_bit(value) as u16,
             };
             let bins = searched.iter().map(|&row| bin(rows.get(row)[column])).collect();
-            choices += bounds.as_ref().map_or(0, Vec::len) + levels.map_or(0, |it| it.labels.len());
+            choices += bounds.as_ref().map_or(0, Vec::len) + levels.map_or(0, <[_]>::len);
             columns.push(Column { bins, bounds });
             monitor.advance(0)?;
         }

@@ -80,7 +80,7 @@ impl RuleList {
             (saved.counts("tests", &shape, 4)?, saved.counts("takes_gaps", &shape, 2)?);
         let operands = saved.floats("operands", &shape, FINITE)?;
         let condition = |at: usize| {
-            let test = match (tests[at], encoder.vocabulary().0.contains_key(&columns[at])) {
+            let test = match (tests[at], encoder.levels(columns[at]).is_some()) {
                 (0, false) => Test::AtMost(operands[at]),
                 (1, false) => Test::Above(operands[at]),
                 (2, true) => Test::Among(operands[at] as u32),

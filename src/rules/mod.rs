@@ -11,7 +11,7 @@ pub use condition::{Condition, Test};
 pub(crate) use list::RuleList;
 
 use crate::data::{labels::Label, rows::Rows};
-use crate::encode::Vocabulary;
+use crate::encode::Encoder;
 use crate::error::Result;
 use crate::models::{Algorithm, FuzzyArtmap};
 use crate::params::{constraints, parameters};
@@ -66,11 +66,11 @@ impl RuleArtmap {
     pub(crate) fn learn(
         &self,
         examples: Examples,
-        vocabulary: &Vocabulary,
+        encoder: &Encoder,
         boxes: &[Vec<usize>],
         monitor: &mut Monitor,
     ) -> Result<RuleList> {
-        let grid = Grid::new(examples, vocabulary, monitor)?;
+        let grid = Grid::new(examples, encoder, monitor)?;
         let pairs = pairs::Pairs::new(&grid, examples.weights);
         let mut drafts = growth::draft_list(self, &grid, boxes, &pairs, monitor)?;
         revision::revise(&mut drafts, self, &grid, monitor)?;

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from .._arguments import is_integer
 from .._core import Model
-from .._shapes import levels_of, marks_of
+from .._shapes import levels_of, indicators_of
 from .._table import Coded, Level, Table
 from .._text import as_text, clipped
 from .._types import Floats
@@ -102,7 +102,7 @@ def _answers(canvas: Canvas, across: Floats, up: Floats) -> tuple[NDArray[Any], 
 def _typical_rows(core: Model) -> Table:
     """The middle of each category, with the level that it holds most."""
     largest = max(core.voters() or [core], key=lambda model: model.n_categories)
-    shapes, marks, levels = largest.shapes(), marks_of(core), levels_of(core)
+    shapes, indicators, levels = largest.shapes(), indicators_of(core), levels_of(core)
     name = next(name for name in _POSITIONS if len(shapes.get(name, ())))
     rows, section = shapes[name], name.split(".")[0]
     if section == "boxes":
@@ -112,10 +112,12 @@ def _typical_rows(core: Model) -> Table:
     rows = np.where(np.isnan(rows), core.scaling()["columns.middle"], rows)
     coded = []
     for column in sorted(levels):
-        places = [at for at, it in enumerate(marks) if it.column == column and it.level is not None]
+        places = [
+            at for at, it in enumerate(indicators) if it.column == column and it.level is not None
+        ]
         if places:
-            rows[:, column] = shapes[f"{section}.most_marks"][:, places].argmax(axis=1)
-            coded.append(Coded(column, [cast(Level, marks[at].level) for at in places], True))
+            rows[:, column] = shapes[f"{section}.most_indicators"][:, places].argmax(axis=1)
+            coded.append(Coded(column, [cast(Level, indicators[at].level) for at in places], True))
     return Table(rows, coded)
 
 

@@ -1,28 +1,51 @@
-//! What training has shown of each column.
+//! The range of the values that training has shown in each column.
 
 use fearless_simd::dispatch;
 
-use super::linear::check_range;
 use crate::data::rows::Rows;
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::limits::MAX_COUNT;
 use crate::numeric::{greater, lesser, simd::level};
 use crate::tensors::{FINITE, Reader, Writer, consistent};
 
 /// Stands for more than 6 decimal places.
-const ANY_DECIMALS: u64 = 7;
+pub(crate) const ANY_DECIMALS: u64 = 7;
 
+/// The least and the greatest value of one column.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Range {
+    pub least: f64,
+    pub most: f64,
+}
+
+impl Range {
+    pub fn varies(self) -> bool {
+        self.least < self.most
+    }
+}
+
+/// Every row updates these, so they are kept side by side for SIMD, and not in the columns.
 #[derive(Clone)]
-pub(super) struct Seen {
-    pub least: Vec<f64>,
-    pub most: Vec<f64>,
+pub(super) struct Ranges {
+    least: Vec<f64>,
+    most: Vec<f64>,
     /// The fewest decimal places that write every value, or [`ANY_DECIMALS`]. Rules use them.
     pub decimals: Vec<u64>,
 }
 
-impl Seen {
-    pub fn nothing(width: usize) -> Self {
+impl Ranges {
+    pub fn empty(width: usize) -> Self {
         Self { least: vec![f64::MAX; width], most: vec![f64::MIN; width], decimals: vec![0; width] }
+    }
+
+    #[inline]
+    pub fn get(&self, column: usize) -> Range {
+        Range { least: self.least[column], most: self.most[column] }
+    }
+
+    pub fn set(&mut self, column: usize, range: Range) {
+        self.least[column] = range.least;
+        self.most[column] = range.most;
     }
 
     pub fn widen(&mut self, width: usize) {
@@ -36,14 +59,11 @@ impl Seen {
         self.least[column] > self.most[column]
     }
 
-    pub fn varies(&self, column: usize) -> bool {
-        self.least[column] < self.most[column]
-    }
-
     pub fn observe(&mut self, rows: Rows) {
         dispatch!(level(), _simd => for row in rows.iter() {
             for ((least, most), &value) in self.least.iter_mut().zip(&mut self.most).zip(row) {
-                (*least, *most) = (lesser(value, *least), greater(value, *most));
+                *least = lesser(value, *least);
+                *most = greater(value, *most);
             }
         });
         if self.decimals.iter().all(|&places| places == ANY_DECIMALS) {
@@ -63,7 +83,7 @@ impl Seen {
     }
 
     /// Whether no value of these rows is beyond what has been seen.
-    pub fn spans(&self, rows: Rows) -> bool {
+    pub fn hold(&self, rows: Rows) -> bool {
         let is_within =
             |((least, most), value): ((&f64, &f64), &f64)| (least..=most).contains(&value);
         rows.iter().all(|row| self.least.iter().zip(&self.most).zip(row).all(is_within))
@@ -71,8 +91,10 @@ impl Seen {
 
     /// Refuses a range that overflows.
     pub fn check(&self, describe: impl Fn(usize) -> String) -> Result<()> {
-        let mut filled = (0..self.least.len()).filter(|&i| !self.is_empty(i));
-        filled.try_for_each(|i| check_range(self.least[i], self.most[i], || describe(i)))
+        for column in (0..self.least.len()).filter(|&column| !self.is_empty(column)) {
+            check_span(self.least[column], self.most[column], || describe(column))?;
+        }
+        Ok(())
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -97,6 +119,15 @@ impl Seen {
         let is_range = |i: usize| self.is_empty(i) || (self.most[i] - self.least[i]).is_finite();
         consistent((0..shape[0]).all(is_range), "seen_high")
     }
+}
+
+pub(super) fn check_span(low: f64, high: f64, column: impl FnOnce() -> String) -> Result<()> {
+    require!(
+        (high - low).is_finite(),
+        "the range of {}, {low:e} to {high:e}, overflows a float; rescale it",
+        column()
+    );
+    Ok(())
 }
 
 /// Whether `value` is missing, or is the float nearest to a number with so many decimal places.
