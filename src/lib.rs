@@ -39,6 +39,11 @@ mod models;
 mod ensemble;
 mod rules;
 
+mod pipeline;
+
+mod stream;
+mod task;
+
 mod learner;
 
 mod file;
@@ -57,11 +62,12 @@ pub use error::{Error, Result};
 pub use file::FORMAT_VERSION;
 pub use geometry::gaussian::Form as Covariance;
 pub use geometry::simplex::Growth;
-pub use learner::{Config, Model, Params, Reasons};
+pub use learner::{Config, Model, Params};
 pub use models::*;
 pub use params::Setting;
 pub use params::options::{
     Bounds, Categorical, ClassWeight, Feature, FeatureWeights, Options, PerFeature, Seed,
 };
 pub use rules::{Condition, Rule, RuleArtmap, Test};
+pub use task::Reasons;
 pub use tensors::{Tensor, Values};

@@ -1,33 +1,70 @@
-//! Categories and a read-out, as a complete online network.
+//! Categories, a learning rule and a read-out, as a complete online network.
 
 use std::any::Any;
 
 use super::categories::{Categories, Dropped, Learned, SearchSettings};
 use super::map_field::MapField;
 use super::network::{
-    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
-    fit_by_epochs,
+    Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
+    of_same_kind,
 };
 use super::readout::Readout;
-use super::search::{Ranked, best_ranked};
+use super::search::best_ranked;
+use super::training::{Example, TrainingSet};
+use super::workspace::Workspace;
 use crate::data::rows::Rows;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
 use crate::geometry::{Candidate, Geometry, Offsets, Query, space::Change};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 
+/// How categories learn a row.
+pub(crate) trait LearningRule<G: Geometry>: Clone + Send + Sync + 'static {
+    fn learn(
+        &self,
+        categories: &mut Categories<G>,
+        x: &[f64],
+        class: usize,
+        query: &mut Query,
+    ) -> Learned;
+}
+
+/// The one category that the search ends at learns the row.
 #[derive(Clone)]
-pub(crate) struct Artmap<G, R> {
+pub(crate) struct WinnerLearns;
+
+impl<G: Geometry> LearningRule<G> for WinnerLearns {
+    #[inline]
+    fn learn(
+        &self,
+        categories: &mut Categories<G>,
+        x: &[f64],
+        class: usize,
+        query: &mut Query,
+    ) -> Learned {
+        categories.learn(x, class, query)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Artmap<G, R, L = WinnerLearns> {
     pub categories: Categories<G>,
     pub readout: R,
+    learning: L,
 }
 
 impl<G: Geometry, R: Readout<G>> Artmap<G, R> {
     pub fn new(geometry: G, search: SearchSettings, readout: R) -> Self {
-        Self { categories: Categories::new(geometry, search), readout }
+        Self { categories: Categories::new(geometry, search), readout, learning: WinnerLearns }
     }
 
+    pub fn learning_by<L>(self, learning: L) -> Artmap<G, R, L> {
+        Artmap { categories: self.categories, readout: self.readout, learning }
+    }
+}
+
+impl<G: Geometry, R, L> Artmap<G, R, L> {
     /// The categories, each with the given vigilance.
     pub fn layer(&self, vigilances: impl Iterator<Item = f64>) -> Layer {
         let Categories { geometry, map, .. } = &self.categories;
@@ -36,17 +73,14 @@ impl<G: Geometry, R: Readout<G>> Artmap<G, R> {
     }
 }
 
-impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
-    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
-        self.readout.learn(&mut self.categories, x, class, query)
+impl<G: Geometry, R: Readout<G>, L: LearningRule<G>> Online for Artmap<G, R, L> {
+    #[inline]
+    fn learn(&mut self, example: Example, query: &mut Query) -> Learned {
+        self.learning.learn(&mut self.categories, example.x, example.class, query)
     }
 
     fn skip(&mut self) {
         self.categories.skip();
-    }
-
-    fn nudge(&mut self, category: usize, x: &[f64], step: f64) {
-        R::nudge(&mut self.categories.geometry, category, x, step);
     }
 
     fn follow(&mut self, change: Change) {
@@ -67,7 +101,8 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
 
     fn forget(&mut self, is_forgotten: &[bool], is_strict: bool) {
         for category in (0..self.n_categories()).rev() {
-            if !self.categories.map.forget(category, is_forgotten, is_strict) {
+            let can_stay = self.categories.map.forget(category, is_forgotten, is_strict);
+            if !can_stay {
                 self.categories.remove(category);
             }
         }
@@ -82,7 +117,7 @@ impl<G: Geometry, R: Readout<G>> Online for Artmap<G, R> {
     }
 }
 
-impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
+impl<G: Geometry, R: Readout<G>, L: LearningRule<G>> Answers for Artmap<G, R, L> {
     fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize {
         self.readout.probabilities(&self.categories, x, query, evidence)
     }
@@ -95,34 +130,28 @@ impl<G: Geometry, R: Readout<G>> Answers for Artmap<G, R> {
         self.readout.recognise(&self.categories, row, workspace)
     }
 
-    fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
+    fn strongest(&self, x: &[f64], query: &mut Query, filter: CategoryFilter) -> Option<usize> {
         let Categories { geometry, map, .. } = &self.categories;
         R::present(geometry, x, query);
-        let votes = self.readout.votes(&self.categories, query);
-        let total: f64 = votes.iter().map(|ballot| ballot.1).sum();
-        let mut shares = Vec::with_capacity(votes.len());
-        for (identical, weight) in votes {
-            // Identical categories part their weight by support.
-            let rows = |&category: &usize| map.support(category).max(1) as f64;
-            let all_rows: f64 = identical.iter().map(rows).sum();
-            shares.extend(identical.iter().map(|j| (*j, weight / total * (rows(j) / all_rows))));
-        }
-        shares
-    }
-
-    fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
-        let Categories { geometry, map, .. } = &self.categories;
-        R::present(geometry, x, query);
-        let admit = |candidate: &Candidate| admit(candidate.index, map.label(candidate.index));
-        let Ranked { identical, .. } = best_ranked(geometry, query, f64::NEG_INFINITY, admit)?;
+        let passes = |candidate: &Candidate| filter(candidate.index, map.label(candidate.index));
+        let identical = best_ranked(geometry, query, f64::NEG_INFINITY, passes)?.identical;
         let class = map.pooled_label(&identical);
+        // Reversed, so that a tie goes to the lowest index.
         identical.into_iter().rev().max_by_key(|&category| map.count(category, class))
     }
 }
 
-impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
+impl<G: Geometry, R: Readout<G>, L: LearningRule<G>> Network for Artmap<G, R, L> {
     fn n_categories(&self) -> usize {
         self.categories.map.len()
+    }
+
+    fn numbers(&self) -> usize {
+        self.categories.geometry.numbers()
+    }
+
+    fn answers(&self) -> &dyn Answers {
+        self
     }
 
     fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
@@ -138,14 +167,6 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
         self.categories.geometry.offsets(category, x)
     }
 
-    fn numbers(&self) -> usize {
-        self.categories.geometry.numbers()
-    }
-
-    fn answers(&self) -> &dyn Answers {
-        self
-    }
-
     fn online(&mut self) -> Option<&mut dyn Online> {
         Some(self)
     }
@@ -157,16 +178,24 @@ impl<G: Geometry, R: Readout<G>> Network for Artmap<G, R> {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         let max_epochs = self.categories.search.max_epochs;
-        fit_by_epochs(self, data, max_epochs, observer, monitor, |this| {
-            this.categories.map.clear_counts()
-        })
+        let start_epoch = |network: &mut Self| network.categories.map.clear_counts();
+        fit_by_epochs(self, data, max_epochs, observer, monitor, start_epoch)
     }
 
-    fn merge(&mut self, other: &dyn Network) -> Result<()> {
-        let other = (other as &dyn Any).downcast_ref::<Self>();
-        let other = other.ok_or_else(|| Error::Invalid("models to merge must be alike".into()))?;
-        self.categories.geometry.append(&other.categories.geometry);
-        self.categories.map.append(&other.categories.map);
+    /// The read-out is no part of it, since that may change.
+    fn learned(&self) -> &dyn Any {
+        &self.categories
+    }
+
+    fn inherit(&mut self, learned: &dyn Any) -> Result<()> {
+        self.categories.inherit(of_same_kind(learned)?);
+        self.flush(&mut Monitor::silent())
+    }
+
+    fn merge(&mut self, learned: &dyn Any) -> Result<()> {
+        let other: &Categories<G> = of_same_kind(learned)?;
+        self.categories.geometry.append(&other.geometry);
+        self.categories.map.append(&other.map);
         Ok(())
     }
 

@@ -49,8 +49,14 @@ pub(crate) struct SearchSettings {
 impl SearchSettings {
     /// Fuzzy ART's settings: one pass, in which classes are counted and have no say.
     pub fn unsupervised(vigilance: f64, limits: Limits) -> Self {
-        let (acceptance, when_full) = (Acceptance::Share(0.0), WhenFull::Evict);
-        Self { vigilance, tracking_offset: None, acceptance, limits, when_full, max_epochs: 1 }
+        Self {
+            vigilance,
+            tracking_offset: None,
+            acceptance: Acceptance::Share(0.0),
+            limits,
+            when_full: WhenFull::Evict,
+            max_epochs: 1,
+        }
     }
 
     /// Fuzzy ARTMAP's settings: one class to a category, kept so by match tracking.
@@ -109,6 +115,12 @@ impl<G: Geometry> Categories<G> {
         Self { geometry, map: MapField::default(), search }
     }
 
+    /// Takes the categories of an `earlier` network, while it has none of its own.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.geometry.inherit(&earlier.geometry);
+        self.map.append(&earlier.map);
+    }
+
     /// The presented row's best category, whatever its match.
     #[inline]
     pub fn winner(&self, query: &Query) -> Ranked {
@@ -135,8 +147,11 @@ impl<G: Geometry> Categories<G> {
         let Limits { max_categories, horizon } = self.search.limits;
         if max_categories < usize::MAX && horizon.is_none() {
             // Otherwise what was once right would keep its room for ever after the labels change.
-            let wrong = self.first(query).filter(|&first| self.map.label(first) != class);
-            wrong.into_iter().for_each(|category| self.map.blame(category));
+            if let Some(first) = self.first(query)
+                && self.map.label(first) != class
+            {
+                self.map.note_mistake(first);
+            }
         }
         let place = self.place(class, query, vigilance);
         let has_changed = match place {
@@ -154,7 +169,9 @@ impl<G: Geometry> Categories<G> {
     /// Counts a row that has been learned, so that time goes on.
     #[inline]
     pub fn count(&mut self, place: Place, class: usize, has_changed: bool) -> Learned {
-        place.category().into_iter().for_each(|category| self.map.record(category, class));
+        if let Some(category) = place.category() {
+            self.map.record(category, class);
+        }
         Learned { place, has_changed, dropped: self.expire() }
     }
 
@@ -169,10 +186,11 @@ impl<G: Geometry> Categories<G> {
     /// Drops the categories beyond the horizon, and then the stalest of too many.
     #[inline]
     fn expire(&mut self) -> Dropped {
-        let (mut dropped, Limits { max_categories, horizon }) =
-            (Dropped::new(), self.search.limits);
-        while let Some(horizon) = horizon
-            && let Some((category, idle_rows)) = self.map.stalest()
+        let mut dropped = Dropped::new();
+        let Limits { max_categories, horizon: Some(horizon) } = self.search.limits else {
+            return dropped;
+        };
+        while let Some((category, idle_rows)) = self.map.stalest()
             && (idle_rows >= horizon as u64 || self.map.len() > max_categories)
         {
             self.remove(category);
@@ -181,7 +199,7 @@ impl<G: Geometry> Categories<G> {
         dropped
     }
 
-    /// Comes within limits that have changed.
+    /// Drops the categories that its limits do not allow.
     pub fn enforce_limits(&mut self) -> Dropped {
         let mut dropped = self.expire();
         for category in self.map.surplus(self.search.limits.max_categories) {
@@ -197,13 +215,6 @@ impl<G: Geometry> Categories<G> {
         self.map.remove(category);
     }
 
-    /// The category to give up for a new one of `class`, if any can be spared.
-    fn spare(&self, class: usize) -> Option<usize> {
-        // A large Gaussian outweighs any number of new ones, so its class's share cannot save it.
-        let refuted = if G::AVERAGES_ROWS { self.map.refuted() } else { None };
-        refuted.or_else(|| self.map.least_useful(class))
-    }
-
     fn first(&self, query: &Query) -> Option<usize> {
         best(&self.geometry, query, f64::NEG_INFINITY, |_| true).map(|first| first.index)
     }
@@ -213,9 +224,9 @@ impl<G: Geometry> Categories<G> {
         let Self { geometry, map, search } = self;
         let accepts = |category| map.accepts(category, class, search.acceptance);
         let has_class = |&category: &usize| map.label(category) == class;
-        // Without twins, two conflicting duplicates would add a category at every visit.
+        // Two equal rows with different labels must not add a category at every visit.
         let learner = resonate(geometry, query, vigilance, search.tracking_offset, accepts)
-            .or_else(|| geometry.twins(query).into_iter().filter(has_class).min());
+            .or_else(|| geometry.duplicates(query).into_iter().filter(has_class).min());
         if let Some(category) = learner {
             return Place::Join(category);
         }
@@ -225,11 +236,19 @@ impl<G: Geometry> Categories<G> {
         }
         match search.when_full {
             WhenFull::Stretch => Place::Join(self.first(query).unwrap_or(0)),
-            WhenFull::Evict => self.spare(class).map(Place::Found).unwrap_or_else(|| {
-                // Every class is down to one category, so this one has its own.
-                let own = (0..map.len()).find(has_class).unwrap_or(0);
-                if G::AVERAGES_ROWS { Place::Join(own) } else { Place::Found(own) }
-            }),
+            WhenFull::Evict => self.place_by_eviction(class),
         }
+    }
+
+    fn place_by_eviction(&self, class: usize) -> Place {
+        let map = &self.map;
+        // A large Gaussian outweighs any number of new ones, so its class's share cannot save it.
+        let refuted = if G::AVERAGES_ROWS { map.refuted() } else { None };
+        if let Some(spare) = refuted.or_else(|| map.least_useful(class)) {
+            return Place::Found(spare);
+        }
+        // Every class is down to one category, so this one has its own.
+        let own = (0..map.len()).find(|&category| map.label(category) == class).unwrap_or(0);
+        if G::AVERAGES_ROWS { Place::Join(own) } else { Place::Found(own) }
     }
 }

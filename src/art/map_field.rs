@@ -22,8 +22,9 @@ pub(crate) enum Acceptance {
 /// P(class | category) for the classes that it has won, by rising class.
 pub(crate) type Shares = SmallVec<[(usize, f64); 4]>;
 
+/// What one category has won, and when.
 #[derive(Clone)]
-struct Link {
+struct CategoryCounts {
     /// (class, rows), by rising class. Eq. 3 of Verzi et al.
     counts: SmallVec<[(usize, u64); 1]>,
     support: u64,
@@ -35,7 +36,7 @@ struct Link {
 /// The class counts of every category.
 #[derive(Clone, Default)]
 pub(crate) struct MapField {
-    links: Vec<Link>,
+    entries: Vec<CategoryCounts>,
     /// The commonest class of each category, the lowest on a tie.
     labels: Vec<usize>,
     clock: u64,
@@ -55,24 +56,24 @@ impl MapField {
 
     #[inline]
     pub fn support(&self, category: usize) -> u64 {
-        self.links[category].support
+        self.entries[category].support
     }
 
     pub fn count(&self, category: usize, class: usize) -> u64 {
-        let link = &self.links[category];
-        link.find(class).map_or(0, |at| link.counts[at].1)
+        let entry = &self.entries[category];
+        entry.find(class).map_or(0, |at| entry.counts[at].1)
     }
 
     /// The classes that a category has won, each with its rows.
     pub fn counts(&self, category: usize) -> impl Iterator<Item = (usize, u64)> {
-        self.links[category].counts.iter().copied()
+        self.entries[category].counts.iter().copied()
     }
 
     /// The given categories, in the given order.
     pub fn subset(&self, categories: &[usize]) -> Self {
-        let parts = categories.iter().map(|&j| (self.links[j].clone(), self.labels[j]));
-        let (links, labels) = parts.unzip();
-        Self { links, labels, clock: self.clock, by_recency: None }
+        let parts = categories.iter().map(|&j| (self.entries[j].clone(), self.labels[j]));
+        let (entries, labels) = parts.unzip();
+        Self { entries, labels, clock: self.clock, by_recency: None }
     }
 
     /// The rows that a category has won and does not predict: a term of eq. 6 of Verzi et al.
@@ -83,7 +84,7 @@ impl MapField {
     /// P(class | category), for the classes that it has won.
     #[inline]
     pub fn shares(&self, category: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
-        let Link { counts, support, .. } = &self.links[category];
+        let CategoryCounts { counts, support, .. } = &self.entries[category];
         // A category that won nothing in the last epoch still has its one label.
         let share =
             move |count: u64| if counts.len() == 1 { 1.0 } else { count as f64 / *support as f64 };
@@ -95,7 +96,7 @@ impl MapField {
         if let [only] = *categories {
             return self.shares(only).collect();
         }
-        let mut counts: Vec<_> = categories.iter().flat_map(|&j| &self.links[j].counts).collect();
+        let mut counts: Vec<_> = categories.iter().flat_map(|&j| &self.entries[j].counts).collect();
         counts.sort_unstable();
         let support: u64 = counts.iter().map(|entry| entry.1).sum();
         let share = |entries: &[&(usize, u64)]| match support {
@@ -133,22 +134,23 @@ impl MapField {
     /// Gives `slot` to a new category of `class`, which has yet to count a row.
     pub fn commit(&mut self, slot: usize, class: usize) {
         let usage = Usage { hits: 0, born: self.clock };
-        let link = Link { counts: smallvec![(class, 0)], support: 0, usage, latest: self.clock };
-        put(&mut self.links, slot, link);
+        let entry =
+            CategoryCounts { counts: smallvec![(class, 0)], support: 0, usage, latest: self.clock };
+        put(&mut self.entries, slot, entry);
         put(&mut self.labels, slot, class);
     }
 
     #[inline]
     pub fn record(&mut self, category: usize, class: usize) {
-        let link = &mut self.links[category];
-        match link.find(class) {
-            Ok(at) => link.counts[at].1 += 1,
-            Err(at) => link.counts.insert(at, (class, 1)),
+        let entry = &mut self.entries[category];
+        match entry.find(class) {
+            Ok(at) => entry.counts[at].1 += 1,
+            Err(at) => entry.counts.insert(at, (class, 1)),
         }
-        link.support += 1;
-        link.usage.hits += 1;
+        entry.support += 1;
+        entry.usage.hits += 1;
         self.clock += 1;
-        link.latest = self.clock;
+        entry.latest = self.clock;
         if let Some(order) = &mut self.by_recency {
             order.refresh(category);
         }
@@ -165,15 +167,16 @@ impl MapField {
     }
 
     /// Notes that a category would have answered a row wrongly, which undoes one of its hits.
-    pub fn blame(&mut self, category: usize) {
-        let hits = &mut self.links[category].usage.hits;
+    pub fn note_mistake(&mut self, category: usize) {
+        let hits = &mut self.entries[category].usage.hits;
         *hits = hits.saturating_sub(1);
     }
 
     /// Starts the counts afresh, so that they describe one epoch. Labels stay.
     pub fn clear_counts(&mut self) {
-        for (link, &label) in self.links.iter_mut().zip(&self.labels) {
-            (link.counts, link.support) = (smallvec![(label, 0)], 0);
+        for (entry, &label) in self.entries.iter_mut().zip(&self.labels) {
+            entry.counts = smallvec![(label, 0)];
+            entry.support = 0;
         }
     }
 
@@ -185,9 +188,9 @@ impl MapField {
     /// The largest category that has by now been wrong as often as right, if it has more than an
     /// even share of rows and is not the last of its class.
     pub fn refuted(&self) -> Option<usize> {
-        let rows: u64 = self.links.iter().map(|link| link.support).sum();
+        let rows: u64 = self.entries.iter().map(|entry| entry.support).sum();
         let is_refuted = |&category: &usize| {
-            let Link { usage, support, .. } = self.links[category];
+            let CategoryCounts { usage, support, .. } = self.entries[category];
             let class = self.label(category);
             usage.hits == 0
                 && support * self.len() as u64 > rows
@@ -204,70 +207,77 @@ impl MapField {
     }
 
     fn occupants(&self) -> impl Iterator<Item = Occupant<usize>> + Clone {
-        let links = self.links.iter().zip(&self.labels).enumerate();
-        links.map(|(id, (link, &class))| Occupant { id, class, size: 1, usage: link.usage })
+        let entries = self.entries.iter().zip(&self.labels).enumerate();
+        entries.map(|(id, (entry, &class))| Occupant { id, class, size: 1, usage: entry.usage })
     }
 
     /// The category that has gone longest without learning, and for how many rows.
     pub fn stalest(&mut self) -> Option<(usize, u64)> {
-        let latest = |category: usize| self.links[category].latest;
-        let order = self.by_recency.get_or_insert_with(|| Recency::new(self.links.len(), latest));
+        let latest = |category: usize| self.entries[category].latest;
+        let order = self.by_recency.get_or_insert_with(|| Recency::new(self.entries.len(), latest));
         order.stalest().map(|category| (category, self.clock - latest(category)))
     }
 
     /// Takes the rows of some classes out of a category's counts. Returns whether it can stay,
     /// because it had none of them or, unless `is_strict`, mostly others.
     pub fn forget(&mut self, category: usize, is_forgotten: &[bool], is_strict: bool) -> bool {
-        let link = &mut self.links[category];
-        let (had, before) = (link.counts.len(), link.support);
-        link.counts.retain(|entry| !is_forgotten[entry.0]);
-        link.support = link.counts.iter().map(|entry| entry.1).sum();
-        let can_stay = link.counts.len() == had || (2 * link.support > before && !is_strict);
+        let entry = &mut self.entries[category];
+        let n_classes_before = entry.counts.len();
+        let support_before = entry.support;
+        entry.counts.retain(|(class, _)| !is_forgotten[*class]);
+        entry.support = entry.counts.iter().map(|(_, rows)| rows).sum();
+        let is_untouched = entry.counts.len() == n_classes_before;
+        let can_stay = is_untouched || (2 * entry.support > support_before && !is_strict);
         if can_stay {
-            self.labels[category] = link.commonest();
+            self.labels[category] = entry.commonest();
         }
         can_stay
     }
 
     /// Renumbers the classes. The order among them must not change.
     pub fn relabel(&mut self, new_classes: &[usize]) {
-        for (link, label) in self.links.iter_mut().zip(&mut self.labels) {
-            link.counts.iter_mut().for_each(|entry| entry.0 = new_classes[entry.0]);
+        for (entry, label) in self.entries.iter_mut().zip(&mut self.labels) {
+            for (class, _) in &mut entry.counts {
+                *class = new_classes[*class];
+            }
             *label = new_classes[*label];
         }
     }
 
     /// Drops a category. The last takes its index.
     pub fn remove(&mut self, category: usize) {
-        self.links.swap_remove(category);
+        self.entries.swap_remove(category);
         self.labels.swap_remove(category);
         if let Some(order) = &mut self.by_recency {
-            order.remove(category, |category| self.links[category].latest);
+            order.remove(category, |category| self.entries[category].latest);
         }
     }
 
     /// Appends the categories of a map field that learned side by side with this one.
     pub fn append(&mut self, other: &Self) {
-        self.links.extend_from_slice(&other.links);
+        self.entries.extend_from_slice(&other.entries);
         self.labels.extend(&other.labels);
-        (self.clock, self.by_recency) = (self.clock.max(other.clock), None);
+        self.clock = self.clock.max(other.clock);
+        self.by_recency = None;
     }
 
     /// How many classes each category has won, and those classes with their counts.
-    fn entries(&self) -> (impl Iterator<Item = u64>, impl Iterator<Item = (u64, u64)> + Clone) {
-        let entries = self.links.iter().flat_map(|link| &link.counts);
-        let sizes = self.links.iter().map(|link| link.counts.len() as u64);
+    fn sparse_counts(
+        &self,
+    ) -> (impl Iterator<Item = u64>, impl Iterator<Item = (u64, u64)> + Clone) {
+        let entries = self.entries.iter().flat_map(|entry| &entry.counts);
+        let sizes = self.entries.iter().map(|entry| entry.counts.len() as u64);
         (sizes, entries.map(|&(class, count)| (class as u64, count)))
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
-        let (sizes, entries) = self.entries();
+        let (sizes, entries) = self.sparse_counts();
         let shape = [entries.clone().count()];
         out.counts("class_entries", &[self.len()], sizes);
         out.counts("entry_classes", &shape, entries.clone().map(|entry| entry.0));
         out.counts("entry_counts", &shape, entries.map(|entry| entry.1));
-        Usage::write_all(self.links.iter().map(|link| link.usage), out);
-        out.counts("latest", &[self.len()], self.links.iter().map(|link| link.latest));
+        Usage::write_all(self.entries.iter().map(|entry| entry.usage), out);
+        out.counts("latest", &[self.len()], self.entries.iter().map(|entry| entry.latest));
         out.count("clock", self.clock);
     }
 
@@ -283,38 +293,36 @@ impl MapField {
             let counts: SmallVec<[(usize, u64); 1]> =
                 entries.by_ref().take(size as usize).collect();
             let support = counts.iter().map(|entry| entry.1).sum();
-            let link = Link { counts, support, usage: usages[j], latest: times[j] };
-            consistent(size > 0 && link.counts.len() as u64 == size, "class_entries")?;
-            consistent(link.counts.is_sorted_by(|a, b| a.0 < b.0), "entry_classes")?;
+            let entry = CategoryCounts { counts, support, usage: usages[j], latest: times[j] };
+            consistent(size > 0 && entry.counts.len() as u64 == size, "class_entries")?;
+            consistent(entry.counts.is_sorted_by(|a, b| a.0 < b.0), "entry_classes")?;
             consistent(size == 1 || support > 0, "entry_counts")?;
-            field.labels.push(link.commonest());
-            field.links.push(link);
+            field.labels.push(entry.commonest());
+            field.entries.push(entry);
         }
         Ok(field)
     }
 
     /// Adds the counts to a layer. They stay sparse, as most categories win few of many classes.
     pub fn export(&self, layer: Layer) -> Layer {
-        let (sizes, entries) = self.entries();
+        let (sizes, entries) = self.sparse_counts();
         layer
             .counts("class_entries", sizes)
             .counts("entry_classes", entries.clone().map(|entry| entry.0))
             .counts("entry_counts", entries.map(|entry| entry.1))
-            .counts("support", self.links.iter().map(|link| link.support))
+            .counts("support", self.entries.iter().map(|entry| entry.support))
             .counts("labels", self.labels.iter().map(|&label| label as u64))
     }
 }
 
-impl Link {
+impl CategoryCounts {
     #[inline]
     fn find(&self, class: usize) -> std::result::Result<usize, usize> {
         self.counts.binary_search_by_key(&class, |entry| entry.0)
     }
 
+    /// The lowest on a tie.
     fn commonest(&self) -> usize {
-        self.counts
-            .iter()
-            .fold(self.counts[0], |best, &entry| if entry.1 > best.1 { entry } else { best })
-            .0
+        self.counts.iter().min_by_key(|&&(_, rows)| Reverse(rows)).map_or(0, |&(class, _)| class)
     }
 }

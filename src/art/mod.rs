@@ -6,4 +6,7 @@ pub(crate) mod map_field;
 pub(crate) mod network;
 pub(crate) mod readout;
 mod recency;
+pub(crate) mod regression;
 pub(crate) mod search;
+pub(crate) mod training;
+pub(crate) mod workspace;

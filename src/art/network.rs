@@ -2,81 +2,16 @@
 
 use dyn_clone::DynClone;
 use std::any::Any;
-use std::cell::Cell;
 
 use super::categories::{Dropped, Learned};
+use super::training::{Example, TrainingSet};
+use super::workspace::Workspace;
 use crate::data::rows::Rows;
 use crate::error::{Error, Result};
-use crate::geometry::{Offsets, Query, TOGETHER, layer::Layer, space::Change};
-use crate::numeric::argmax;
+use crate::geometry::{Offsets, Query, layer::Layer, space::Change};
+use crate::numeric::make_first_largest;
 use crate::support::{memory::check_size, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
-
-/// Writes the coordinates of the rows with these numbers, one after another.
-pub(crate) type RowSource<'a> = &'a (dyn Fn(&[usize], &mut [f64]) + Sync);
-
-/// How many coordinates are read before they are needed.
-const READ_AHEAD: usize = 1024;
-
-/// Rows to learn, in order. They are encoded as they are read, so no copy is kept.
-#[derive(Clone, Copy)]
-pub(crate) struct TrainingSet<'a> {
-    pub source: RowSource<'a>,
-    pub dim: usize,
-    /// The class of each row of `source`.
-    pub classes: &'a [usize],
-    /// Which of them to learn.
-    pub order: &'a [usize],
-    pub threads: usize,
-}
-
-impl TrainingSet<'_> {
-    /// Calls `visit` with each row and its number.
-    #[inline]
-    pub fn for_each(
-        &self,
-        monitor: &mut Monitor,
-        mut visit: impl FnMut(&[f64], usize) -> Result<()>,
-    ) -> Result<()> {
-        // Shuffled rows miss the cache. Read several at a time, they wait for memory together.
-        let together = (READ_AHEAD / self.dim).clamp(1, 32);
-        let mut room = vec![0.0; together * self.dim];
-        for rows in self.order.chunks(together) {
-            // Their classes are only brought into the cache.
-            std::hint::black_box(rows.iter().map(|&row| self.classes[row]).max());
-            (self.source)(rows, &mut room[..rows.len() * self.dim]);
-            for (place, &row) in rows.iter().enumerate() {
-                visit(&room[place * self.dim..][..self.dim], row)?;
-                monitor.tick()?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Someone who looks on while an online network is fitted.
-pub(crate) trait FitObserver {
-    /// Whether the network is to answer this row before it first learns it.
-    fn asks(&self, _row: usize) -> bool {
-        false
-    }
-
-    /// Takes that answer.
-    fn hear(&mut self, _row: usize, _x: &[f64], _network: &dyn Network) {}
-
-    /// Whether the network is to pass over this row.
-    fn skips(&self, _row: usize) -> bool {
-        false
-    }
-
-    fn start_epoch(&mut self) {}
-
-    /// Called once the network has learned a row.
-    fn note(&mut self, _row: usize, _x: &[f64], _learned: &Learned, _network: &mut dyn Network) {}
-}
-
-/// Nobody.
-impl FitObserver for () {}
 
 /// A row to be judged for familiarity: as it is, and clipped as for choosing a class.
 #[derive(Clone, Copy)]
@@ -85,35 +20,10 @@ pub(crate) struct NoveltyInput<'a> {
     pub clipped: &'a [f64],
 }
 
-/// One thread's working space for answering.
-#[derive(Default)]
-pub(crate) struct Workspace {
-    /// Most answers need only the first.
-    pub queries: [Query; TOGETHER],
-    /// An entry for each class.
-    pub evidence: Vec<f64>,
-}
-
-impl Workspace {
-    /// Lends `work` the thread's workspace. Setting up a new one would be much of a one-row call.
-    pub fn with<T>(n_classes: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local!(static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
-        let mut workspace = SPARE.take().unwrap_or_default();
-        workspace.evidence.resize(n_classes, 0.0);
-        let result = work(&mut workspace);
-        SPARE.set(Some(workspace));
-        result
-    }
-
-    pub fn query(&mut self) -> &mut Query {
-        &mut self.queries[0]
-    }
-}
-
 /// Whether a category may answer, given its index and its class.
-pub(crate) type Admit<'a> = &'a dyn Fn(usize, usize) -> bool;
+pub(crate) type CategoryFilter<'a> = &'a dyn Fn(usize, usize) -> bool;
 
-/// The questions that a trained model answers.
+/// The questions that a trained network answers.
 pub(crate) trait Answers: Sync {
     /// Fills `evidence` with a probability for each class, and returns a class that has the largest.
     fn probabilities(&self, x: &[f64], query: &mut Query, evidence: &mut [f64]) -> usize;
@@ -125,44 +35,33 @@ pub(crate) trait Answers: Sync {
         }
     }
 
+    fn predict_one(&self, x: &[f64], workspace: &mut Workspace) -> usize {
+        let mut class = [0];
+        self.predict(Rows::of(x, x.len()), workspace, &mut class);
+        class[0]
+    }
+
     /// The probabilities of each row in turn, of which the first largest is that of its class.
     fn all_probabilities(&self, rows: Rows, workspace: &mut Workspace, out: &mut [f64]) {
         for (x, out) in rows.iter().zip(out.chunks_exact_mut(workspace.evidence.len())) {
             let class = self.probabilities(x, workspace.query(), out);
-            let first_largest = argmax(out);
-            if first_largest != class {
-                out[class] = out[first_largest].next_up();
-            }
+            make_first_largest(out, class);
         }
     }
 
     /// The class, unless the model abstains by its published rule.
     fn recognise(&self, row: NoveltyInput, workspace: &mut Workspace) -> Option<usize>;
 
-    /// The winning category among those that are admitted.
-    fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize>;
-
-    /// The categories that take part in the answer, with shares that sum to 1.
-    fn contributors(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
-        self.strongest(x, query, &|_, _| true).map(|winner| (winner, 1.0)).into_iter().collect()
-    }
-
-    fn predict_one(&self, x: &[f64], workspace: &mut Workspace) -> usize {
-        let mut class = [0];
-        self.predict(Rows::of(x, x.len()), workspace, &mut class);
-        class[0]
-    }
+    /// The winning category among those that pass the filter.
+    fn strongest(&self, x: &[f64], query: &mut Query, filter: CategoryFilter) -> Option<usize>;
 }
 
-/// What a model needs to learn from a stream.
+/// What a network needs to learn from a stream.
 pub(crate) trait Online {
-    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned;
+    fn learn(&mut self, example: Example, query: &mut Query) -> Learned;
 
     /// Passes over a row, which still counts towards a horizon.
     fn skip(&mut self) {}
-
-    /// Moves a category up the slope of the logarithm of its activation by `x`, if it has one.
-    fn nudge(&mut self, _category: usize, _x: &[f64], _step: f64) {}
 
     /// Keeps the categories in their place in the data's units.
     fn follow(&mut self, change: Change);
@@ -181,7 +80,7 @@ pub(crate) trait Online {
     /// Drops what it holds of some classes. If `is_strict`, a category goes for even one such row.
     fn forget(&mut self, is_forgotten: &[bool], is_strict: bool);
 
-    /// Comes within limits that have changed.
+    /// Drops the categories that its limits do not allow.
     fn enforce_limits(&mut self) -> Dropped;
 
     /// See [`Geometry::flush`](crate::geometry::Geometry::flush).
@@ -191,13 +90,18 @@ pub(crate) trait Online {
 }
 
 /// A model, behind the encoder.
-pub(crate) trait Network: Any + DynClone + Send + Sync {
+pub(crate) trait Network: DynClone + Send + Sync {
     fn n_categories(&self) -> usize;
 
     /// Whether it lacks a category that can answer any row. It must then not be asked.
     fn is_empty(&self) -> bool {
         self.n_categories() == 0
     }
+
+    /// About how many numbers the categories take, with the next.
+    fn numbers(&self) -> usize;
+
+    fn answers(&self) -> &dyn Answers;
 
     /// See [`familiarity`](super::readout::familiarity).
     fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64;
@@ -208,10 +112,8 @@ pub(crate) trait Network: Any + DynClone + Send + Sync {
     /// See [`Geometry::offsets`](crate::geometry::Geometry::offsets).
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets;
 
-    /// About how many numbers the categories take, with room for the next.
-    fn numbers(&self) -> usize;
-
-    fn answers(&self) -> &dyn Answers;
+    /// Writes the mean of its categories' own outputs, if they keep any.
+    fn mean_outputs(&self, _x: &[f64], _query: &mut Query, _out: &mut [f64]) {}
 
     /// `None` for a batch method.
     fn online(&mut self) -> Option<&mut dyn Online>;
@@ -224,8 +126,15 @@ pub(crate) trait Network: Any + DynClone + Send + Sync {
         monitor: &mut Monitor,
     ) -> Result<usize>;
 
-    /// Takes in the categories of a network of the same kind and space that learned other rows.
-    fn merge(&mut self, _other: &dyn Network) -> Result<()> {
+    /// What it has learned, for another network of its kind to [inherit](Network::inherit) or
+    /// [merge](Network::merge).
+    fn learned(&self) -> &dyn Any;
+
+    /// Gives an empty network what one has learned whose parameters differ only where they may.
+    fn inherit(&mut self, learned: &dyn Any) -> Result<()>;
+
+    /// Takes in the categories of a network in the same space that learned other rows.
+    fn merge(&mut self, _learned: &dyn Any) -> Result<()> {
         Err(Error::Invalid("these categories depend on one another, and cannot be joined".into()))
     }
 
@@ -240,6 +149,29 @@ pub(crate) trait Network: Any + DynClone + Send + Sync {
 
 dyn_clone::clone_trait_object!(Network);
 
+/// Another network's [`Network::learned`], as the type that one of the same kind gives.
+pub(crate) fn of_same_kind<T: Any>(learned: &dyn Any) -> Result<&T> {
+    learned.downcast_ref().ok_or_else(|| Error::Invalid("the models must be alike".into()))
+}
+
+/// Sees a network during `fit`, just before it first learns certain rows.
+pub(crate) trait FitObserver {
+    fn wants(&self, _row: usize) -> bool {
+        false
+    }
+
+    /// Called for a row that it wants, unless the network is empty.
+    fn observe(&mut self, _row: usize, _x: &[f64], _network: &dyn Network) {}
+
+    /// Whether the network is to pass over this row.
+    fn skips(&self, _row: usize) -> bool {
+        false
+    }
+}
+
+/// No observer.
+impl FitObserver for () {}
+
 /// [`Network::fit`] for an online network: epochs in the same order, until one changes nothing.
 pub(crate) fn fit_by_epochs<N: Network + Online>(
     network: &mut N,
@@ -249,24 +181,26 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
     monitor: &mut Monitor,
     start_epoch: impl Fn(&mut N),
 ) -> Result<usize> {
-    let (mut query, mut epochs, mut has_changed) = (Query::default(), 0, true);
+    let mut query = Query::default();
+    let mut epochs = 0;
+    let mut has_changed = true;
     while has_changed && epochs < max_epochs {
         start_epoch(network);
-        observer.start_epoch();
-        (epochs, has_changed) = (epochs + 1, false);
+        epochs += 1;
+        has_changed = false;
         data.for_each(monitor, |x, row| {
             check_size(network.numbers())?;
-            if epochs == 1 && observer.asks(row) && !network.is_empty() {
+            if epochs == 1 && observer.wants(row) && !network.is_empty() {
                 network.flush(&mut Monitor::silent())?;
-                observer.hear(row, x, network);
+                observer.observe(row, x, network);
             }
             if observer.skips(row) {
                 network.skip();
-                return Ok(());
+            } else {
+                let example =
+                    Example { x, class: data.classes[row], outputs: data.outputs.row(row) };
+                has_changed |= network.learn(example, &mut query).has_changed;
             }
-            let learned = network.learn(x, data.classes[row], &mut query);
-            observer.note(row, x, &learned, network);
-            has_changed |= learned.has_changed;
             Ok(())
         })?;
     }

@@ -15,9 +15,12 @@ pub(super) struct Recency(Vec<Node>);
 impl Recency {
     /// Orders categories by the time at which each last learned, and then by index.
     pub fn new(len: usize, latest: impl Fn(usize) -> u64) -> Self {
-        let (mut ring, mut order) = (Self(vec![Node::default(); len + 1]), Vec::from_iter(0..len));
+        let mut order: Vec<usize> = (0..len).collect();
         order.sort_by_key(|&category| latest(category));
-        order.into_iter().for_each(|category| ring.link(category + 1, ring.0[ENDS].older));
+        let mut ring = Self(vec![Node::default(); len + 1]);
+        for category in order {
+            ring.link(category + 1, ring.0[ENDS].older);
+        }
         ring
     }
 
@@ -38,7 +41,8 @@ impl Recency {
 
     /// Drops a category. The last has taken its index, which `latest` already knows.
     pub fn remove(&mut self, category: usize, latest: impl Fn(usize) -> u64) {
-        let (node, last) = (category + 1, self.0.len() - 1);
+        let node = category + 1;
+        let last = self.0.len() - 1;
         self.unlink(node);
         if node < last {
             let mut older = self.0[last].older;
@@ -59,7 +63,8 @@ impl Recency {
 
     fn unlink(&mut self, node: usize) {
         let Node { older, newer } = self.0[node];
-        (self.0[older].newer, self.0[newer].older) = (newer, older);
+        self.0[older].newer = newer;
+        self.0[newer].older = older;
     }
 }
 

@@ -31,19 +31,19 @@ impl MatchTracking {
     }
 }
 
-/// The first category in the search order that has a match of at least `floor` and is admitted.
+/// The first category in the search order that has a match of at least `floor` and passes.
 #[inline]
 pub(crate) fn best<G: Geometry>(
     geometry: &G,
     query: &Query,
     floor: f64,
-    admit: impl Fn(&Candidate) -> bool,
+    passes: impl Fn(&Candidate) -> bool,
 ) -> Option<Candidate> {
     let mut best: Option<Candidate> = None;
     geometry.scan(query, floor, &mut |candidate| {
         if candidate.matched >= floor
             && best.is_none_or(|best| candidate.ranks_before(&best))
-            && admit(&candidate)
+            && passes(&candidate)
         {
             best = Some(candidate);
         }
@@ -52,7 +52,7 @@ pub(crate) fn best<G: Geometry>(
     best
 }
 
-/// A category that leads the search order, together with any at the very same point.
+/// A category at its place in the search order, together with any at the very same point.
 ///
 /// Equal rows with different labels leave a category for each. In answering they count as one,
 /// or whichever label came first would beat any number of the other.
@@ -72,37 +72,51 @@ const TIE: f64 = 1e-11;
 /// The first `count` categories, and then all that tie with the last.
 #[inline]
 fn ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Ranking {
-    let (mut first, mut rest) = (Ranking::new(), Vec::new());
-    let (mut cutoff, is_everyone) = (f64::NEG_INFINITY, count > FEW);
+    if count > FEW {
+        return long_ranking(geometry, query, count);
+    }
+    let mut first = Ranking::new();
+    let mut tied = Vec::new();
+    let mut cutoff = f64::NEG_INFINITY;
     geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
         if candidate.choice < cutoff {
-            return cutoff;
-        }
-        if is_everyone {
-            rest.push(candidate);
             return cutoff;
         }
         insert_in_order(&mut first, candidate);
         if let Some(last) = first.get(count - 1) {
             cutoff = last.choice - TIE;
-            rest.extend(first.get(count).filter(|next| next.choice >= cutoff));
+            tied.extend(first.get(count).filter(|next| next.choice >= cutoff));
             first.truncate(count);
         }
         cutoff
     });
-    if !rest.is_empty() {
-        if is_everyone && count <= rest.len() {
-            cutoff = rest
-                .select_nth_unstable_by(count - 1, |a, b| b.choice.total_cmp(&a.choice))
-                .1
-                .choice
-                - TIE;
-        }
-        rest.retain(|candidate| candidate.choice >= cutoff);
-        rest.sort_by(|a, b| b.choice.total_cmp(&a.choice).then(a.index.cmp(&b.index)));
-        first.extend(rest);
+    if !tied.is_empty() {
+        first.extend(in_search_order(tied, cutoff));
     }
     first
+}
+
+/// The same by sorting afterwards.
+fn long_ranking<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Ranking {
+    let mut all = Vec::new();
+    geometry.scan(query, f64::NEG_INFINITY, &mut |candidate| {
+        all.push(candidate);
+        f64::NEG_INFINITY
+    });
+    let mut cutoff = f64::NEG_INFINITY;
+    if count <= all.len() {
+        let (_, last, _) =
+            all.select_nth_unstable_by(count - 1, |a, b| b.choice.total_cmp(&a.choice));
+        cutoff = last.choice - TIE;
+    }
+    in_search_order(all, cutoff).into()
+}
+
+/// Those whose choice is at least `cutoff`.
+fn in_search_order(mut candidates: Vec<Candidate>, cutoff: f64) -> Vec<Candidate> {
+    candidates.retain(|candidate| candidate.choice >= cutoff);
+    candidates.sort_by(|a, b| b.choice.total_cmp(&a.choice).then(a.index.cmp(&b.index)));
+    candidates
 }
 
 /// So many are put in order as they come, and more are sorted afterwards.
@@ -124,7 +138,7 @@ fn insert_in_order(ranked: &mut Ranking, candidate: Candidate) {
 
 /// A category, with those of `others` that are identical to it.
 #[inline]
-fn gather<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> Ranked {
+fn with_identical<G: Geometry>(geometry: &G, first: Candidate, others: &[Candidate]) -> Ranked {
     let mut identical = Identical::from_buf_and_len([first.index, 0], 1);
     for other in others.iter().filter(|other| other.choice >= first.choice - TIE) {
         if geometry.are_identical(first.index, other.index) {
@@ -143,12 +157,12 @@ pub(crate) fn best_ranked<G: Geometry>(
     geometry: &G,
     query: &Query,
     floor: f64,
-    admit: impl Fn(&Candidate) -> bool,
+    passes: impl Fn(&Candidate) -> bool,
 ) -> Option<Ranked> {
     let mut best: Option<Candidate> = None;
     let mut near: SmallVec<[Candidate; 4]> = SmallVec::new();
     geometry.scan(query, floor, &mut |mut candidate| {
-        if candidate.matched >= floor && admit(&candidate) {
+        if candidate.matched >= floor && passes(&candidate) {
             let best = best.get_or_insert(candidate);
             if candidate.ranks_before(best) {
                 std::mem::swap(best, &mut candidate);
@@ -159,26 +173,27 @@ pub(crate) fn best_ranked<G: Geometry>(
         }
         best.map_or(f64::NEG_INFINITY, |best| best.choice - TIE)
     });
-    best.map(|best| gather(geometry, best, &near))
+    best.map(|best| with_identical(geometry, best, &near))
 }
 
 /// The first `count` categories in the search order, whatever their match.
 pub(crate) fn top_ranked<G: Geometry>(geometry: &G, query: &Query, count: usize) -> Vec<Ranked> {
     let ranked = ranking(geometry, query, count);
-    let (mut top_ranked, mut gathered) = (Vec::with_capacity(ranked.len()), BTreeSet::new());
+    let mut top = Vec::with_capacity(ranked.len());
+    let mut gathered = BTreeSet::new();
     for (place, &first) in ranked.iter().enumerate().take(count) {
         if gathered.contains(&first.index) {
             continue;
         }
         let later = &ranked[place + 1..];
         let tied = later.iter().take_while(|other| other.choice >= first.choice - TIE).count();
-        let best_ranked = gather(geometry, first, &later[..tied]);
-        if best_ranked.identical.len() > 1 {
-            gathered.extend(best_ranked.identical.iter().copied());
+        let next = with_identical(geometry, first, &later[..tied]);
+        if next.identical.len() > 1 {
+            gathered.extend(next.identical.iter().copied());
         }
-        top_ranked.push(best_ranked);
+        top.push(next);
     }
-    top_ranked
+    top
 }
 
 /// Goes down the search order to the first category that passes vigilance and is accepted.
@@ -204,6 +219,7 @@ pub(crate) fn resonate<G: Geometry>(
         if accepts(candidate.index) {
             return Some(candidate.index);
         }
-        (floor, last_reset) = (candidate.matched + offset, Some(candidate));
+        floor = candidate.matched + offset;
+        last_reset = Some(candidate);
     }
 }

@@ -14,8 +14,7 @@ use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 use super::calls::{monitored, report};
 use super::convert::{self, Indices, Matrix, Table, arrays, at_path, from_json, index_array};
 use super::labels::{PyTargets, label_object};
-use crate::data::outcome::CodedTargets;
-use crate::learner::BatchPredictor;
+use crate::learner::PredictionMethod;
 use crate::support::monitor::Monitor;
 use crate::{Error, Label, Model, Result, Targets};
 
@@ -67,15 +66,10 @@ impl PyModel {
         }
     }
 
-    fn ask<T: Send>(
-        &self,
-        x: &Table,
-        threads: usize,
-        answer: impl FnOnce(BatchPredictor) -> Result<T> + Send,
-    ) -> PyResult<T> {
+    fn ask<T: Send>(&self, x: &Table, threads: usize, method: PredictionMethod<T>) -> PyResult<T> {
         let (model, rows) = (self.snapshot(x.py()), x.rows()?);
         monitored(x.py(), model.is_small_work(rows), None, |monitor| {
-            answer(BatchPredictor::new(&model, rows, threads, monitor))
+            model.ask_on(rows, threads, monitor, method)
         })
     }
 }
@@ -291,15 +285,14 @@ impl PyModel {
             done += learned as usize;
             report(py, progress.as_ref(), learned)?;
         }
-        if let CodedTargets::None = targets {
-            let model = self.snapshot(py);
-            let label = move |monitor: &mut Monitor| model.labels_of(rows, threads, monitor);
-            let labels = monitored(py, is_small, None, label)?;
-            self.edit(py, is_small, |model| {
-                model.set_labels(labels);
-                Ok(())
-            })?;
+        if !self.snapshot(py).keeps_labels() {
+            return Ok(());
         }
+        let labels = self.ask(&x, threads, |task, batch| task.predict_clusters(batch))?;
+        self.edit(py, is_small, |model| {
+            model.set_labels(labels);
+            Ok(())
+        })?;
         Ok(())
     }
 
@@ -340,41 +333,52 @@ impl PyModel {
     }
 
     fn predict<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.classes())?.into_iter().map(Some)))
+        Ok(index_array(
+            x.py(),
+            self.ask(&x, threads, |task, batch| task.predict_classes(batch))?.into_iter().map(Some),
+        ))
     }
 
     /// The label of the first row, without the cost of arrays.
     fn predict_one(&self, x: Table) -> PyResult<Py<PyAny>> {
         let frozen = self.frozen(x.py());
-        let class = frozen.ask(&x, 1, |q| q.classes())?[0];
+        let class = frozen.ask(&x, 1, |task, batch| task.predict_classes(batch))?[0];
         label_object(x.py(), &frozen.snapshot(x.py()), class)
     }
 
     fn predict_clusters<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.clusters())?.into_iter().map(Some)))
+        Ok(index_array(
+            x.py(),
+            self.ask(&x, threads, |task, batch| task.predict_clusters(batch))?
+                .into_iter()
+                .map(Some),
+        ))
     }
 
     fn predict_or_abstain<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.recognised())?))
+        Ok(index_array(
+            x.py(),
+            self.ask(&x, threads, |task, batch| task.predict_or_abstain(batch))?,
+        ))
     }
 
     fn apply<'py>(&self, x: Table<'py>, threads: usize) -> Positions<'py> {
-        Ok(index_array(x.py(), self.ask(&x, threads, |q| q.winners())?))
+        Ok(index_array(x.py(), self.ask(&x, threads, |task, batch| task.winners(batch))?))
     }
 
     fn explain(&self, x: Table, threads: usize) -> PyResult<String> {
-        Ok(json!(self.ask(&x, threads, |q| q.reasons())?).to_string())
+        Ok(json!(self.ask(&x, threads, |task, batch| task.reasons(batch))?).to_string())
     }
 
     fn predict_proba<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
-        Ok(self.ask(&x, threads, |q| q.probabilities())?.into_pyarray(x.py()))
+        Ok(self.ask(&x, threads, |task, batch| task.probabilities(batch))?.into_pyarray(x.py()))
     }
 
     fn predict_values<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
-        Ok(self.ask(&x, threads, |q| q.values())?.into_pyarray(x.py()))
+        Ok(self.ask(&x, threads, |task, batch| task.predict_values(batch))?.into_pyarray(x.py()))
     }
 
     fn score_samples<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
-        Ok(self.ask(&x, threads, |q| q.familiarity())?.into_pyarray(x.py()))
+        Ok(self.ask(&x, threads, |task, batch| task.familiarity(batch))?.into_pyarray(x.py()))
     }
 }

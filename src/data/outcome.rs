@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 use super::columns::Columns;
 use super::labels::Label;
@@ -144,6 +145,23 @@ pub(crate) enum Outcome {
     },
 }
 
+impl Outcome {
+    /// What a model answers with if it starts from these targets.
+    pub fn of(targets: Targets) -> Self {
+        match targets {
+            Targets::None => Self::Clusters,
+            Targets::Labels(labels) => {
+                let distinct: BTreeSet<&Label> = labels.iter().collect();
+                let labels = distinct.into_iter().cloned().collect();
+                Self::Classes(Classes { labels, dtype: None })
+            }
+            Targets::Values(values) => {
+                Self::Outputs { columns: values.width().into(), is_flat: values.width() == 1 }
+            }
+        }
+    }
+}
+
 /// What training rows are to be mapped to.
 #[derive(Clone, Copy, Debug)]
 pub enum Targets<'a> {
@@ -155,6 +173,17 @@ pub enum Targets<'a> {
     Values(Rows<'a>),
 }
 
+impl<'a> Targets<'a> {
+    /// The same, with the [`LabelCodes::codes`] in place of labels.
+    pub(crate) fn coded(self, codes: &'a [usize]) -> CodedTargets<'a> {
+        match self {
+            Self::Labels(_) => CodedTargets::Classes(codes),
+            Self::Values(values) => CodedTargets::Values(values),
+            Self::None => CodedTargets::None,
+        }
+    }
+}
+
 /// [`Targets`], with each label as the place of a known class.
 #[derive(Clone, Copy)]
 pub(crate) enum CodedTargets<'a> {
@@ -164,6 +193,11 @@ pub(crate) enum CodedTargets<'a> {
 }
 
 impl<'a> CodedTargets<'a> {
+    /// The real outputs of all the rows in turn.
+    pub fn all_values(self) -> &'a [f64] {
+        if let Self::Values(values) = self { values.values() } else { &[] }
+    }
+
     /// A row's real outputs. Only a regressor's rows have any.
     pub fn values(self, row: usize) -> &'a [f64] {
         if let Self::Values(values) = self { values.get(row) } else { &[] }

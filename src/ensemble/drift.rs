@@ -1,6 +1,6 @@
 //! An ensemble whose voters forget at different rates.
 
-use super::pool::PoolingRates;
+use super::pooling::PoolingRates;
 use super::{EnsembleSpec, MemberSpec};
 use crate::encode::view::WeightSpec;
 use crate::limits::{MAX_COUNT, MAX_VOTERS};
@@ -8,9 +8,14 @@ use crate::models::{BoxReadout, FuzzyArtmap};
 use crate::numeric::random::splitmix64;
 use crate::params::{constraints::Constraint, parameters};
 
+// These were tuned on the benchmark streams.
+
 /// Each horizon has a voter at each of these.
 const VIGILANCES: [f64; 2] = [0.7, 0.95];
-const PACE: PoolingRates = PoolingRates { start: 1.0, rate: 0.005 };
+/// The late weights follow a drift sooner than the early ones.
+const WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 4, seed: 0, cutoff: 0.0 };
+const POOLING_RATES: PoolingRates = PoolingRates { start: 1.0, rate: 0.005 };
 
 const HORIZONS: Constraint<Vec<Option<usize>>> =
     Constraint::new("1 to 500 horizons, each None or an integer of at least 1", |horizons| {
@@ -29,30 +34,22 @@ parameters! {
 }
 
 impl DriftArtmap {
-    pub(crate) fn crew(&self, seed: u64) -> EnsembleSpec {
-        let pairs = self.horizons.iter().flat_map(|&rows| VIGILANCES.map(|level| (rows, level)));
-        let seat = |(place, (horizon, vigilance)): (usize, (Option<usize>, f64))| MemberSpec {
-            algorithm: FuzzyArtmap {
-                vigilance,
-                readout: BoxReadout::Neighbors,
-                ..Default::default()
+    pub(super) fn spec(&self, seed: u64) -> EnsembleSpec {
+        let mut voters = Vec::new();
+        for &horizon in &self.horizons {
+            for vigilance in VIGILANCES {
+                let place = voters.len();
+                let readout = BoxReadout::Neighbors;
+                voters.push(MemberSpec {
+                    algorithm: FuzzyArtmap { vigilance, readout, ..Default::default() }.into(),
+                    weight_spec: WeightSpec { seed: splitmix64(!seed, place as u64), ..WEIGHTS },
+                    // One that is never reached still has a full voter give up its stalest box.
+                    horizon: horizon.or(Some(MAX_COUNT)),
+                    kind: place,
+                    weight: 1.0,
+                });
             }
-            .into(),
-            lens: WeightSpec {
-                powers: [0.0, 1.0],
-                twice_gamma_shape: 4,
-                seed: splitmix64(!seed, place as u64),
-                cutoff: 0.0,
-            },
-            // One that is never reached still has a full voter give up its stalest box.
-            horizon: horizon.or(Some(MAX_COUNT)),
-            kind: place,
-            weight: 1.0,
-        };
-        EnsembleSpec {
-            seats: pairs.enumerate().map(seat).collect(),
-            is_shuffled: false,
-            pace: Some(PACE),
         }
+        EnsembleSpec { voters, varies_rows: false, pooling_rates: Some(POOLING_RATES) }
     }
 }

@@ -2,7 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::art::network::{FitObserver, Network, TrainingSet};
+use crate::art::network::{FitObserver, Network};
+use crate::art::training::TrainingSet;
 use crate::numeric::random::{shuffle, splitmix64};
 
 /// One voter in this many passes over each row.
@@ -11,10 +12,10 @@ const VOTERS_PER_SKIP: usize = 4;
 const UNSKIPPED_ROWS: u64 = 32;
 
 /// For each voter, whether it passes over a row.
-pub(super) type Skips = SmallVec<[bool; 64]>;
+pub(super) type SkipFlags = SmallVec<[bool; 64]>;
 
-/// The skips of a row that comes after `earlier` others of its class.
-pub(super) fn skips(n_voters: usize, earlier: u64, seed: u64) -> Skips {
+/// The flags for a row that comes after `earlier` others of its class.
+pub(super) fn skip_flags(n_voters: usize, earlier: u64, seed: u64) -> SkipFlags {
     let mut skips = smallvec![false; n_voters];
     if earlier >= UNSKIPPED_ROWS {
         skips[..n_voters / VOTERS_PER_SKIP].fill(true);
@@ -29,7 +30,7 @@ pub(super) fn skipped_rows(n_voters: usize, data: TrainingSet, seed: u64) -> Vec
     let mut class_rows = vec![0; data.classes.iter().max().map_or(0, |class| class + 1)];
     for &row in data.order {
         let earlier = &mut class_rows[data.classes[row]];
-        for (rows, is_skipped) in skipped.iter_mut().zip(skips(n_voters, *earlier, seed)) {
+        for (rows, is_skipped) in skipped.iter_mut().zip(skip_flags(n_voters, *earlier, seed)) {
             rows[row] = is_skipped;
         }
         *earlier += 1;
@@ -38,19 +39,19 @@ pub(super) fn skipped_rows(n_voters: usize, data: TrainingSet, seed: u64) -> Vec
 }
 
 /// Has a voter pass over some rows in `fit`, and passes its answers on to another observer.
-pub(super) struct Skipper<'a> {
+pub(super) struct RowSkipper<'a> {
     /// It may be empty, for no rows.
     pub is_skipped: &'a [bool],
     pub other: &'a mut dyn FitObserver,
 }
 
-impl FitObserver for Skipper<'_> {
-    fn asks(&self, row: usize) -> bool {
-        self.other.asks(row)
+impl FitObserver for RowSkipper<'_> {
+    fn wants(&self, row: usize) -> bool {
+        self.other.wants(row)
     }
 
-    fn hear(&mut self, row: usize, x: &[f64], network: &dyn Network) {
-        self.other.hear(row, x, network);
+    fn observe(&mut self, row: usize, x: &[f64], network: &dyn Network) {
+        self.other.observe(row, x, network);
     }
 
     fn skips(&self, row: usize) -> bool {

@@ -1,160 +1,159 @@
-//! Voters that learn the same rows in different ways, and answer together.
+//! `VotingARTMAP`'s parameters, and the voters that they call for.
 
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
-use super::exam::Exam;
-use super::familiarity::Probes;
-use super::polling::LastAnswer;
-use super::pool::{Case, Pool};
-use super::skipping::{Skipper, Skips, skipped_rows, skips};
-use super::{BuildContext, EnsembleSpec, Lesson, Member, MemberSpec};
-use crate::art::categories::Limits;
-use crate::art::network::TrainingSet;
-use crate::data::rows::Rows;
-use crate::error::Result;
-use crate::geometry::Query;
-use crate::numeric::random::{shuffle, splitmix64};
-use crate::support::{memory::check_size, monitor::Monitor, threads};
-use crate::tensors::{Reader, Writer};
+use super::pooling::PoolingRates;
+use super::{EnsembleSpec, MemberSpec};
+use crate::encode::view::WeightSpec;
+use crate::error::{Result, require};
+use crate::geometry::gaussian::Form;
+use crate::limits::MAX_VOTERS;
+use crate::models::{
+    Algorithm, BayesianArtmap, BoxReadout, FuzzyArtmap, Probart, TaskKind, VolumeTest,
+};
+use crate::numeric::random::splitmix64;
+use crate::params::{constraints::Constraint, parameters};
 
-#[derive(Clone)]
-pub(crate) struct Voting {
-    pub crew: Arc<EnsembleSpec>,
-    pub voters: Vec<Member>,
-    seed: u64,
-    /// `None` takes the weighted mean.
-    pub(super) pool: Option<Pool>,
-    pub(super) last_answer: LastAnswer,
+/// Beyond this many axes a full covariance costs more than it gains.
+const WIDEST_FULL_COVARIANCE: usize = 100;
+
+const VOTERS: Constraint<usize> =
+    Constraint::new("an integer from 1 to 1000", |n| (1..=MAX_VOTERS).contains(n));
+const KINDS: Constraint<Option<Vec<Algorithm>>> =
+    Constraint::new("None or a list of single classifiers", |kinds| {
+        kinds.iter().flatten().all(|kind| kind.builder().task() == TaskKind::Classification)
+    });
+
+parameters! {
+    /// Voters that each see the features in their own way, and whose answers are pooled.
+    pub struct VotingArtmap {
+        /// The kinds of voter, which take turns to fill the places. `None` mixes Fuzzy
+        /// ARTMAP, Bayesian ARTMAP and PROBART.
+        fixed estimators: Option<Vec<Algorithm>> = None, KINDS;
+        fixed n_voters: usize = 32, VOTERS;
+        fixed pooling: Pooling = Pooling::Auto, Constraint::any(r#"one of ["auto", "learned", "mean"]"#);
+    }
 }
 
-impl Voting {
-    pub fn new(crew: EnsembleSpec, seed: u64, site: BuildContext, is_final: bool) -> Result<Self> {
-        crew.check()?;
-        check_size(crew.seats.len() * site.encoder.dim() * 8)?;
-        let voter = |seat: &MemberSpec| {
-            let limits = Limits { horizon: seat.horizon.or(site.limits.horizon), ..site.limits };
-            Member::new(
-                seat.algorithm.clone(),
-                seat.lens,
-                BuildContext { limits, ..site },
-                is_final,
-            )
-        };
-        let voters = crew.seats.iter().map(voter).collect::<Result<_>>()?;
-        let pool = crew.pace.map(|pace| Pool::new(crew.n_kinds(), pace));
-        Ok(Self { crew: crew.into(), voters, seed, pool, last_answer: LastAnswer::default() })
-    }
+/// How the voters' probabilities become the ensemble's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pooling {
+    /// Learned for the default voters, and the mean for any others.
+    Auto,
+    /// Each kind of voter gets the weight that its answers in training have earned.
+    Learned,
+    /// Each kind has the same weight, and the default voters all see the same features.
+    Mean,
+}
 
-    /// The same views and pooling, with voters that have learned nothing.
-    pub fn emptied(&self, site: BuildContext) -> Result<Self> {
-        let voters = self.voters.iter().map(|voter| voter.emptied(site)).collect::<Result<_>>()?;
-        let (crew, pool) = (self.crew.clone(), self.pool.clone());
-        Ok(Self { crew, voters, seed: self.seed, pool, last_answer: LastAnswer::default() })
-    }
+// The default voters were chosen on inner splits of the benchmark tables.
 
-    /// Each voter's say in the answer. They need not sum to 1.
-    pub fn says(&self) -> impl Iterator<Item = f64> {
-        let strength = |kind: usize| self.pool.as_ref().map_or(1.0, |pool| pool.strengths[kind]);
-        self.crew.seats.iter().map(move |seat| seat.weight * strength(seat.kind))
-    }
+const POOLING_RATES: PoolingRates = PoolingRates { start: 1.5, rate: 0.01 };
 
-    /// Trains the voters, and the pooling too if `n_classes` is given.
-    pub(super) fn fit(
-        &mut self,
-        data: TrainingSet,
-        probes: &Probes,
-        n_classes: Option<usize>,
-        monitor: &mut Monitor,
-    ) -> Result<()> {
-        // Under a horizon the order of the rows is their age, so it must stay.
-        let keeps_order = self.voters[0].limits.horizon.is_some();
-        let mut skipped = vec![Vec::new(); self.voters.len()];
-        if keeps_order && self.skips_rows() {
-            skipped = skipped_rows(self.voters.len(), data, self.seed);
+/// The kinds of default voter under learned pooling, each with its weights.
+const EARLY_BOXES: usize = 0;
+const EARLY_BOX_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.6, 0.0], twice_gamma_shape: 3, seed: 0, cutoff: 0.08 };
+const LATE_BOXES: usize = 1;
+const LATE_BOX_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 3, seed: 0, cutoff: 0.06 };
+const GAUSSIANS: usize = 2;
+const GAUSSIAN_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [1.0, 0.0], twice_gamma_shape: 12, seed: 0, cutoff: 0.2 };
+/// Boxes on a few features count many rows each, which steadies noisy labels.
+const COUNTING_BOXES: usize = 3;
+const COUNTING_BOX_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.25, 0.25], twice_gamma_shape: 1, seed: 0, cutoff: 0.5 };
+
+/// The voters of each of the first two kinds take these in turn.
+const BOX_VIGILANCES: [f64; 3] = [0.5, 0.75, 0.92];
+const COUNTING_VIGILANCE: f64 = 0.85;
+
+/// Under the mean, kind 0 is Gaussians, and 1 and 2 are boxes at these vigilances.
+const MEAN_VIGILANCES: [f64; 2] = [0.85, 0.95];
+/// The boxes get more turns, since they depend most on the order of the rows.
+const MEAN_TURNS: [usize; 5] = [0, 1, 2, 1, 2];
+
+impl VotingArtmap {
+    fn learns_pooling(&self) -> bool {
+        match self.pooling {
+            Pooling::Auto => self.estimators.is_none(),
+            Pooling::Learned => true,
+            Pooling::Mean => false,
         }
-        let Self { crew, voters, seed, pool, .. } = self;
-        let examined = pool.as_mut().zip(n_classes);
-        let exam = examined
-            .as_ref()
-            .map(|(pool, n_classes)| Exam::new(data, pool.n_kinds(), *n_classes, *seed));
-        let fit = |(number, voter): (usize, &mut Member), monitor: &mut Monitor| {
-            let mut order = data.order.to_vec();
-            if crew.is_shuffled && !keeps_order {
-                // The probes stay late in the order, so that they meet a grown voter.
-                let (early, late) = order.split_at_mut(probes.start);
-                shuffle(early, splitmix64(*seed, number as u64));
-                shuffle(late, splitmix64(!*seed, number as u64));
-            }
-            let data = TrainingSet { order: &order, threads: 1, ..data };
-            let is_skipped = &skipped[number];
-            let Some(exam) = &exam else {
-                let skipper = &mut Skipper { is_skipped, other: &mut () };
-                return voter.fit(data, probes, skipper, monitor).map(drop);
+    }
+
+    pub(super) fn spec(&self, dim: usize, seed: u64, varies_rows: bool) -> Result<EnsembleSpec> {
+        let kinds: Vec<usize> = self.turns()?.into_iter().cycle().take(self.n_voters).collect();
+        let mut voters = Vec::with_capacity(kinds.len());
+        for (place, &kind) in kinds.iter().enumerate() {
+            let count_in = |kinds: &[usize]| kinds.iter().filter(|&&other| other == kind).count();
+            let (algorithm, weight_spec) = match &self.estimators {
+                Some(algorithms) => (algorithms[kind].clone(), WeightSpec::default()),
+                None if self.learns_pooling() => pooled_voter(kind, count_in(&kinds[..place]), dim),
+                None => (averaged_voter(kind, dim), WeightSpec::default()),
             };
-            let mut candidate = exam.candidate(data);
-            voter.fit(data, probes, &mut Skipper { is_skipped, other: &mut candidate }, monitor)?;
-            exam.collect(crew.seats[number].kind, candidate);
-            Ok(())
-        };
-        threads::for_each(voters.iter_mut().enumerate(), data.threads, monitor, fit)?;
-        let Some(((pool, n_classes), exam)) = examined.zip(exam) else { return Ok(()) };
-        let results = exam.into_results();
-        let cases: Vec<Case> =
-            results.iter().map(|(supports, row)| (&supports[..], data.classes[*row])).collect();
-        pool.fit(&cases, n_classes, monitor)
+            voters.push(MemberSpec {
+                algorithm,
+                weight_spec: WeightSpec { seed: splitmix64(!seed, place as u64), ..weight_spec },
+                horizon: None,
+                kind,
+                weight: 1.0 / count_in(&kinds) as f64,
+            });
+        }
+        let pooling_rates = self.learns_pooling().then_some(POOLING_RATES);
+        Ok(EnsembleSpec { voters, varies_rows, pooling_rates })
     }
 
-    pub fn learn(&mut self, lesson: Lesson, query: &mut Query) -> Result<()> {
-        let Lesson { x, class, class_rows, .. } = lesson;
-        let (n_classes, earlier) = (class_rows.len(), class_rows[class]);
-        let answered =
-            self.last_answer.take(x).filter(|it| it.len() == self.crew.n_kinds() * n_classes);
-        if self.pool.is_some() && earlier > 0 {
-            let supports =
-                answered.unwrap_or_else(|| self.supports(Rows::of(x, x.len()), n_classes, query));
-            self.pool.iter_mut().for_each(|pool| pool.step((&supports, class), class_rows));
-        }
-        let skips = if self.skips_rows() {
-            skips(self.voters.len(), earlier, self.seed)
-        } else {
-            Skips::new()
-        };
-        for (number, voter) in self.voters.iter_mut().enumerate() {
-            if skips.get(number) == Some(&true) {
-                voter.online()?.skip();
-            } else {
-                voter.learn(x, class, query)?;
+    /// The order in which the kinds fill the places, again and again.
+    fn turns(&self) -> Result<Vec<usize>> {
+        match &self.estimators {
+            Some(algorithms) => {
+                require!(
+                    (1..=self.n_voters).contains(&algorithms.len()),
+                    "estimators must be None or a list of 1 to n_voters classifiers, got {}",
+                    algorithms.len()
+                );
+                Ok((0..algorithms.len()).collect())
             }
+            None if self.learns_pooling() => {
+                Ok(vec![EARLY_BOXES, LATE_BOXES, GAUSSIANS, COUNTING_BOXES])
+            }
+            None => Ok(MEAN_TURNS.to_vec()),
         }
-        Ok(())
     }
+}
 
-    /// Whether the voters are to differ, and their views do not see to that.
-    fn skips_rows(&self) -> bool {
-        self.crew.is_shuffled && self.voters.iter().all(|voter| voter.lens.twice_gamma_shape == 0)
-    }
-
-    pub fn relabel_pool(&mut self, new_classes: &[usize]) {
-        self.pool.iter_mut().for_each(|pool| pool.relabel(new_classes));
-    }
-
-    pub fn forget_in_pool(&mut self, is_forgotten: &[bool]) {
-        self.pool.iter_mut().for_each(|pool| pool.forget(is_forgotten));
-    }
-
-    pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
-        for (number, voter) in self.voters.iter().enumerate() {
-            out.section(&format!("voters.{number}"), |out| voter.write(out));
+/// The default voter that comes after `turn` others of its kind, under learned pooling.
+fn pooled_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, WeightSpec) {
+    let readout = BoxReadout::Neighbors;
+    let vigilance = BOX_VIGILANCES[turn % BOX_VIGILANCES.len()];
+    let boxes = FuzzyArtmap { vigilance, readout, ..Default::default() };
+    match kind {
+        EARLY_BOXES => (boxes.into(), EARLY_BOX_WEIGHTS),
+        LATE_BOXES => (boxes.into(), LATE_BOX_WEIGHTS),
+        GAUSSIANS => {
+            // Without smoothing, a full covariance learns a row in quadratic time.
+            let gaussians = BayesianArtmap { volume_test: VolumeTest::Raw, ..gaussians(dim) };
+            (gaussians.into(), GAUSSIAN_WEIGHTS)
         }
-        self.pool.iter().for_each(|pool| out.section("pool", |out| pool.write(out)));
-    }
-
-    pub fn read(&mut self, saved: &mut Reader, site: BuildContext) -> Result<()> {
-        if let Some(pool) = &mut self.pool {
-            saved.section("pool", |saved| pool.read(saved, site.n_classes))?;
+        _ => {
+            let boxes = Probart { vigilance: COUNTING_VIGILANCE, readout, ..Default::default() };
+            (boxes.into(), COUNTING_BOX_WEIGHTS)
         }
-        self.voters.iter_mut().enumerate().try_for_each(|(number, voter)| {
-            saved.section(&format!("voters.{number}"), |saved| voter.read(saved, site))
-        })
     }
+}
+
+/// A default voter under the mean.
+fn averaged_voter(kind: usize, dim: usize) -> Algorithm {
+    match kind {
+        0 => gaussians(dim).into(),
+        _ => FuzzyArtmap { vigilance: MEAN_VIGILANCES[kind - 1], ..Default::default() }.into(),
+    }
+}
+
+fn gaussians(dim: usize) -> BayesianArtmap {
+    let covariance = if dim <= WIDEST_FULL_COVARIANCE { Form::Full } else { Form::Diagonal };
+    BayesianArtmap { covariance, ..BayesianArtmap::default() }
 }

@@ -12,10 +12,11 @@ use crate::data::labels::Label;
 use crate::data::outcome::{Classes, Outcome};
 use crate::ensemble::{EnsembleSpec, MemberSpec};
 use crate::error::{Result, require};
-use crate::learner::{Config, Description};
+use crate::learner::{Config, ModelDescription};
 use crate::limits::MAX_CLASSES;
 use crate::models::{Algorithm, TaskKind};
 use crate::params::Fields;
+use crate::pipeline::SavedMembers;
 use crate::tensors::{Tensor, Values};
 
 #[derive(Deserialize)]
@@ -53,19 +54,19 @@ struct Voter {
 pub(super) fn migrate(
     mut header: Value,
     tensors: &mut BTreeMap<String, Tensor>,
-) -> Result<Description> {
+) -> Result<ModelDescription> {
     let spec: Spec = serde_json::from_value(header["model"].take()).map_err(damaged)?;
     let notes = serde_json::from_value(header["notes"].take());
     let notes =
         notes.unwrap_or_else(|_| Notes { is_flat: spec.n_targets == 1, ..Notes::default() });
     let mut fields = spec.params.clone();
-    let seats = fields.remove("voters").map(seats).transpose()?;
-    if let Some(seats) = &seats {
+    let specs = fields.remove("voters").map(member_specs).transpose()?;
+    if let Some(specs) = &specs {
         // Only Python knew the kinds that the voters were drawn from.
-        let voters: Vec<_> = seats.iter().map(|seat| &seat.algorithm).collect();
+        let voters: Vec<_> = specs.iter().map(|member| &member.algorithm).collect();
         fields.extend([
             ("estimators".into(), json!(voters)),
-            ("n_voters".into(), json!(seats.len())),
+            ("n_voters".into(), json!(specs.len())),
         ]);
     }
     fields.extend(notes.params.iter().map(|(name, value)| (name.clone(), value.clone())));
@@ -75,38 +76,43 @@ pub(super) fn migrate(
     let n_classes =
         if config.task() == TaskKind::Classification { spec.n_targets.min(MAX_CLASSES) } else { 0 };
     update_tensors(tensors, n_classes);
-    let is_shuffled = spec.params.get("shuffle") == Some(&Value::Bool(true));
-    Ok(Description {
+    let varies_rows = spec.params.get("shuffle") == Some(&Value::Bool(true));
+    let members = match specs {
+        Some(voters) => {
+            SavedMembers::Ensemble(EnsembleSpec { voters, varies_rows, pooling_rates: None })
+        }
+        None => SavedMembers::Single(Default::default()),
+    };
+    Ok(ModelDescription {
         outcome: outcome(config.task(), notes, spec.n_targets)?,
         config,
         features: columns(spec.n_features, spec.feature_names)?,
         seed: spec.params.get("seed").and_then(Value::as_u64).unwrap_or_default(),
-        crew: seats.map(|seats| EnsembleSpec { seats, is_shuffled, pace: None }),
-        lens: None,
+        members,
         vocabulary: Default::default(),
         earlier_params: Vec::new(),
     })
 }
 
-fn seats(voters: Value) -> Result<Vec<MemberSpec>> {
+fn member_specs(voters: Value) -> Result<Vec<MemberSpec>> {
     let voters: Vec<Voter> = serde_json::from_value(voters).map_err(damaged)?;
-    let seat = |mut voter: Voter| {
+    let member = |mut voter: Voter| {
         keep_the_old_ways(&mut voter.params);
         let algorithm = Algorithm::take(&voter.kind, &mut voter.params)?;
         Ok(MemberSpec {
             algorithm,
-            lens: Default::default(),
+            weight_spec: Default::default(),
             horizon: None,
             kind: 0,
             weight: voter.weight,
         })
     };
-    voters.into_iter().map(seat).collect()
+    voters.into_iter().map(member).collect()
 }
 
 fn update_fields(fields: &mut Fields) -> Result<()> {
     if let Some(kinds @ Value::Array(_)) = fields.get_mut("estimators") {
-        *kinds = seats(kinds.take())?.iter().map(|seat| json!(seat.algorithm)).collect();
+        *kinds = member_specs(kinds.take())?.iter().map(|member| json!(member.algorithm)).collect();
     }
     if let Some(verbose @ Value::Number(_)) = fields.get_mut("verbose") {
         *verbose = json!(*verbose != 0);
@@ -174,12 +180,12 @@ fn update_tensors(tensors: &mut BTreeMap<String, Tensor>, n_classes: usize) {
     let sections = |name: &str| -> Vec<String> {
         tensors.keys().filter_map(|key| key.strip_suffix(name)).map(String::from).collect()
     };
-    let (map_fields, units) = (sections("class_entries"), sections("clock"));
+    let (map_fields, members) = (sections("class_entries"), sections("clock"));
     for section in map_fields {
         let latest = last_used(tensors, &section);
         tensors.insert(format!("{section}latest"), Tensor::counts(&[latest.len()], latest));
     }
-    tensors.extend(units.into_iter().map(|unit| (unit + "scores", Tensor::floats(&[0], []))));
+    tensors.extend(members.into_iter().map(|member| (member + "scores", Tensor::floats(&[0], []))));
     for name in ["rows", "classes"] {
         let kept = tensors.remove(&format!("warmup.{name}"));
         tensors.extend(kept.map(|tensor| (format!("sample.{name}"), tensor)));

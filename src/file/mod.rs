@@ -14,9 +14,10 @@ use crate::data::outcome::Outcome;
 use crate::encode::{Vocabulary, view::WeightSpec};
 use crate::ensemble::EnsembleSpec;
 use crate::error::{Error, Result, require};
-use crate::learner::{Config, Description, Model};
-use crate::models::Algorithm;
+use crate::learner::{Config, Model, ModelDescription};
 use crate::params::Fields;
+use crate::pipeline::SavedMembers;
+use crate::stream::EarlierParams;
 use crate::support::memory::{check_free, reserved};
 use crate::tensors::Reader;
 use container::{Container, damaged};
@@ -27,7 +28,7 @@ pub const FORMAT_VERSION: u64 = 3;
 /// A model keeps up to three layouts of what its file holds once, in vectors that double.
 const GROWTH_ON_LOADING: usize = 7;
 
-/// A [`Description`] as JSON.
+/// A [`ModelDescription`] as JSON.
 #[derive(Serialize, Deserialize)]
 struct Header {
     format: u64,
@@ -37,12 +38,49 @@ struct Header {
     features: Columns,
     levels: Vocabulary,
     outcome: Outcome,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    lens: Option<WeightSpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none", rename = "lens")]
+    weight_spec: Option<WeightSpec>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ensemble: Option<EnsembleSpec>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    earlier_params: Vec<(usize, Algorithm)>,
+    earlier_params: EarlierParams,
+}
+
+impl Header {
+    fn of(description: ModelDescription) -> Self {
+        let (weight_spec, ensemble) = match description.members {
+            SavedMembers::Single(weight_spec) => (Some(weight_spec), None),
+            SavedMembers::Ensemble(ensemble) => (None, Some(ensemble)),
+        };
+        Self {
+            format: FORMAT_VERSION,
+            kind: description.config.kind().to_owned(),
+            params: description.config.to_fields(),
+            seed: description.seed,
+            features: description.features,
+            levels: description.vocabulary,
+            outcome: description.outcome,
+            weight_spec,
+            ensemble,
+            earlier_params: description.earlier_params,
+        }
+    }
+
+    fn into_description(self) -> Result<ModelDescription> {
+        let members = match self.ensemble {
+            Some(ensemble) => SavedMembers::Ensemble(ensemble),
+            None => SavedMembers::Single(self.weight_spec.unwrap_or_default()),
+        };
+        Ok(ModelDescription {
+            config: Config::from_fields(&self.kind, self.params)?,
+            features: self.features,
+            vocabulary: self.levels,
+            outcome: self.outcome,
+            seed: self.seed,
+            members,
+            earlier_params: self.earlier_params,
+        })
+    }
 }
 
 impl Model {
@@ -60,7 +98,8 @@ impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let container = self.container(self.config())?;
         let mut bytes = reserved(container.len)?;
-        container.write(&mut bytes).map(|()| bytes)
+        container.write(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// Opens the bytes of a file, after checking its version, checksum and consistency.
@@ -94,21 +133,7 @@ impl Model {
     }
 
     fn container(&self, config: &Config) -> Result<Container<'_>> {
-        let Description { features, vocabulary, outcome, seed, lens, crew, earlier_params, .. } =
-            self.describe();
-        let (format, kind, params) = (FORMAT_VERSION, config.kind().to_owned(), config.to_fields());
-        let header = Header {
-            levels: vocabulary,
-            lens,
-            format,
-            kind,
-            params,
-            seed,
-            features,
-            outcome,
-            ensemble: crew,
-            earlier_params,
-        };
+        let header = Header::of(ModelDescription { config: config.clone(), ..self.describe() });
         Container::new(serde_json::to_string(&header).map_err(damaged)?, self.tensors())
     }
 }
@@ -129,29 +154,7 @@ fn open(bytes: &[u8]) -> Result<Model> {
     let description = if format == 1 {
         format_1::migrate(header, &mut tensors)?
     } else {
-        let Header {
-            levels,
-            lens,
-            kind,
-            params,
-            seed,
-            features,
-            outcome,
-            ensemble,
-            earlier_params,
-            ..
-        } = serde_json::from_value(header).map_err(damaged)?;
-        let config = Config::from_fields(&kind, params)?;
-        Description {
-            config,
-            features,
-            vocabulary: levels,
-            lens,
-            outcome,
-            seed,
-            crew: ensemble,
-            earlier_params,
-        }
+        serde_json::from_value::<Header>(header).map_err(damaged)?.into_description()?
     };
     Model::restore(description, &mut Reader::new(tensors))
 }

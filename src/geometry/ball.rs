@@ -55,7 +55,7 @@ impl Balls {
         -((distance - self.radii[category]).max(0.0) + CENTRE_COST * distance) / self.max_radius
     }
 
-    pub fn is_twin(&self, category: usize, x: &[f64]) -> bool {
+    pub fn is_duplicate(&self, category: usize, x: &[f64]) -> bool {
         self.radii[category] <= ROUNDING && are_close(self.centre(category), x)
     }
 
@@ -90,7 +90,8 @@ impl Balls {
 
     pub fn append(&mut self, other: &Self) {
         self.centres.extend(&other.centres);
-        self.radii.extend(&other.radii);
+        // An automatic limit shrinks with the space.
+        self.radii.extend(other.radii.iter().map(|radius| radius.min(self.max_radius)));
     }
 
     /// A ball cannot stretch along one axis, so its radius follows their root mean square.
@@ -117,7 +118,6 @@ impl Balls {
         let len = saved.rows("radii")?;
         self.centres = saved.floats("centers", &[len, self.dim], SCALED)?;
         self.radii = saved.floats("radii", &[len], 0.0..=f64::MAX)?;
-        // An automatic limit shrinks with the space.
         self.radii.iter_mut().for_each(|radius| *radius = radius.min(self.max_radius));
         Ok(())
     }

@@ -135,7 +135,7 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets;
 
     /// The categories that a new one at this row would merely repeat.
-    fn twins(&self, query: &Query) -> Vec<usize>;
+    fn duplicates(&self, query: &Query) -> Vec<usize>;
 
     /// Whether two categories are the same point, up to rounding.
     fn are_identical(&self, first: usize, second: usize) -> bool;
@@ -152,8 +152,13 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// Appends the categories of a geometry with the same space and parameters.
     fn append(&mut self, other: &Self);
 
+    /// Gives an empty geometry the categories of one on the same axes.
+    fn inherit(&mut self, earlier: &Self) {
+        self.append(earlier);
+    }
+
     /// Keeps the categories in their place in the data's units. If the space's size changes, the
-    /// caller then writes them into a geometry that was built for the new one.
+    /// caller then has a geometry that was built for the new one inherit them.
     fn follow(&mut self, change: Change);
 
     /// Brings up to date whatever only answering needs, which learning may put off.

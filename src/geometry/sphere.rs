@@ -111,8 +111,9 @@ impl Geometry for Spheres {
         Offsets::radial(distance(x, centre) - self.balls.radii[category], centre, x)
     }
 
-    fn twins(&self, query: &Query) -> Vec<usize> {
-        self.tile_index.at(&query.input, |&category| self.balls.is_twin(category, &query.input))
+    fn duplicates(&self, query: &Query) -> Vec<usize> {
+        self.tile_index
+            .at(&query.input, |&category| self.balls.is_duplicate(category, &query.input))
     }
 
     fn are_identical(&self, first: usize, second: usize) -> bool {

@@ -1,77 +1,88 @@
 //! The questions that a Rust program can put to a model.
 
-use super::{BatchPredictor, Model, Reasons};
-use crate::data::{labels::Label, outcome::Outcome, rows::Rows};
+use super::Model;
+use crate::data::{labels::Label, rows::Rows};
 use crate::error::{Result, require};
 use crate::support::monitor::Monitor;
+use crate::task::{BatchPredictor, Reasons, Task};
 
-/// Rows times numbers in the model: about the 0.1 ms that starting threads costs.
-const SMALL_WORK: usize = 1 << 20;
+/// One of the methods of [`Prediction`](crate::task::Prediction).
+pub(crate) type PredictionMethod<T> = fn(&dyn Task, BatchPredictor) -> Result<T>;
+
 impl Model {
     /// A classifier's label for each row. Vigilance is ignored, so there always is one.
     pub fn predict(&self, rows: Rows) -> Result<Vec<&Label>> {
-        let classes = self.ask(rows, |question| question.classes())?;
+        let classes = self.ask(rows, |task, batch| task.predict_classes(batch))?;
         Ok(classes.into_iter().map(|class| &self.classes()[class]).collect())
     }
 
     /// A probability of each of [`Model::classes`], row after row. A row's first largest is
     /// that of the predicted class.
     pub fn predict_proba(&self, rows: Rows) -> Result<Vec<f64>> {
-        self.ask(rows, |question| question.probabilities())
+        self.ask(rows, |task, batch| task.probabilities(batch))
     }
 
     /// A classifier's label for each row, or `None` where it abstains.
     pub fn predict_or_abstain(&self, rows: Rows) -> Result<Vec<Option<&Label>>> {
-        self.require_classes()?;
-        let classes = self.ask(rows, |question| question.recognised())?;
+        require!(self.task.classes().is_some(), "the model is not a classifier");
+        let classes = self.ask(rows, |task, batch| task.predict_or_abstain(batch))?;
         Ok(classes.into_iter().map(|class| self.classes().get(class?)).collect())
     }
 
     /// A regressor's outputs, row after row.
     pub fn predict_values(&self, rows: Rows) -> Result<Vec<f64>> {
-        self.ask(rows, |question| question.values())
+        self.ask(rows, |task, batch| task.predict_values(batch))
     }
 
     /// A clusterer's cluster for each row.
     pub fn predict_clusters(&self, rows: Rows) -> Result<Vec<usize>> {
-        self.ask(rows, |question| question.clusters())
+        self.ask(rows, |task, batch| task.predict_clusters(batch))
     }
 
     /// How familiar each row is. Higher is nearer to what was learned.
     pub fn score_samples(&self, rows: Rows) -> Result<Vec<f64>> {
-        self.ask(rows, |question| question.familiarity())
+        self.ask(rows, |task, batch| task.familiarity(batch))
     }
 
     /// Each row's winning category. An ensemble has none of its own.
     pub fn apply(&self, rows: Rows) -> Result<Vec<Option<usize>>> {
-        self.ask(rows, |question| question.winners())
+        self.ask(rows, |task, batch| task.winners(batch))
     }
 
     /// For each row, why it gets its answer.
     pub fn explain(&self, rows: Rows) -> Result<Vec<Reasons>> {
-        self.ask(rows, |question| question.reasons())
+        self.ask(rows, |task, batch| task.reasons(batch))
     }
 
     /// Whether so many rows are too quick to be worth another thread.
+    #[cfg(feature = "python")]
     pub(crate) fn is_small_work(&self, rows: Rows) -> bool {
-        rows.count().saturating_mul(self.body.numbers() + 256) < SMALL_WORK
+        crate::task::is_small_work(&self.pipeline, rows.count())
     }
 
-    pub(super) fn ask<T>(&self, rows: Rows, answer: impl FnOnce(BatchPredictor) -> T) -> T {
-        answer(BatchPredictor::new(
-            self,
-            rows,
-            self.config.options.threads(),
-            &mut Monitor::silent(),
-        ))
+    pub(super) fn ask<T>(&self, rows: Rows, method: PredictionMethod<T>) -> Result<T> {
+        self.ask_on(rows, self.config.options.threads(), &mut Monitor::silent(), method)
     }
 
-    pub(super) fn require_classes(&self) -> Result<()> {
-        require!(
-            matches!(self.outcome, Outcome::Classes(_)),
-            "{} is not a classifier",
-            self.config.kind()
-        );
-        Ok(())
+    /// Checks and translates the rows, and has the task answer for them.
+    pub(crate) fn ask_on<T>(
+        &self,
+        rows: Rows,
+        threads: usize,
+        monitor: &mut Monitor,
+        method: PredictionMethod<T>,
+    ) -> Result<T> {
+        require!(self.rows_seen > 0, "the model has learned nothing yet");
+        self.features.check_rows(rows, "X", true)?;
+        let translated = self.pipeline.encoder.translate(rows, &self.features)?;
+        let batch = BatchPredictor {
+            pipeline: &self.pipeline,
+            rows: Rows::of(&translated, rows.width()),
+            n_classes: self.task.n_classes(),
+            abstain_rate: self.config.options.abstain_rate,
+            threads,
+            monitor,
+        };
+        method(&*self.task, batch)
     }
 }

@@ -1,6 +1,5 @@
 //! All the parameters of a model.
 
-use crate::art::categories::Limits;
 use crate::ensemble::{DriftArtmap, VotingArtmap};
 use crate::error::{Result, require};
 use crate::models::{Algorithm, TaskKind};
@@ -95,7 +94,8 @@ impl Config {
     /// Reads the parameters of a Python estimator or of a file.
     pub(crate) fn from_fields(kind: &str, mut fields: Fields) -> Result<Self> {
         let config = Self::take(kind, &mut fields)?;
-        refuse_rest(kind, &fields).map(|()| config)
+        refuse_rest(kind, &fields)?;
+        Ok(config)
     }
 
     /// The same, leaving behind the fields that the model does not have.
@@ -143,25 +143,6 @@ impl Config {
             Params::Single(algorithm) => algorithm.builder().task(),
             _ => TaskKind::Classification,
         }
-    }
-
-    pub(crate) fn is_drift(&self) -> bool {
-        matches!(self.params, Params::Drift(_))
-    }
-
-    /// Whether the latest rows count for more than the first.
-    pub(crate) fn forgets(&self) -> bool {
-        self.is_drift() || self.options.horizon.is_some()
-    }
-
-    pub(crate) fn limits(&self) -> Limits {
-        let Options { max_categories, horizon, .. } = self.options;
-        Limits { max_categories: max_categories.unwrap_or(usize::MAX), horizon }
-    }
-
-    /// Unless it forgets, each class needs a category.
-    pub(crate) fn max_classes(&self) -> usize {
-        if self.forgets() { usize::MAX } else { self.limits().max_categories }
     }
 
     fn own(&self) -> &dyn Parameters {

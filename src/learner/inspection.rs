@@ -1,76 +1,103 @@
-//! What a model has learned, as arrays in the data's units.
+//! What a model is and what it has learned, in the data's units.
 
 use std::collections::BTreeMap;
 
-use super::{Model, TargetModule};
-use crate::data::{labels::Label, outcome::Outcome};
-use crate::encode::view::WeightSpec;
+use super::{Config, Model};
+use crate::data::{columns::Columns, labels::Label};
 use crate::ensemble::Members;
 use crate::error::Result;
-use crate::geometry::layer::{Layer, Quantity};
+use crate::geometry::layer::Layer;
 use crate::numeric::normalise;
+use crate::rules::Rule;
 use crate::tensors::Tensor;
 
 impl Model {
+    /// Its parameters.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The columns that it takes.
+    pub fn features(&self) -> &Columns {
+        &self.features
+    }
+
+    /// A classifier's classes, in the order of [`Model::predict_proba`]. Other models have none.
+    pub fn classes(&self) -> &[Label] {
+        self.task.classes().map_or(&[], |classes| &classes.labels)
+    }
+
+    /// Whether its labels came from Python as floats.
+    #[cfg(feature = "python")]
+    pub(crate) fn has_float_labels(&self) -> bool {
+        self.task.classes().is_some_and(|classes| classes.has_float_type())
+    }
+
+    /// A clusterer's clusters for the rows that it learned last.
+    pub fn labels(&self) -> &[usize] {
+        self.task.labels().unwrap_or_default()
+    }
+
+    /// The rules of a [`RuleArtmap`](crate::RuleArtmap), in order. Other models have none.
+    pub fn rules(&self) -> Vec<Rule> {
+        self.task.rules()
+    }
+
+    /// How many categories it has, or how many rules with the default.
+    pub fn n_categories(&self) -> usize {
+        self.task.n_categories(&self.pipeline)
+    }
+
+    /// How many rows it has learned.
+    pub fn rows_seen(&self) -> u64 {
+        self.rows_seen
+    }
+
+    /// How many epochs [`Model::fit`] took; 1 for a stream.
+    pub fn epochs(&self) -> u64 {
+        self.epochs
+    }
+
     /// The categories, under names such as `boxes.lower`. An ensemble has none of its own.
     ///
     /// They are the fields of Python's shape records, with each class as its place in
     /// [`Model::classes`].
     pub fn shapes(&self) -> Result<BTreeMap<String, Tensor>> {
         self.check_memory()?;
-        let Members::Single(unit) = &self.body else { return Ok(BTreeMap::new()) };
+        let Members::Single(member) = &self.pipeline.members else { return Ok(BTreeMap::new()) };
         let mut layers = Vec::new();
-        for layer in unit.network.export() {
-            let layer = self.encoder.decode_layer(layer, &unit.view)?;
-            layers.push(match &self.target_module {
-                Some(module) => with_outputs(layer, module),
-                None if self.outcome == Outcome::Clusters => layer.counts(
-                    "labels",
-                    (0..self.n_categories()).map(|j| self.clusters.number(j) as u64),
-                ),
-                None => layer,
-            });
+        for layer in member.network.export() {
+            layers.push(self.pipeline.encoder.decode_layer(layer, &member.view)?);
         }
-        layers.extend(self.target_module.as_ref().map(TargetModule::export).transpose()?);
+        let layers = self.task.shapes(layers, member.network.n_categories())?;
         Ok(layers.into_iter().flat_map(named).collect())
     }
 
     /// Each feature's bounds and what training has shown of it, under names such as `columns.low`.
     pub fn scaling(&self) -> BTreeMap<String, Tensor> {
-        named(self.encoder.export()).collect()
+        named(self.pipeline.encoder.export()).collect()
     }
 
     /// The levels that it knows in a column, unless that holds numbers.
     pub fn levels(&self, column: usize) -> Option<&[Label]> {
-        self.encoder.levels(column)
+        self.pipeline.encoder.levels(column)
     }
 
-    /// Each voter's share of the say in an ensemble's answers. Other models have no voters.
+    /// Each voter's share of the weight in an ensemble's answers. Other models have no voters.
     pub fn voter_weights(&self) -> Vec<f64> {
-        let Members::Voting(voting) = &self.body else { return Vec::new() };
-        shares(voting.says().collect())
+        let Members::Ensemble(ensemble) = &self.pipeline.members else { return Vec::new() };
+        shares(ensemble.voter_weights().collect())
     }
 
     /// The rows that it keeps to learn its scales from, with each level as its place in
     /// [`Model::levels`], or −1 if it has none.
     pub fn kept_rows(&self) -> &[f64] {
-        self.sample.rows().values()
+        self.stream.sample().rows().values()
     }
 
     /// How much each feature counts in a distance, or in a list of rules. They sum to 1.
     pub fn feature_importances(&self) -> Vec<f64> {
-        if let Some(list) = &self.rule_list {
-            return shares(list.rows_tested(self.encoder.width()));
-        }
-        let first = self.body.units()[0].lens;
-        let lens = match &self.body {
-            Members::Single(_) => first,
-            Members::Voting(_) if self.config.is_drift() => {
-                WeightSpec { twice_gamma_shape: 0, ..first }
-            }
-            Members::Voting(_) => WeightSpec::default(),
-        };
-        shares(lens.weights(&self.encoder))
+        shares(self.task.column_weights(&self.pipeline))
     }
 }
 
@@ -85,26 +112,4 @@ fn shares(mut weights: Vec<f64>) -> Vec<f64> {
 
 fn named(Layer { name, fields }: Layer) -> impl Iterator<Item = (String, Tensor)> {
     fields.into_iter().map(move |(field, _, tensor)| (format!("{name}.{field}"), tensor))
-}
-
-/// Adds what each of a regressor's boxes predicts by itself.
-fn with_outputs(layer: Layer, module: &TargetModule) -> Layer {
-    if let Some(means) = &module.means {
-        let shape = [means.means.len() / module.n_outputs(), module.n_outputs()];
-        return layer.floats("outputs", Quantity::Plain, &shape, means.means.clone());
-    }
-    let [sizes, classes, counts] =
-        ["class_entries", "entry_classes", "entry_counts"].map(|name| layer.list(name));
-    let (width, mut start) = (module.n_outputs(), 0);
-    let mut outputs = vec![0.0; sizes.len() * width];
-    for (&size, out) in sizes.iter().zip(outputs.chunks_exact_mut(width)) {
-        let entries = start..start + size as usize;
-        // A box that won no row in the last epoch still has its one cluster of targets.
-        let support = counts[entries.clone()].iter().sum::<u64>() as f64;
-        let share = |at: usize| if size == 1 { 1.0 } else { counts[at] as f64 / support };
-        start = entries.end;
-        module.average(entries.map(|at| (classes[at] as usize, share(at))), out);
-    }
-    let shape = [sizes.len(), width];
-    layer.floats("outputs", Quantity::Plain, &shape, outputs)
 }

@@ -1,70 +1,46 @@
-//! A whole model: an encoder, the networks behind it, and what they answer with.
+//! A whole model: a pipeline, a task and the state of its stream, behind the public methods.
 
-mod adapting;
 mod answering;
-mod box_means;
-mod clusters;
 mod config;
 mod fitting;
 mod forgetting;
 mod inspection;
 mod merging;
 mod prequential;
-mod question;
-mod reasons;
-mod rule_familiarity;
-mod rule_list;
-mod sample;
+mod settings;
 mod storage;
 mod streaming;
-mod target_module;
-mod targets;
-mod weighting;
 
+#[cfg(feature = "python")]
+pub(crate) use answering::PredictionMethod;
 pub use config::{Config, Params};
-pub(crate) use question::BatchPredictor;
-pub use reasons::Reasons;
-pub(crate) use storage::Description;
+pub(crate) use storage::ModelDescription;
 
 use std::fmt;
 
-use crate::art::network::Answers;
 use crate::data::columns::Columns;
-use crate::data::labels::Label;
-use crate::data::outcome::{Classes, Outcome};
-use crate::encode::view::WeightSpec;
-use crate::encode::{Encoder, EncoderSettings};
-use crate::ensemble::{BuildContext, Member, Members, Voting};
+use crate::data::outcome::{CodedTargets, LabelCodes, Outcome, Targets};
+use crate::data::rows::Rows;
+use crate::encode::Encoder;
+use crate::ensemble::{Member, Members};
 use crate::error::{Error, Result, require};
-use crate::models::TaskKind;
-use crate::params::options::{Bounds, FeatureWeights, Options};
-use crate::rules::{RuleArtmap, RuleList};
+use crate::params::options::Options;
+use crate::pipeline::Pipeline;
+use crate::stream::{Stream, StreamContext};
 use crate::support::memory::check_size;
-use box_means::BoxMeans;
-use clusters::Clusters;
-use sample::Sample;
-use target_module::TargetModule;
+use crate::task::Task;
+use settings::Settings;
 
 /// Any ARTMAP model, on rows in the data's own units.
 #[derive(Clone)]
 pub struct Model {
     config: Config,
+    settings: Settings,
     features: Columns,
-    outcome: Outcome,
-    /// Where all its random draws come from.
-    seed: u64,
-    encoder: Encoder,
-    body: Members,
-    target_module: Option<TargetModule>,
-    clusters: Clusters,
-    /// If there is one, it answers in place of the body.
-    rule_list: Option<RuleList>,
-    sample: Sample,
-    /// How many rows of each class it has learned.
-    class_rows: Vec<u64>,
+    pipeline: Pipeline,
+    task: Box<dyn Task>,
+    stream: Stream,
     rows_seen: u64,
-    /// How many of those `fit` learned and left out of the sample, if a stream would keep one.
-    fitted_rows: u64,
     epochs: u64,
     /// Lower limits drop categories only when the model next learns, so that reading loses nothing.
     may_exceed_limits: bool,
@@ -76,7 +52,7 @@ impl fmt::Debug for Model {
             .debug_struct("Model")
             .field("config", &self.config)
             .field("features", &self.features)
-            .field("outcome", &self.outcome)
+            .field("outcome", &self.task.outcome())
             .field("n_categories", &self.n_categories())
             .field("rows_seen", &self.rows_seen)
             .finish_non_exhaustive()
@@ -89,11 +65,7 @@ impl Model {
     /// `config` is a model's parameters or a [`Config`], and `features` a count or names.
     pub fn new(config: impl Into<Config>, features: impl Into<Columns>) -> Result<Self> {
         let config = config.into();
-        let outcome = match config.task() {
-            TaskKind::Clustering => Outcome::Clusters,
-            TaskKind::Classification => Outcome::Classes(Classes::default()),
-            TaskKind::Regression(_) => Outcome::Outputs { columns: 1.into(), is_flat: true },
-        };
+        let outcome = Settings::resolve(&config)?.task.blank_outcome();
         let seed = config.options.random_state.number();
         Self::assemble(config, features.into(), outcome, seed)
     }
@@ -105,97 +77,28 @@ impl Model {
         outcome: Outcome,
         seed: u64,
     ) -> Result<Self> {
-        config.check()?;
+        let settings = Settings::resolve(&config)?;
         features.check("features")?;
-        let options = &config.options;
-        let is_classifier = config.task() == TaskKind::Classification;
-        require!(
-            is_classifier || options.class_weight.is_none(),
-            "class_weight must be None without classes"
-        );
-        let has_targets = config.task() != TaskKind::Clustering;
-        let learns_weights = match options.feature_weights {
-            FeatureWeights::Auto => has_targets && options.bounds == Bounds::Auto,
-            FeatureWeights::Learned => true,
-            _ => false,
-        };
-        require!(
-            has_targets || !learns_weights,
-            "feature_weights cannot be learned without targets"
-        );
-        let ranks_all = matches!(config.params, Params::Voting(_) | Params::Drift(_));
-        let mut encoder =
-            Encoder::new(options, &features, EncoderSettings { learns_weights, ranks_all })?;
-        let site = BuildContext { encoder: &encoder, limits: config.limits(), n_classes: 0 };
-        let body = new_body(&config.params, seed, options.shuffle, site, false)?;
-        encoder.track_spread(body.needs().spread);
-        let target_module = match (config.task(), &outcome) {
-            (TaskKind::Clustering, Outcome::Clusters) => None,
-            (TaskKind::Classification, Outcome::Classes(classes)) => {
-                classes.check(config.max_classes()).map(|()| None)?
-            }
-            (TaskKind::Regression(settings), Outcome::Outputs { columns, .. }) => {
-                columns.check("outputs")?;
-                Some(TargetModule::new(settings, columns.count(), &config))
-            }
-            _ => return Err(wrong_targets(&config)),
-        };
-        let n_classes =
-            if let Outcome::Classes(classes) = &outcome { classes.labels.len() } else { 0 };
+        let encoder = Encoder::new(&config.options, &features, settings.encoder)?;
+        let task = settings.task.build(outcome)?;
+        let pipeline = Pipeline::new(settings.pipeline_spec(&*task, seed), encoder)?;
         Ok(Self {
-            encoder,
-            class_rows: vec![0; n_classes],
+            stream: Stream::new(&pipeline),
             config,
+            settings,
             features,
-            outcome,
-            seed,
-            body,
-            target_module,
-            clusters: Clusters::default(),
-            rule_list: None,
-            sample: Sample::default(),
+            pipeline,
+            task,
             rows_seen: 0,
-            fitted_rows: 0,
             epochs: 0,
             may_exceed_limits: false,
         })
     }
 
-    /// Its parameters.
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
-    /// The columns that it takes.
-    pub fn features(&self) -> &Columns {
-        &self.features
-    }
-
-    /// A classifier's classes, in the order of [`Model::predict_proba`]. Other models have none.
-    pub fn classes(&self) -> &[Label] {
-        if let Outcome::Classes(classes) = &self.outcome { &classes.labels } else { &[] }
-    }
-
-    /// Whether its labels came from Python as floats.
-    #[cfg(feature = "python")]
-    pub(crate) fn has_float_labels(&self) -> bool {
-        matches!(&self.outcome, Outcome::Classes(classes) if classes.has_float_type())
-    }
-
-    /// How many categories it has, or how many rules with the default.
-    pub fn n_categories(&self) -> usize {
-        let in_body = || self.body.units().iter().map(|unit| unit.network.n_categories()).sum();
-        self.rule_list.as_ref().map_or_else(in_body, |list| list.rules.len())
-    }
-
-    /// How many rows it has learned.
-    pub fn rows_seen(&self) -> u64 {
-        self.rows_seen
-    }
-
-    /// How many epochs [`Model::fit`] took; 1 for a stream.
-    pub fn epochs(&self) -> u64 {
-        self.epochs
+    /// An empty model of the same kind, for these targets.
+    fn restarted(&self, targets: Targets) -> Result<Self> {
+        let seed = self.config.options.random_state.number();
+        Self::assemble(self.config.clone(), self.features.clone(), Outcome::of(targets), seed)
     }
 
     /// Changes the parameters. Once the model has learned, only the adjustable ones may change.
@@ -215,63 +118,85 @@ impl Model {
             return Err(Error::Invalid(format!("{name} cannot change once the model has learned")));
         }
         self.check_memory()?;
-        let mut description = Description { config, ..self.describe() };
+        let settings = Settings::resolve(&config)?;
+        let mut task = self.task.clone();
+        task.reconfigure(&settings.task)?;
+        let pipeline =
+            self.pipeline.rebuilt(settings.pipeline_spec(&*task, self.pipeline.spec.seed))?;
+        let mut stream = self.stream.clone();
         if let Params::Single(old) = &self.config.params
-            && description.config.params != self.config.params
+            && config.params != self.config.params
         {
-            self.sample.note_change(old, &mut description.earlier_params);
+            stream.note_new_params(old);
         }
-        let mut model = Self::restore(description, &mut self.tensors().into_reader())?;
+        let has_new_limits = settings.limits != self.settings.limits;
+        let mut model = Self {
+            config,
+            settings,
+            features: self.features.clone(),
+            pipeline,
+            task,
+            stream,
+            may_exceed_limits: self.may_exceed_limits || has_new_limits,
+            ..*self
+        };
         require!(
-            model.config.limits() == self.config.limits() || model.check_online().is_ok(),
+            !has_new_limits || model.check_online().is_ok(),
             "max_categories cannot change once a batch method has learned; set it back, or call fit"
         );
-        if model.config.options.class_weight != self.config.options.class_weight {
-            model.check_class_weight(model.classes(), true)?;
-        }
         Ok(model)
     }
 
     /// An ensemble's voters, as models of their own. Other models have none.
     pub fn voters(&self) -> Result<Vec<Self>> {
         self.check_memory()?;
-        let as_model = |voter: &Member| Self {
-            config: Config::new(
-                voter.algorithm.clone(),
-                Options {
-                    class_weight: None,
-                    horizon: voter.limits.horizon,
-                    ..self.config.options.clone()
-                },
-            ),
-            features: self.features.clone(),
-            outcome: self.outcome.clone(),
-            encoder: {
-                let mut encoder = self.encoder.clone();
-                encoder.track_spread(voter.algorithm.builder().needs().spread);
-                encoder
-            },
-            class_rows: self.class_rows.clone(),
-            body: Members::Single(voter.clone()),
-            target_module: None,
-            clusters: Clusters::default(),
-            rule_list: None,
-            sample: self.sample.grown_up(&self.encoder),
-            ..*self
-        };
-        let voters =
-            if let Members::Voting(voting) = &self.body { &voting.voters[..] } else { &[] };
-        Ok(voters.iter().map(as_model).collect())
+        let Members::Ensemble(ensemble) = &self.pipeline.members else { return Ok(Vec::new()) };
+        ensemble.voters.iter().map(|voter| self.model_of_voter(voter)).collect()
     }
 
-    /// Takes more features, in which all the rows so far had a gap.
+    fn model_of_voter(&self, voter: &Member) -> Result<Self> {
+        let horizon = voter.limits.horizon;
+        let options = Options { class_weight: None, horizon, ..self.config.options.clone() };
+        let config = Config::new(voter.algorithm.clone(), options);
+        let settings = Settings::resolve(&config)?;
+        let mut task = self.task.clone();
+        task.reconfigure(&settings.task)?;
+        let spec = settings.pipeline_spec(&*task, self.pipeline.spec.seed);
+        let pipeline =
+            Pipeline::of(spec, self.pipeline.encoder.clone(), Members::Single(voter.clone()));
+        let mut stream = self.stream.clone();
+        stream.end_warm_up(&pipeline.encoder);
+        let features = self.features.clone();
+        Ok(Self { config, settings, features, pipeline, task, stream, ..*self })
+    }
+
+    /// Takes more features, which all the rows so far were missing.
     pub fn add_features(&mut self, names: &[String]) -> Result<()> {
         let features = self.features.with(names)?;
-        self.encoder.widen(&self.config.options, &features)?;
-        self.sample.widen(names.len());
-        self.sample.fit_capacity(&self.encoder);
+        self.pipeline.encoder.widen(&self.config.options, &features)?;
+        self.stream.widen(names.len(), &self.pipeline.encoder);
         self.features = features;
         Ok(())
+    }
+
+    /// What the labels of a batch will be to the model. Other targets need nothing.
+    pub(crate) fn code_labels(&self, targets: Targets) -> Result<LabelCodes> {
+        match targets {
+            Targets::Labels(labels) => self.task.code_labels(labels),
+            _ => Ok(LabelCodes::default()),
+        }
+    }
+
+    /// Refuses a batch that the model cannot learn once it has `n_new` more classes.
+    fn check_batch(&self, rows: Rows, targets: CodedTargets, n_new: usize) -> Result<()> {
+        self.task.check_targets(targets, rows.count(), n_new)?;
+        self.features.check_rows(rows, "X", true)
+    }
+
+    /// Fails for a batch method.
+    fn check_online(&mut self) -> Result<()> {
+        self.task.check_online()?;
+        self.pipeline.members.check_online()
     }
 
     /// Fails unless there is memory for the model to grow or to be copied.
@@ -281,77 +206,27 @@ impl Model {
 
     /// About how many numbers its categories take.
     pub(crate) fn numbers(&self) -> usize {
-        let targets = self.target_module.as_ref().map_or(0, TargetModule::numbers);
-        self.body.numbers().max(targets)
+        self.pipeline.members.numbers().max(self.task.numbers())
     }
 
-    /// What chooses the classes.
-    fn answers(&self) -> &dyn Answers {
-        self.rule_list.as_ref().map_or(self.body.answers(), |list| list)
-    }
-
-    /// Fails for a batch method.
-    fn check_online(&mut self) -> Result<()> {
-        require!(
-            !matches!(self.config.params, Params::Rules(_)),
-            "a list of rules can only be learned by fit"
-        );
-        self.body.check_online()
-    }
-
-    fn box_means(&mut self) -> Option<&mut BoxMeans> {
-        self.target_module.as_mut()?.means.as_mut()
-    }
-
-    fn site<'a>(&self, encoder: &'a Encoder) -> BuildContext<'a> {
-        BuildContext { encoder, limits: self.config.limits(), n_classes: self.n_classes() }
-    }
-
-    /// The empty body that the parameters call for on this encoder. See [`Member::new`] for `is_final`.
-    fn new_body(&self, encoder: &Encoder, is_final: bool) -> Result<Members> {
-        let is_shuffled =
-            if let Members::Voting(voting) = &self.body { voting.crew.is_shuffled } else { false };
-        new_body(&self.config.params, self.seed, is_shuffled, self.site(encoder), is_final)
-    }
-
-    /// The classes of the map field. A regressor's are the categories of its targets.
-    fn n_classes(&self) -> usize {
-        match &self.outcome {
-            Outcome::Clusters => 1,
-            Outcome::Classes(classes) => classes.labels.len(),
-            Outcome::Outputs { .. } => self.target_module.as_ref().map_or(0, TargetModule::len),
-        }
+    fn stream_context(&self) -> StreamContext<'_> {
+        stream_context(&self.features, &*self.task, &self.settings, self.rows_seen)
     }
 }
 
-fn new_body(
-    params: &Params,
-    seed: u64,
-    is_shuffled: bool,
-    site: BuildContext,
-    is_final: bool,
-) -> Result<Members> {
-    match params {
-        Params::Single(algorithm) => {
-            Member::new(algorithm.clone(), WeightSpec::default(), site, is_final)
-                .map(Members::Single)
-        }
-        Params::Voting(voting) => {
-            // A stream may start with few of its axes.
-            let crew =
-                voting.crew(site.encoder.dim().max(site.encoder.width()), seed, is_shuffled)?;
-            Voting::new(crew, seed, site, is_final).map(Members::Voting)
-        }
-        Params::Rules(_) => {
-            let [kept, _] = RuleArtmap::networks();
-            Member::new(kept, WeightSpec::default(), site, is_final).map(Members::Single)
-        }
-        Params::Drift(drift) => {
-            Voting::new(drift.crew(seed), seed, site, false).map(Members::Voting)
-        }
+/// Takes the model's parts one by one, so that the others can be changed meanwhile.
+fn stream_context<'a>(
+    features: &'a Columns,
+    task: &'a dyn Task,
+    settings: &Settings,
+    rows_seen: u64,
+) -> StreamContext<'a> {
+    StreamContext {
+        features,
+        rows_seen,
+        forgets: settings.forgets,
+        n_classes: task.n_classes(),
+        class_rows: task.class_rows(),
+        output_spans: task.output_spans(),
     }
-}
-
-fn wrong_targets(config: &Config) -> Error {
-    Error::Invalid(format!("{} does not learn from this kind of target", config.kind()))
 }

@@ -1,7 +1,7 @@
 //! Learning a batch exactly as if its rows came one at a time, perhaps answering each first.
 
 use super::Model;
-use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome, Targets};
+use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Targets};
 use crate::data::{labels::Label, rows::Rows};
 use crate::error::Result;
 use crate::support::monitor::Monitor;
@@ -26,9 +26,11 @@ impl Model {
         new: Vec<Label>,
         monitor: &mut Monitor,
     ) -> Result<Vec<Option<usize>>> {
-        let (mut answers, targets) = (vec![None; rows.count()], CodedTargets::Classes(codes));
+        let mut answers = vec![None; rows.count()];
+        let targets = CodedTargets::Classes(codes);
         self.learn_in_turn(rows, targets, new, 0..rows.count(), monitor, |model, row, all| {
-            let class = model.ask(rows.slice(row, 1), |question| question.classes())?[0];
+            let class =
+                model.ask(rows.slice(row, 1), |task, batch| task.predict_classes(batch))?[0];
             answers[row] = all.code(&model.classes()[class]);
             Ok(())
         })?;
@@ -43,20 +45,15 @@ impl Model {
         values: Rows,
         monitor: &mut Monitor,
     ) -> Result<Vec<f64>> {
-        let (mut answers, width) = (vec![f64::NAN; values.values().len()], values.width());
+        let mut answers = vec![f64::NAN; values.values().len()];
+        let width = values.width();
+        let test = |model: &Self, row: usize, _: &Classes| {
+            let outputs = model.predict_values(rows.slice(row, 1))?;
+            answers[row * width..][..width].copy_from_slice(&outputs);
+            Ok(())
+        };
         let targets = CodedTargets::Values(values);
-        self.learn_in_turn(
-            rows,
-            targets,
-            Vec::new(),
-            0..rows.count(),
-            monitor,
-            |model, row, _| {
-                answers[row * width..][..width]
-                    .copy_from_slice(&model.predict_values(rows.slice(row, 1))?);
-                Ok(())
-            },
-        )?;
+        self.learn_in_turn(rows, targets, Vec::new(), 0..rows.count(), monitor, test)?;
         Ok(answers)
     }
 
@@ -76,10 +73,10 @@ impl Model {
         let mut all = Classes { labels: self.classes().to_vec(), dtype: None };
         all.add(new);
         // Only a whole column can show that its text is ambiguous, and in which row.
-        self.encoder.with_level_columns(rows, &self.features)?.translate(rows, &self.features)?;
-        if let (0, Outcome::Classes(classes)) = (self.rows_seen, &mut self.outcome) {
-            classes.labels.clear();
-            self.class_rows.clear();
+        let encoder = self.pipeline.encoder.with_level_columns(rows, &self.features)?;
+        encoder.translate(rows, &self.features)?;
+        if self.rows_seen == 0 {
+            self.task.drop_classes(&vec![true; self.classes().len()]);
         }
         for row in order {
             if self.rows_seen > 0 {

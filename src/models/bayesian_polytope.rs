@@ -1,14 +1,18 @@
 //! Bayesian Polytope ARTMAP (Liao and Wu): both layers learn every row. A simplex answers for
 //! the rows inside it, and the Gaussians for the rest (eq. 7).
 
+use std::any::Any;
+
 use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME, VOLUME_TEST, VolumeTest};
 use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
 use super::polytope::{GROWTH, SIMPLEX_DIM};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
-    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
-    fit_by_epochs,
+    Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
+    of_same_kind,
 };
+use crate::art::training::{Example, TrainingSet};
+use crate::art::workspace::Workspace;
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::simplex::{Growth, Mesh, Policy};
@@ -116,20 +120,20 @@ impl Answers for BayesianPolytope {
     }
 
     /// The Gaussians are numbered first, then the simplexes.
-    fn strongest(&self, x: &[f64], query: &mut Query, admit: Admit) -> Option<usize> {
+    fn strongest(&self, x: &[f64], query: &mut Query, filter: CategoryFilter) -> Option<usize> {
         let mut simplexes = self
             .mesh
             .containing(x, self.min_support)
             .map(|(i, class)| (self.gaussians.n_categories() + i, class));
-        let simplex = simplexes.find(|&(index, class)| admit(index, class));
-        simplex.map(|(index, _)| index).or_else(|| self.gaussians.strongest(x, query, admit))
+        let simplex = simplexes.find(|&(index, class)| filter(index, class));
+        simplex.map(|(index, _)| index).or_else(|| self.gaussians.strongest(x, query, filter))
     }
 }
 
 impl Online for BayesianPolytope {
-    fn learn(&mut self, x: &[f64], class: usize, query: &mut Query) -> Learned {
-        let learned = self.gaussians.learn(x, class, query);
-        self.mesh.learn(x, class);
+    fn learn(&mut self, example: Example, query: &mut Query) -> Learned {
+        let learned = self.gaussians.learn(example, query);
+        self.mesh.learn(example.x, example.class);
         self.trim();
         learned
     }
@@ -212,6 +216,16 @@ impl Network for BayesianPolytope {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         fit_by_epochs(self, data, 1, observer, monitor, |_| {})
+    }
+
+    fn learned(&self) -> &dyn Any {
+        self
+    }
+
+    fn inherit(&mut self, learned: &dyn Any) -> Result<()> {
+        let earlier: &Self = of_same_kind(learned)?;
+        self.mesh.clone_from(&earlier.mesh);
+        self.gaussians.inherit(earlier.gaussians.learned())
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

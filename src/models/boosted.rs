@@ -5,7 +5,7 @@ use super::batch::{
     Changes, Epoch, Method, Path, Raising, Stop, TOLERANCE, WinCounts, batch_network, renumber,
 };
 use super::builder::{Built, Limits, NetworkBuilder};
-use crate::art::network::TrainingSet;
+use crate::art::training::TrainingSet;
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, space::Space};
 use crate::params::constraints::{AUTO_OR_UNIT, COUNT, FRACTION, POSITIVE, UNIT};

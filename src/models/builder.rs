@@ -25,8 +25,6 @@ pub(crate) struct TargetSettings {
     pub alpha: f64,
     pub vigilance: f64,
     pub box_output: BoxOutput,
-    /// The size of a gradient step on the boxes' outputs and centres.
-    pub gradient_rate: f64,
 }
 
 /// What a regressor's box answers with.
@@ -58,6 +56,11 @@ pub(crate) struct EncoderNeeds {
 pub(crate) trait NetworkBuilder: Parameters {
     /// An empty network.
     fn network(&self, space: Space, limits: Limits) -> Built;
+
+    /// A regressor's empty network, if each category is to keep the mean of its own targets.
+    fn network_with_means(&self, space: Space, limits: Limits, _n_outputs: usize) -> Built {
+        self.network(space, limits)
+    }
 
     fn task(&self) -> TaskKind {
         TaskKind::Classification

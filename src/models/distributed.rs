@@ -9,7 +9,7 @@
 use smallvec::smallvec;
 
 use super::builder::{Built, Limits, NetworkBuilder, TRACKING};
-use crate::art::artmap::Artmap;
+use crate::art::artmap::{Artmap, LearningRule};
 use crate::art::categories::{Categories, Learned, Place, SearchSettings};
 use crate::art::readout::{Readout, enhance};
 use crate::art::search::{Identical, MatchTracking};
@@ -50,7 +50,8 @@ macro_rules! family {
                     .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
                 let thresholds = Thresholds { space, alpha, learning_rate, is_distributed: $distributes };
                 let vote = CostVote { n_active, contrast, counts_instances: $counts };
-                Ok(Box::new(Artmap::new(PayloadBoxes::new(space, learning_rate, thresholds), search, vote)))
+                let boxes = PayloadBoxes::new(space, learning_rate, thresholds);
+                Ok(Box::new(Artmap::new(boxes, search, vote.clone()).learning_by(vote)))
             }
         }
     };
@@ -209,8 +210,8 @@ impl Readout<Boxes> for CostVote {
     fn votes(&self, categories: &Categories<Boxes>, query: &Query) -> Vec<(Identical, f64)> {
         let ballot = |(Candidate { index, choice, .. }, y): (Candidate, f64)| {
             // Equal rows with different labels leave a point for each, and the commoner wins.
-            let is_twin = 1.0 - choice < NO_COST && !self.counts_instances;
-            let rows = if is_twin {
+            let is_duplicate = 1.0 - choice < NO_COST && !self.counts_instances;
+            let rows = if is_duplicate {
                 categories.map.support(index).max(1) as f64
             } else {
                 self.count(&categories.geometry, index)
@@ -221,7 +222,10 @@ impl Readout<Boxes> for CostVote {
             self.activities(&categories.geometry, query).into_iter().map(ballot).collect();
         if votes.is_empty() { vec![(categories.winner(query).identical, 1.0)] } else { votes }
     }
+}
 
+/// Where learning is distributed, the vote takes part in it.
+impl LearningRule<Boxes> for CostVote {
     fn learn(
         &self,
         categories: &mut Categories<Boxes>,

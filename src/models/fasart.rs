@@ -8,6 +8,7 @@ use super::builder::{
 use crate::art::artmap::Artmap;
 use crate::art::categories::{Categories, SearchSettings};
 use crate::art::readout::Readout;
+use crate::art::regression::{GradientDescent, RegressionNetwork};
 use crate::art::search::{Identical, MatchTracking, Ranked, top_ranked};
 use crate::geometry::hyperbox::payload::{BoxPayload, Field, PayloadBoxes, ScoreInput};
 use crate::geometry::{Query, space::Space};
@@ -17,6 +18,16 @@ use crate::params::{Setting, parameters};
 
 /// The choice is the logarithm of the activation. Where that is 0, it is this less the distance.
 const INACTIVE: f64 = -1e5;
+
+/// The classifier's automatic 1 / γ, over the space's diagonal. In more dimensions, a row's
+/// neighbours are farther along each. Tuned on the benchmark sets.
+const CLASS_REACH: f64 = 0.04;
+/// The regressor's, over the square of the number of features, and the most that it can be. A curve
+/// has finer detail than a border between classes, where the rows can show it.
+const CURVE_REACH: f64 = 0.012;
+const LONGEST_CURVE_REACH: f64 = 0.25;
+
+type FuzzySets = Artmap<PayloadBoxes<Triangles>, Mean>;
 
 /// Declares one of the two, with the parameters that both have and then its own.
 macro_rules! family {
@@ -38,12 +49,13 @@ macro_rules! family {
         }
 
         impl $name {
-            fn build(&self, space: Space, limits: Limits, auto_reach: f64, is_tuned: bool) -> Built {
+            /// `auto_reach` is 1 / γ unless that is given.
+            fn artmap(&self, space: Space, limits: Limits, auto_reach: f64, is_tuned: bool) -> FuzzySets {
                 let search = SearchSettings::unsupervised(self.vigilance, limits)
                     .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
                 let reach = self.gamma.given().map_or(auto_reach, |gamma| 1.0 / gamma);
                 let triangles = Triangles { reach, center_rate: self.center_rate, is_tuned };
-                Ok(Box::new(Artmap::new(PayloadBoxes::new(space, self.learning_rate, triangles), search, Mean)))
+                Artmap::new(PayloadBoxes::new(space, self.learning_rate, triangles), search, Mean)
             }
         }
     };
@@ -56,8 +68,7 @@ family! {
 
 impl NetworkBuilder for FasArt {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        // In more dimensions, a row's neighbours are farther along each.
-        self.build(space, limits, 0.04 * space.diagonal(), false)
+        Ok(Box::new(self.artmap(space, limits, CLASS_REACH * space.diagonal(), false)))
     }
 }
 
@@ -71,24 +82,29 @@ family! {
     }
 }
 
+impl FasBackRegressor {
+    fn fuzzy_sets(&self, space: Space, limits: Limits) -> FuzzySets {
+        let reach = CURVE_REACH * space.total_weight * space.total_weight;
+        self.artmap(space, limits, lesser(reach, LONGEST_CURVE_REACH), self.gradient_rate > 0.0)
+    }
+}
+
 impl NetworkBuilder for FasBackRegressor {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        // A curve has finer detail than a border between classes, where the rows can show it.
-        self.build(
-            space,
-            limits,
-            lesser(0.012 * space.total_weight * space.total_weight, 0.25),
-            self.gradient_rate > 0.0,
-        )
+        Ok(Box::new(self.fuzzy_sets(space, limits)))
+    }
+
+    fn network_with_means(&self, space: Space, limits: Limits, n_outputs: usize) -> Built {
+        let descent = GradientDescent { rate: self.gradient_rate, move_category: move_centre };
+        let descent = (self.gradient_rate > 0.0).then_some(descent);
+        Ok(Box::new(RegressionNetwork::new(self.fuzzy_sets(space, limits), n_outputs, descent)))
     }
 
     fn task(&self) -> TaskKind {
-        let Self { target_vigilance: vigilance, gradient_rate, .. } = *self;
         TaskKind::Regression(TargetSettings {
             alpha: 1e-3,
-            vigilance,
+            vigilance: self.target_vigilance,
             box_output: BoxOutput::Mean,
-            gradient_rate,
         })
     }
 }
@@ -177,16 +193,17 @@ impl Readout<PayloadBoxes<Triangles>> for Mean {
         let weigh = |voter: Ranked| (voter.identical, libm::exp(voter.choice - best));
         voters.into_iter().map(weigh).collect()
     }
+}
 
-    fn nudge(sets: &mut PayloadBoxes<Triangles>, category: usize, x: &[f64], step: f64) {
-        let triangles = sets.payload.clone();
-        sets.edit(category, |weight, centre| {
-            for (axis, (centre, &x)) in
-                centre.iter_mut().zip(x).enumerate().filter(|it| it.1.0 != it.1.1)
-            {
+/// See [`GradientDescent::move_category`].
+fn move_centre(sets: &mut PayloadBoxes<Triangles>, category: usize, x: &[f64], step: f64) {
+    let triangles = sets.payload.clone();
+    sets.edit(category, |weight, centre| {
+        for (axis, (centre, &x)) in centre.iter_mut().zip(x).enumerate() {
+            if *centre != x {
                 *centre += step / triangles.foot(weight, axis, *centre, x);
             }
-            keep_inside(centre, weight);
-        });
-    }
+        }
+        keep_inside(centre, weight);
+    });
 }

@@ -5,7 +5,7 @@ use super::batch::{
     Epoch, HIGHEST_GOAL, Method, Path, Raising, Stop, TOLERANCE, WinCounts, batch_network, prune,
 };
 use super::builder::{Built, Limits, NetworkBuilder};
-use crate::art::{map_field::MapField, network::TrainingSet, search::best};
+use crate::art::{map_field::MapField, search::best, training::TrainingSet};
 use crate::error::Result;
 use crate::geometry::{Candidate, Geometry, Query, hyperbox::Hyperboxes, space::Space};
 use crate::params::constraints::{COUNT, Constraint, FRACTION, POSITIVE, UNIT};

@@ -1,13 +1,17 @@
 //! Polytope ARTMAP (Amorim, Fernández Delgado and Barro, 2007), reconstructed from the account
 //! of Liao and Wu.
 
+use std::any::Any;
+
 use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::{
-    Admit, Answers, FitObserver, Network, NoveltyInput, Online, TrainingSet, Workspace,
-    fit_by_epochs,
+    Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
+    of_same_kind,
 };
 use crate::art::readout::{FAMILIAR_ROWS, RIVALS, familiarity, grade};
+use crate::art::training::{Example, TrainingSet};
+use crate::art::workspace::Workspace;
 use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::simplex::{Growth, Mesh, Neighbour, Policy};
@@ -64,13 +68,13 @@ impl Polytope {
         self.admitted_winner(x, &|_, _| true).unwrap_or(out_of_reach)
     }
 
-    fn admitted_winner(&self, x: &[f64], admit: Admit) -> Option<Neighbour> {
-        self.best_supported(self.mesh.nearest(x, 1, admit).pop()?, admit)
+    fn admitted_winner(&self, x: &[f64], filter: CategoryFilter) -> Option<Neighbour> {
+        self.best_supported(self.mesh.nearest(x, 1, filter).pop()?, filter)
     }
 
     /// Among loose points at one place, support decides.
-    fn best_supported(&self, nearest: Neighbour, admit: Admit) -> Option<Neighbour> {
-        let identical = self.mesh.with_identical(nearest, admit).into_iter();
+    fn best_supported(&self, nearest: Neighbour, filter: CategoryFilter) -> Option<Neighbour> {
+        let identical = self.mesh.with_identical(nearest, filter).into_iter();
         identical.rev().max_by_key(|entry| entry.1).map(|entry| entry.0)
     }
 }
@@ -99,14 +103,14 @@ impl Answers for Polytope {
         is_near.then(|| self.winner(row.clipped).class)
     }
 
-    fn strongest(&self, x: &[f64], _query: &mut Query, admit: Admit) -> Option<usize> {
-        self.admitted_winner(x, admit).map(|winner| winner.index)
+    fn strongest(&self, x: &[f64], _query: &mut Query, filter: CategoryFilter) -> Option<usize> {
+        self.admitted_winner(x, filter).map(|winner| winner.index)
     }
 }
 
 impl Online for Polytope {
-    fn learn(&mut self, x: &[f64], class: usize, _query: &mut Query) -> Learned {
-        self.mesh.learn(x, class);
+    fn learn(&mut self, example: Example, _query: &mut Query) -> Learned {
+        self.mesh.learn(example.x, example.class);
         self.mesh.trim(self.max_categories, self.max_categories);
         Learned::elsewhere()
     }
@@ -174,6 +178,15 @@ impl Network for Polytope {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         fit_by_epochs(self, data, 1, observer, monitor, |_| {})
+    }
+
+    fn learned(&self) -> &dyn Any {
+        &self.mesh
+    }
+
+    fn inherit(&mut self, learned: &dyn Any) -> Result<()> {
+        self.mesh.clone_from(of_same_kind(learned)?);
+        Ok(())
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

@@ -3,6 +3,7 @@
 use super::builder::{
     BoxOutput, Built, Limits, NetworkBuilder, TRACKING, TargetSettings, TaskKind,
 };
+use crate::art::regression::RegressionNetwork;
 use crate::art::{
     artmap::Artmap, categories::SearchSettings, readout::Vote, search::MatchTracking,
 };
@@ -15,7 +16,7 @@ use crate::params::parameters;
 const OUTPUT: Constraint<BoxOutput> = Constraint::any(r#"one of ["auto", "mean", "center"]"#);
 
 fn regression(alpha: f64, vigilance: f64, box_output: BoxOutput) -> TaskKind {
-    TaskKind::Regression(TargetSettings { alpha, vigilance, box_output, gradient_rate: 0.0 })
+    TaskKind::Regression(TargetSettings { alpha, vigilance, box_output })
 }
 
 parameters! {
@@ -36,12 +37,22 @@ parameters! {
     }
 }
 
-impl NetworkBuilder for FuzzyArtmapRegressor {
-    fn network(&self, space: Space, limits: Limits) -> Built {
+impl FuzzyArtmapRegressor {
+    fn artmap(&self, space: Space, limits: Limits) -> Artmap<Hyperboxes, Vote> {
         let search = SearchSettings::unsupervised(self.vigilance, limits)
             .supervised(self.match_tracking.offset(self.epsilon), self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, search, Vote::plain(self.n_active, self.contrast))))
+        Artmap::new(boxes, search, Vote::plain(self.n_active, self.contrast))
+    }
+}
+
+impl NetworkBuilder for FuzzyArtmapRegressor {
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        Ok(Box::new(self.artmap(space, limits)))
+    }
+
+    fn network_with_means(&self, space: Space, limits: Limits, n_outputs: usize) -> Built {
+        Ok(Box::new(RegressionNetwork::new(self.artmap(space, limits), n_outputs, None)))
     }
 
     fn task(&self) -> TaskKind {
@@ -62,11 +73,21 @@ parameters! {
     }
 }
 
-impl NetworkBuilder for ProbartRegressor {
-    fn network(&self, space: Space, limits: Limits) -> Built {
+impl ProbartRegressor {
+    fn artmap(&self, space: Space, limits: Limits) -> Artmap<Hyperboxes, Vote> {
         let search = SearchSettings::unsupervised(self.vigilance, limits);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(boxes, search, Vote::plain(self.n_active, self.contrast))))
+        Artmap::new(boxes, search, Vote::plain(self.n_active, self.contrast))
+    }
+}
+
+impl NetworkBuilder for ProbartRegressor {
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        Ok(Box::new(self.artmap(space, limits)))
+    }
+
+    fn network_with_means(&self, space: Space, limits: Limits, n_outputs: usize) -> Built {
+        Ok(Box::new(RegressionNetwork::new(self.artmap(space, limits), n_outputs, None)))
     }
 
     fn task(&self) -> TaskKind {

@@ -53,6 +53,14 @@ pub(crate) fn argmax(values: &[f64]) -> usize {
     (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best })
 }
 
+/// Breaks a tie among the largest values in favour of the one at `index`.
+pub(crate) fn make_first_largest(values: &mut [f64], index: usize) {
+    let first = argmax(values);
+    if first != index {
+        values[index] = values[first].next_up();
+    }
+}
+
 /// Turns logarithms into probabilities.
 pub(crate) fn softmax(values: &mut [f64]) {
     let largest = values[argmax(values)];

@@ -2,15 +2,13 @@
 //! threshold is exactly the one that it uses.
 
 use super::{Condition, Examples, Test};
-use crate::art::network::{Admit, Answers, NoveltyInput, Workspace};
 use crate::encode::Encoder;
 use crate::error::Result;
-use crate::geometry::Query;
 use crate::numeric::{argmax, normalise};
 use crate::support::monitor::Monitor;
 use crate::tensors::{ANY_COUNT, FINITE, Reader, Writer, consistent, inconsistent};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct RuleList {
     /// The last is the default, and has no conditions.
     pub rules: Vec<Vec<Condition>>,
@@ -35,7 +33,8 @@ impl RuleList {
         Ok(list)
     }
 
-    fn first(&self, row: &[f64]) -> usize {
+    /// The first rule that holds for a row.
+    pub fn first(&self, row: &[f64]) -> usize {
         self.rules.iter().take_while(|rule| !rule.iter().all(|it| it.holds(row))).count()
     }
 
@@ -97,21 +96,5 @@ impl RuleList {
         consistent(lengths.last() == Some(&0) && n_classes > 0, "lengths")?;
         consistent(counts.iter().all(|rows| rows.iter().any(|&rows| rows > 0)), "counts")?;
         Ok(Self { rules, counts })
-    }
-}
-
-impl Answers for RuleList {
-    fn probabilities(&self, row: &[f64], _query: &mut Query, evidence: &mut [f64]) -> usize {
-        self.shares(self.first(row), evidence)
-    }
-
-    /// Abstains where only the default holds.
-    fn recognise(&self, probe: NoveltyInput, workspace: &mut Workspace) -> Option<usize> {
-        let rule = self.first(probe.clipped);
-        (rule + 1 < self.rules.len()).then(|| self.shares(rule, &mut workspace.evidence))
-    }
-
-    fn strongest(&self, row: &[f64], _query: &mut Query, _admit: Admit) -> Option<usize> {
-        Some(self.first(row))
     }
 }

@@ -1,7 +1,5 @@
 //! Listing tensors without copying them.
 
-use super::{Reader, Tensor};
-
 /// A tensor whose entries are produced only as they are written out.
 pub(crate) struct Entry<'a> {
     pub name: String,
@@ -58,14 +56,6 @@ impl<'a> Writer<'a> {
     pub fn into_entries(mut self) -> Vec<Entry<'a>> {
         self.entries.sort_by(|a, b| a.name.cmp(&b.name));
         self.entries
-    }
-
-    /// What a file of these entries would give back.
-    pub fn into_reader(self) -> Reader {
-        let read = |entry: Entry| {
-            (entry.name, Tensor::from_words(&entry.shape, entry.is_float, entry.words))
-        };
-        Reader::new(self.entries.into_iter().map(read).collect())
     }
 
     fn push(

@@ -3,7 +3,7 @@
 use super::Readout;
 use crate::art::categories::Categories;
 use crate::art::map_field::MapField;
-use crate::art::network::{NoveltyInput, Workspace};
+use crate::art::{network::NoveltyInput, workspace::Workspace};
 use crate::data::rows::Rows;
 use crate::geometry::gaussian::Gaussians;
 use crate::geometry::{Candidate, Query, TOGETHER};
@@ -15,6 +15,8 @@ const NEGLIGIBLE: f64 = 37.0;
 const SMALL_TERMS: f64 = 0.25;
 /// The same for each group that is put off, in a first try and then in a second.
 const SMALL_GROUPS: [f64; 2] = [0.5, 0.02];
+/// In far larger logarithms the rounding would outgrow the margins of [`sure_class`].
+const LARGEST_LOGARITHM: f64 = 1e5;
 
 /// Eq. 8 of Liao and Wu: P(c | x) ∝ Σ_j n_jc Normal(x; μ_j, Σ_j).
 #[derive(Clone)]
@@ -46,14 +48,20 @@ fn terms(gaussians: &Gaussians, query: &Query, depth: f64, mut add: impl FnMut(u
             first - depth
         },
     );
-    first.filter(|first| first.is_finite()).unwrap_or_else(|| {
-        add(0, 1.0);
-        f64::MIN
-    })
+    match first {
+        Some(first) if first.is_finite() => first,
+        _ => {
+            // The row is out of every category's reach.
+            add(0, 1.0);
+            f64::MIN
+        }
+    }
 }
 
 fn add_term(map: &MapField, evidence: &mut [f64], category: usize, term: f64) {
-    map.shares(category).for_each(|(class, share)| evidence[class] += term * share);
+    for (class, share) in map.shares(category) {
+        evidence[class] += term * share;
+    }
 }
 
 /// Sums the presented row's terms by class, and returns the class with the most.
@@ -93,12 +101,14 @@ fn class_by_groups(
     evidence: &mut [f64],
 ) -> Option<usize> {
     let groups = categories.geometry.groups()?;
-    // In far larger logarithms the rounding would outgrow the margins.
-    let largest = Some(groups.largest(x)).filter(|largest| largest.abs() < 1e5)?;
+    let largest = groups.largest(x);
+    if !(-LARGEST_LOGARITHM..LARGEST_LOGARITHM).contains(&largest) {
+        return None;
+    }
     SMALL_GROUPS.into_iter().find_map(|tolerance| {
         evidence.fill(0.0);
-        let rest = groups
-            .sum(x, largest, tolerance, |j, term| add_term(&categories.map, evidence, j, term));
+        let add = |category, term| add_term(&categories.map, evidence, category, term);
+        let rest = groups.sum(x, largest, tolerance, add);
         sure_class(evidence, rest)
     })
 }
@@ -115,7 +125,8 @@ impl Readout<Gaussians> for Mixture {
         workspace: &mut Workspace,
         classes: &mut [usize],
     ) {
-        let (gaussians, Workspace { queries, evidence }) = (&categories.geometry, workspace);
+        let gaussians = &categories.geometry;
+        let Workspace { queries, evidence } = workspace;
         if gaussians.groups().is_some() {
             for (x, class) in rows.iter().zip(classes) {
                 *class = class_by_groups(categories, x, evidence).unwrap_or_else(|| {
@@ -154,7 +165,9 @@ impl Readout<Gaussians> for Mixture {
         row: NoveltyInput,
         workspace: &mut Workspace,
     ) -> Option<usize> {
-        let (floor, mut is_reached, query) = (-self.reach / 2.0, false, workspace.query());
+        let floor = -self.reach / 2.0;
+        let query = workspace.query();
+        let mut is_reached = false;
         categories.geometry.present_smoothed(row.unclipped, query);
         categories.geometry.scan_smoothed(query, floor, &mut |candidate| {
             is_reached |= candidate.matched >= floor;

@@ -10,10 +10,11 @@ pub(crate) use vote::{Vote, enhance};
 
 use std::iter::repeat_n;
 
-use super::categories::{Categories, Learned};
+use super::categories::Categories;
 use super::map_field::Shares;
-use super::network::{NoveltyInput, Workspace};
+use super::network::NoveltyInput;
 use super::search::{Identical, Ranked, best_ranked, top_ranked};
+use super::workspace::Workspace;
 use crate::data::rows::Rows;
 use crate::geometry::{Geometry, Query};
 use crate::numeric::{argmax, normalise};
@@ -25,21 +26,6 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
     fn present(geometry: &G, x: &[f64], query: &mut Query) {
         geometry.present(x, query);
     }
-
-    /// Learns a row. Only a model whose vote takes part in that needs another way.
-    #[inline]
-    fn learn(
-        &self,
-        categories: &mut Categories<G>,
-        x: &[f64],
-        class: usize,
-        query: &mut Query,
-    ) -> Learned {
-        categories.learn(x, class, query)
-    }
-
-    /// See [`Online::nudge`](super::network::Online::nudge).
-    fn nudge(_geometry: &mut G, _category: usize, _x: &[f64], _step: f64) {}
 
     /// Whether the answer is the sum of the votes, and not the winner's class.
     const SUMS_VOTES: bool = false;
@@ -84,16 +70,14 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         let Categories { geometry, map, .. } = categories;
         geometry.present(x, query);
         if Self::SUMS_VOTES {
-            tally(self, categories, query, evidence);
+            sum_votes(self, categories, query, evidence);
             normalise(evidence);
             return argmax(evidence);
         }
-        let top_ranked = top_ranked(geometry, query, RIVALS);
-        let rivals = top_ranked.iter().map(|best_ranked| {
-            (1.0 - best_ranked.choice, map.pooled_shares(&best_ranked.identical))
-        });
-        grade(rivals, evidence);
-        top_ranked.first().map_or(map.label(0), |winner| map.pooled_label(&winner.identical))
+        let rivals = top_ranked(geometry, query, RIVALS);
+        let cost_and_shares = |it: &Ranked| (1.0 - it.choice, map.pooled_shares(&it.identical));
+        grade(rivals.iter().map(cost_and_shares), evidence);
+        rivals.first().map_or(map.label(0), |winner| map.pooled_label(&winner.identical))
     }
 
     fn recognise(
@@ -142,20 +126,26 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
 
 /// A row is familiar only if this many training rows were near it.
 pub(crate) const FAMILIAR_ROWS: usize = 5;
+/// Sums and differences of many such scores stay finite.
+const LEAST_FAMILIARITY: f64 = -1e100;
 
 /// The mean closeness of the nearest training rows, each of which has that of its category.
 ///
 /// `nearest` gives the closeness and the support of the best categories, best first.
 pub(crate) fn familiarity(nearest: impl Iterator<Item = (f64, u64)>) -> f64 {
+    let mut total = 0.0;
+    let mut count = 0.0;
     let rows = nearest.flat_map(|(closeness, rows)| repeat_n(closeness, rows.max(1) as usize));
-    let (total, count) =
-        rows.take(FAMILIAR_ROWS).fold((0.0, 0.0), |(total, count), one| (total + one, count + 1.0));
+    for closeness in rows.take(FAMILIAR_ROWS) {
+        total += closeness;
+        count += 1.0;
+    }
     // `max` also replaces the NaN of a row that is out of every category's reach.
-    f64::max(total / count, -1e100)
+    f64::max(total / count, LEAST_FAMILIARITY)
 }
 
 /// Sums the presented row's votes by class.
-fn tally<G: Geometry>(
+fn sum_votes<G: Geometry>(
     readout: &impl Readout<G>,
     categories: &Categories<G>,
     query: &Query,
@@ -190,7 +180,8 @@ const SHARPNESS: i32 = 8;
 /// gets the weight of its strongest rival, and at least a small part of the weakest one's.
 pub(crate) fn grade(rivals: impl Iterator<Item = (f64, Shares)>, evidence: &mut [f64]) {
     evidence.fill(0.0);
-    let (mut winning_cost, mut weight) = (None, 1.0);
+    let mut winning_cost = None;
+    let mut weight = 1.0;
     for (cost, shares) in rivals {
         let cost = cost.max(0.0) + SOFTNESS;
         let ratio = *winning_cost.get_or_insert(cost) / cost;
@@ -201,6 +192,8 @@ pub(crate) fn grade(rivals: impl Iterator<Item = (f64, Shares)>, evidence: &mut 
         }
     }
     let least = weight / (2 * RIVALS * evidence.len()) as f64;
-    evidence.iter_mut().for_each(|value| *value = value.max(least));
+    for value in evidence.iter_mut() {
+        *value = value.max(least);
+    }
     normalise(evidence);
 }

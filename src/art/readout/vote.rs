@@ -1,9 +1,9 @@
 //! Reading boxes by a vote of the best, as ART-EMAP does.
 
-use super::{Readout, tally};
+use super::{Readout, sum_votes};
 use crate::art::categories::Categories;
-use crate::art::network::{NoveltyInput, Workspace};
 use crate::art::search::{Identical, Ranked, top_ranked};
+use crate::art::{network::NoveltyInput, workspace::Workspace};
 use crate::geometry::{Query, hyperbox::Hyperboxes};
 use crate::numeric::{argmax, normalise};
 
@@ -57,7 +57,7 @@ impl Readout<Hyperboxes> for Vote {
         evidence: &mut [f64],
     ) -> usize {
         Self::present(&categories.geometry, x, query);
-        tally(self, categories, query, evidence);
+        sum_votes(self, categories, query, evidence);
         let class = argmax(evidence);
         let largest = evidence[class];
         for total in evidence.iter_mut().filter(|total| **total > 0.0) {

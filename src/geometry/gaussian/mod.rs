@@ -271,7 +271,7 @@ impl Geometry for Gaussians {
         Offsets { is_inside: parts.iter().sum::<f64>() <= 2.0 * self.dim as f64, parts }
     }
 
-    fn twins(&self, query: &Query) -> Vec<usize> {
+    fn duplicates(&self, query: &Query) -> Vec<usize> {
         self.densities.at(&query.input, |&category| are_close(self.mean(category), &query.input))
     }
 
@@ -326,6 +326,11 @@ impl Geometry for Gaussians {
         self.means.extend(&other.means);
         self.factors.extend(&other.factors);
         (self.summaries.len()..self.len()).for_each(|category| self.refresh(category));
+    }
+
+    fn inherit(&mut self, earlier: &Self) {
+        self.width = earlier.width;
+        self.append(earlier);
     }
 
     fn follow(&mut self, change: Change) {

@@ -279,18 +279,19 @@ impl Geometry for Hyperboxes {
         Offsets { is_inside: parts.iter().all(|&part| part == 0.0), parts }
     }
 
-    fn twins(&self, query: &Query) -> Vec<usize> {
-        let mut twins = Vec::new();
+    fn duplicates(&self, query: &Query) -> Vec<usize> {
+        let mut duplicates = Vec::new();
         let slack = 4.0 * ROUNDING * self.weights.dim as f64 / self.weights.total;
         self.scan(
             query,
             self.attainable(query, 1.0) - slack,
             &mut |Candidate { index, .. }| {
-                twins.extend(Some(index).filter(|&j| are_close(self.weights.get(j), &query.input)));
+                duplicates
+                    .extend(Some(index).filter(|&j| are_close(self.weights.get(j), &query.input)));
                 f64::NEG_INFINITY
             },
         );
-        twins
+        duplicates
     }
 
     fn are_identical(&self, first: usize, second: usize) -> bool {

@@ -140,7 +140,7 @@ impl<A: BoxPayload> Geometry for PayloadBoxes<A> {
         self.boxes.offsets(category, x)
     }
 
-    fn twins(&self, query: &Query) -> Vec<usize> {
+    fn duplicates(&self, query: &Query) -> Vec<usize> {
         crate::numeric::rows_equal_to(&self.boxes.weights.values, &query.input).collect()
     }
 

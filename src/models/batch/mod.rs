@@ -12,10 +12,13 @@ pub(super) use pruning::prune;
 pub(super) use templates::TOLERANCE;
 pub(super) use win_counts::{WinCounts, renumber};
 
+use std::any::Any;
+
 use super::builder::{Built, Limits};
 use crate::art::artmap::Artmap;
 use crate::art::categories::SearchSettings;
-use crate::art::network::{Answers, FitObserver, Network, Online, TrainingSet};
+use crate::art::network::{Answers, FitObserver, Network, Online, of_same_kind};
+use crate::art::training::TrainingSet;
 use crate::error::{Result, require};
 use crate::geometry::layer::{Layer, Quantity};
 use crate::geometry::{Offsets, Query, hyperbox::Hyperboxes};
@@ -236,6 +239,17 @@ impl<M: Method> Network for Batch<M> {
         self.history = History { stop: stop as u64, ..history };
         replay_growth(&self.templates, self.empty.clone(), data, observer, monitor)?;
         Ok(self.history.errors.len())
+    }
+
+    fn learned(&self) -> &dyn Any {
+        self
+    }
+
+    fn inherit(&mut self, learned: &dyn Any) -> Result<()> {
+        let earlier: &Self = of_same_kind(learned)?;
+        self.history.clone_from(&earlier.history);
+        self.templates.readout.clone_from(&earlier.templates.readout);
+        self.templates.inherit(earlier.templates.learned())
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {

@@ -1,7 +1,7 @@
 //! Deleting the boxes that do no more than answer for one row, which may have a wrong label.
 
 use super::{TOLERANCE, WinCounts};
-use crate::art::{network::TrainingSet, search::best};
+use crate::art::{search::best, training::TrainingSet};
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::support::monitor::Monitor;

@@ -1,7 +1,8 @@
 //! Boxes that each have a vigilance of their own.
 
-use crate::art::network::{FitObserver, NoveltyInput, TrainingSet, Workspace};
+use crate::art::network::{FitObserver, NoveltyInput};
 use crate::art::{artmap::Artmap, categories::Categories, readout::Readout, search::best};
+use crate::art::{training::TrainingSet, workspace::Workspace};
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::support::monitor::Monitor;
@@ -40,7 +41,7 @@ pub(super) fn pick(
     picked.map(|template| template.index)
 }
 
-/// Lets an observer hear answers for rows that are held out, which a batch method has none of.
+/// Lets an observer see answers for rows that are held out, which a batch method has none of.
 /// The `finished` templates grow again in `growing`, each from the rows that it wins, one by one.
 pub(super) fn replay_growth(
     finished: &Templates,
@@ -51,8 +52,8 @@ pub(super) fn replay_growth(
 ) -> Result<()> {
     let (mut slots, mut query) = (vec![None; finished.categories.map.len()], Query::default());
     data.for_each(monitor, |x, row| {
-        if observer.asks(row) && growing.categories.map.len() > 0 {
-            observer.hear(row, x, &growing);
+        if observer.wants(row) && growing.categories.map.len() > 0 {
+            observer.observe(row, x, &growing);
         }
         finished.categories.geometry.present(x, &mut query);
         let slot = &mut slots[finished.categories.winner(&query).identical[0]];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Method, Path, Raising, Templates};
-use crate::art::network::{Answers, TrainingSet, Workspace};
+use crate::art::{network::Answers, training::TrainingSet, workspace::Workspace};
 use crate::error::Result;
 use crate::support::monitor::Monitor;
 use crate::support::threads;

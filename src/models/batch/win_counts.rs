@@ -1,7 +1,7 @@
 //! The labels that each box wins, with the boxes frozen.
 
 use crate::art::map_field::MapField;
-use crate::art::network::TrainingSet;
+use crate::art::training::TrainingSet;
 
 pub(crate) struct WinCounts {
     /// The boxes that won a row, in the order of `map`.

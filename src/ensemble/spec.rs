@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pool::PoolingRates;
+use super::pooling::PoolingRates;
 use crate::encode::view::WeightSpec;
 use crate::error::{Result, require};
 use crate::limits::MAX_VOTERS;
@@ -11,44 +11,47 @@ use crate::models::{Algorithm, TaskKind};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct EnsembleSpec {
-    pub seats: Vec<MemberSpec>,
-    /// If not, every voter takes the rows as they come.
-    pub is_shuffled: bool,
+    #[serde(rename = "seats")]
+    pub voters: Vec<MemberSpec>,
+    /// If not, every voter takes all the rows as they come.
+    #[serde(rename = "is_shuffled")]
+    pub varies_rows: bool,
     /// How the pooling is learned. `None` takes the weighted mean.
-    pub pace: Option<PoolingRates>,
+    #[serde(rename = "pace")]
+    pub pooling_rates: Option<PoolingRates>,
 }
 
-/// One place in an ensemble.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct MemberSpec {
     pub algorithm: Algorithm,
-    pub lens: WeightSpec,
+    #[serde(rename = "lens")]
+    pub weight_spec: WeightSpec,
     /// The voter's own horizon, in place of the model's.
     pub horizon: Option<usize>,
     /// The number of its kind of voter.
     pub kind: usize,
-    /// Its share of that kind's say.
+    /// Its share of that kind's weight.
     pub weight: f64,
 }
 
 impl EnsembleSpec {
     pub(super) fn check(&self) -> Result<()> {
-        let is_fit = |seat: &MemberSpec| {
-            seat.algorithm.builder().task() == TaskKind::Classification
-                && (1e-30..=1.0).contains(&seat.weight)
-                && seat.kind < self.seats.len()
-                && seat.horizon != Some(0)
+        let is_valid = |voter: &MemberSpec| {
+            voter.algorithm.builder().task() == TaskKind::Classification
+                && (1e-30..=1.0).contains(&voter.weight)
+                && voter.kind < self.voters.len()
+                && voter.horizon != Some(0)
         };
         require!(
-            (1..=MAX_VOTERS).contains(&self.seats.len())
-                && self.seats.iter().all(is_fit)
-                && self.pace.is_none_or(|pace| pace.is_valid()),
+            (1..=MAX_VOTERS).contains(&self.voters.len())
+                && self.voters.iter().all(is_valid)
+                && self.pooling_rates.is_none_or(|rates| rates.is_valid()),
             "an ensemble has 1 to {MAX_VOTERS} classifiers, each with a weight from 0 to 1"
         );
         Ok(())
     }
 
     pub(super) fn n_kinds(&self) -> usize {
-        self.seats.iter().map(|seat| seat.kind + 1).max().unwrap_or(1)
+        self.voters.iter().map(|voter| voter.kind + 1).max().unwrap_or(1)
     }
 }

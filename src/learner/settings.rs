@@ -1,0 +1,110 @@
+//! A model's parameters with every `"auto"` resolved. Whatever one parameter decides about
+//! another is decided here.
+
+use super::{Config, Params};
+use crate::art::categories::Limits;
+use crate::encode::EncoderSettings;
+use crate::ensemble::MembersRecipe;
+use crate::error::{Result, require};
+use crate::models::{BoxOutput, TargetSettings, TaskKind};
+use crate::params::options::{Bounds, FeatureWeights, Options};
+use crate::pipeline::PipelineSpec;
+use crate::rules::RuleArtmap;
+use crate::task::{ClassifierSettings, RegressorSettings, Task, TaskSpec};
+
+#[derive(Clone)]
+pub(super) struct Settings {
+    pub encoder: EncoderSettings,
+    pub recipe: MembersRecipe,
+    pub task: TaskSpec,
+    pub limits: Limits,
+    /// Whether the latest rows count for more than the first.
+    pub forgets: bool,
+    /// Whether `fit` learns the rows as a stream would, since their order is their meaning.
+    pub fits_as_stream: bool,
+}
+
+impl Settings {
+    /// Fails if a parameter is out of range.
+    pub fn resolve(config: &Config) -> Result<Self> {
+        config.check()?;
+        let Config { params, options } = config;
+        let is_drift = matches!(params, Params::Drift(_));
+        let forgets = is_drift || options.horizon.is_some();
+        let max_categories = options.max_categories.unwrap_or(usize::MAX);
+        let task = task_spec(config, max_categories, forgets)?;
+        let encoder = EncoderSettings {
+            learns_weights: learns_weights(options, !matches!(task, TaskSpec::Clusterer))?,
+            ranks_all: matches!(params, Params::Voting(_) | Params::Drift(_)),
+        };
+        Ok(Self {
+            encoder,
+            recipe: recipe(config),
+            task,
+            limits: Limits { max_categories, horizon: options.horizon },
+            forgets,
+            fits_as_stream: is_drift,
+        })
+    }
+
+    pub fn pipeline_spec(&self, task: &dyn Task, seed: u64) -> PipelineSpec {
+        PipelineSpec {
+            recipe: self.recipe.clone(),
+            limits: self.limits,
+            n_means: task.n_means(),
+            seed,
+        }
+    }
+}
+
+fn recipe(config: &Config) -> MembersRecipe {
+    match config.params.clone() {
+        Params::Single(algorithm) => MembersRecipe::Single(algorithm),
+        Params::Voting(params) => {
+            MembersRecipe::Voting { params, varies_rows: config.options.shuffle }
+        }
+        Params::Drift(params) => MembersRecipe::Drift(params),
+        Params::Rules(_) => {
+            let [finest, _] = RuleArtmap::networks();
+            MembersRecipe::Single(finest)
+        }
+    }
+}
+
+fn task_spec(config: &Config, max_categories: usize, forgets: bool) -> Result<TaskSpec> {
+    let options = &config.options;
+    require!(
+        config.task() == TaskKind::Classification || options.class_weight.is_none(),
+        "class_weight must be None without classes"
+    );
+    let classifier = ClassifierSettings {
+        class_weight: options.class_weight.clone(),
+        // Unless the model forgets, each class needs a category.
+        max_classes: if forgets { usize::MAX } else { max_categories },
+    };
+    Ok(match (&config.params, config.task()) {
+        (Params::Rules(params), _) => TaskSpec::RuleList(classifier, params.clone()),
+        (_, TaskKind::Classification) => TaskSpec::Classifier(classifier),
+        (_, TaskKind::Clustering) => TaskSpec::Clusterer,
+        (_, TaskKind::Regression(TargetSettings { alpha, vigilance, box_output })) => {
+            let keeps_means = match box_output {
+                BoxOutput::Mean => true,
+                BoxOutput::Center => false,
+                // Given bounds ask for the published algorithm.
+                BoxOutput::Auto => !matches!(options.bounds, Bounds::Given(..)),
+            };
+            TaskSpec::Regressor(RegressorSettings { alpha, vigilance, max_categories, keeps_means })
+        }
+    })
+}
+
+fn learns_weights(options: &Options, has_targets: bool) -> Result<bool> {
+    match options.feature_weights {
+        FeatureWeights::Auto => Ok(has_targets && options.bounds == Bounds::Auto),
+        FeatureWeights::Learned => {
+            require!(has_targets, "feature_weights cannot be learned without targets");
+            Ok(true)
+        }
+        _ => Ok(false),
+    }
+}

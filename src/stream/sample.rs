@@ -1,0 +1,160 @@
+//! Some training rows, from which an encoder learns its scales and weights.
+
+use super::StreamContext;
+use crate::data::rows::Rows;
+use crate::encode::{Encoder, weights::REFERENCE_ROWS};
+use crate::error::Result;
+use crate::numeric::{put, put_row, quantile, widened};
+use crate::support::monitor::Monitor;
+use crate::tensors::{FINITE, Reader, Writer, consistent};
+
+/// Wide rows are fewer, so that the sample has at most about this many numbers.
+const MOST_NUMBERS: usize = 1 << 20;
+/// Fewer rows than this say nothing of a scale, however wide they are.
+const LEAST_CAPACITY: usize = 16;
+/// The weights are learned from this many of a regressor's outputs, to bound the time.
+const MOST_OUTPUTS: usize = 32;
+
+/// One translated row, with its class and, for a regressor, its targets.
+#[derive(Clone, Copy)]
+pub(crate) struct LabelledRow<'a> {
+    pub values: &'a [f64],
+    pub class: usize,
+    pub targets: &'a [f64],
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Sample {
+    values: Vec<f64>,
+    classes: Vec<usize>,
+    targets: Vec<f64>,
+}
+
+impl Sample {
+    pub const EMPTY: Self = Self { values: Vec::new(), classes: Vec::new(), targets: Vec::new() };
+
+    /// How many rows a stream keeps: a power of two.
+    pub fn capacity(encoder: &Encoder) -> usize {
+        let most =
+            if encoder.is_adaptive() { MOST_NUMBERS / encoder.width() } else { REFERENCE_ROWS };
+        1 << most.clamp(LEAST_CAPACITY, REFERENCE_ROWS).ilog2()
+    }
+
+    pub fn len(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.classes.is_empty()
+    }
+
+    pub fn rows(&self) -> Rows<'_> {
+        Rows::of(&self.values, self.width())
+    }
+
+    pub(super) fn get(&self, slot: usize) -> LabelledRow<'_> {
+        let targets = &self.targets[slot * self.n_outputs()..][..self.n_outputs()];
+        LabelledRow { values: self.rows().get(slot), class: self.classes[slot], targets }
+    }
+
+    pub fn push(&mut self, row: LabelledRow) {
+        self.put(self.len(), row);
+    }
+
+    /// Keeps a row in place of the one at `slot`, or after the last.
+    pub(super) fn put(&mut self, slot: usize, row: LabelledRow) {
+        put_row(&mut self.values, slot, row.values);
+        put(&mut self.classes, slot, row.class);
+        put_row(&mut self.targets, slot, row.targets);
+    }
+
+    /// Has an encoder choose its axes and its weights by the sample, and its spread by `all_rows`.
+    pub fn fit_encoder(
+        &self,
+        encoder: &mut Encoder,
+        all_rows: Rows,
+        seed: u64,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        encoder.choose_axes(self.rows());
+        if encoder.learns_weights() {
+            let outputs = 0..self.n_outputs().clamp(1, MOST_OUTPUTS);
+            let groups: Vec<_> = outputs.map(|output| self.groups(output, None)).collect();
+            encoder.learn_weights(self.rows(), &groups, seed, monitor)?;
+        }
+        encoder.add_to_spread(all_rows, monitor)?;
+        encoder.adopt_spread(true);
+        Ok(())
+    }
+
+    /// What the weights are to tell apart: each row's class, or else the quartile of one of its
+    /// outputs. An `extra` row comes last.
+    pub(super) fn groups(&self, output: usize, extra: Option<LabelledRow>) -> Vec<usize> {
+        if self.targets.is_empty() {
+            return self.classes.iter().copied().chain(extra.map(|row| row.class)).collect();
+        }
+        let n_outputs = self.n_outputs();
+        let rows = self.targets.chunks_exact(n_outputs).chain(extra.map(|row| row.targets));
+        let values: Vec<f64> = rows.map(|targets| targets[output % n_outputs]).collect();
+        let mut sorted = values.clone();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let quartiles = [0.25, 0.5, 0.75].map(|share| quantile(&sorted, share));
+        values.iter().map(|value| quartiles.partition_point(|cut| cut < value)).collect()
+    }
+
+    /// Keeps only the first `len` of its rows.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.values = self.values[..len * self.width()].to_vec();
+        self.targets = self.targets[..len * self.n_outputs()].to_vec();
+        self.classes.truncate(len);
+    }
+
+    /// Drops a classifier's rows of some classes.
+    pub(super) fn forget(&mut self, is_forgotten: &[bool]) {
+        let mut kept = Self::default();
+        for slot in 0..self.len() {
+            if !is_forgotten[self.classes[slot]] {
+                kept.push(self.get(slot));
+            }
+        }
+        *self = kept;
+    }
+
+    pub(super) fn relabel(&mut self, new_classes: &[usize]) {
+        for class in &mut self.classes {
+            *class = new_classes[*class];
+        }
+    }
+
+    /// Gives every row missing values in `count` more columns.
+    pub(super) fn widen(&mut self, count: usize) {
+        self.values = widened(&self.values, self.width(), &vec![f64::NAN; count]);
+    }
+
+    fn width(&self) -> usize {
+        self.values.len().checked_div(self.len()).unwrap_or(1)
+    }
+
+    fn n_outputs(&self) -> usize {
+        self.targets.len().checked_div(self.len()).unwrap_or(0)
+    }
+
+    pub(super) fn write<'a>(&'a self, width: usize, out: &mut Writer<'a>) {
+        out.matrix("rows", &self.values, width);
+        out.indices("classes", &self.classes);
+        out.vector("targets", &self.targets);
+    }
+
+    pub(super) fn read(
+        saved: &mut Reader,
+        encoder: &Encoder,
+        context: StreamContext,
+    ) -> Result<Self> {
+        let classes = saved.indices("classes", context.n_classes)?;
+        consistent(classes.len() <= Self::capacity(encoder), "classes")?;
+        let values = saved.cells("rows", &[classes.len(), encoder.width()])?;
+        let n_targets = classes.len() * context.output_spans.len();
+        let targets = saved.floats("targets", &[n_targets], FINITE)?;
+        Ok(Self { values, classes, targets })
+    }
+}

@@ -1,0 +1,130 @@
+//! Answers for batches of rows, block by block and on any number of threads.
+
+use crate::art::workspace::Workspace;
+use crate::data::rows::Rows;
+use crate::error::Result;
+use crate::pipeline::Pipeline;
+use crate::support::{memory::reserved, monitor::Monitor, threads};
+
+/// Parts for each thread, so that none is left waiting long for the last.
+const PARTS_PER_THREAD: usize = 32;
+/// The rows that are encoded and answered together, while a voter stays in the cache.
+const LEAST_BLOCK_ROWS: usize = 4;
+const MOST_BLOCK_ROWS: usize = 256;
+/// Rows times numbers in a block, so that Ctrl-C does not wait for a large model.
+const BLOCK_WORK: usize = 1 << 28;
+/// Rows times axes and classes in a block, so that it stays in the cache too.
+const BLOCK_NUMBERS: usize = 1 << 14;
+/// Rows times numbers in the model: about the 0.1 ms that starting threads costs.
+const SMALL_WORK: usize = 1 << 20;
+/// A row costs about as much as so many numbers in the model do, whatever its size.
+const ROW_OVERHEAD: usize = 256;
+
+/// Whether so many rows are too quick to be worth another thread.
+pub(crate) fn is_small_work(pipeline: &Pipeline, n_rows: usize) -> bool {
+    n_rows.saturating_mul(pipeline.members.numbers() + ROW_OVERHEAD) < SMALL_WORK
+}
+
+/// Rows that are put to a model, and how the work is to run.
+pub(crate) struct BatchPredictor<'a, 'm> {
+    pub pipeline: &'a Pipeline,
+    /// Translated.
+    pub rows: Rows<'a>,
+    /// The classes of the map field.
+    pub n_classes: usize,
+    /// The share of ordinary rows to abstain on. `None` takes the model's published rule.
+    pub abstain_rate: Option<f64>,
+    pub threads: usize,
+    pub monitor: &'a mut Monitor<'m>,
+}
+
+/// Some of the rows, in both forms.
+#[derive(Clone, Copy)]
+pub(super) struct Block<'a> {
+    pub translated: Rows<'a>,
+    pub encoded: Rows<'a>,
+}
+
+/// What can be an answer.
+pub(super) trait Answer: Send + Default + Clone {}
+
+impl<T: Send + Default + Clone> Answer for T {}
+
+impl BatchPredictor<'_, '_> {
+    /// One answer for each encoded row.
+    pub(super) fn map_rows<T: Answer>(
+        self,
+        answer: impl Fn(&[f64], &mut Workspace) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.map_encoded(1, |block, workspace, out| {
+            for (x, out) in block.encoded.iter().zip(out) {
+                *out = answer(x, workspace);
+            }
+        })
+    }
+
+    /// Has `answer` fill in `width` results for each row of a block.
+    pub(super) fn map_encoded<T: Answer>(
+        self,
+        width: usize,
+        answer: impl Fn(Block, &mut Workspace, &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        let encoder = &self.pipeline.encoder;
+        self.map_blocks(width, |translated, buffer, workspace, out| {
+            buffer.resize(translated.count() * encoder.dim(), 0.0);
+            let encoded = encoder.encode_all(translated, buffer);
+            answer(Block { translated, encoded }, workspace, out);
+        })
+    }
+
+    /// Has `answer` fill in `width` results for each translated row.
+    pub(super) fn map_translated<T: Answer>(
+        self,
+        width: usize,
+        answer: impl Fn(&[f64], &mut Workspace, &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        self.map_blocks(width, |rows, _, workspace, out| {
+            for (row, out) in rows.iter().zip(out.chunks_exact_mut(width)) {
+                answer(row, workspace, out);
+            }
+        })
+    }
+
+    /// `answer` also gets a buffer that is reused from block to block.
+    fn map_blocks<T: Answer>(
+        self,
+        width: usize,
+        answer: impl Fn(Rows, &mut Vec<f64>, &mut Workspace, &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        let Self { pipeline, rows, n_classes, mut threads, monitor, .. } = self;
+        let len = rows.count().saturating_mul(width);
+        let mut results = reserved(len)?;
+        results.resize(len, T::default());
+
+        threads = threads.clamp(1, rows.count());
+        if threads > 1 && is_small_work(pipeline, rows.count()) {
+            threads = 1;
+        }
+        let n_parts = if threads == 1 { 1 } else { threads * PARTS_PER_THREAD };
+        let part_rows = rows.count().div_ceil(n_parts);
+        let rows_in_time = BLOCK_WORK / pipeline.members.numbers().max(1);
+        let rows_in_cache = BLOCK_NUMBERS / (pipeline.encoder.dim() + n_classes);
+        let block_rows = rows_in_time.min(rows_in_cache).clamp(LEAST_BLOCK_ROWS, MOST_BLOCK_ROWS);
+
+        let answer_part = |(part, results): (usize, &mut [T]), monitor: &mut Monitor| {
+            Workspace::with(n_classes, |workspace| {
+                let mut buffer = Vec::new();
+                for (number, out) in results.chunks_mut(block_rows * width).enumerate() {
+                    let block =
+                        rows.slice(part * part_rows + number * block_rows, out.len() / width);
+                    answer(block, &mut buffer, workspace, out);
+                    monitor.advance(block.count() as u64)?;
+                }
+                Ok(())
+            })
+        };
+        let parts = results.chunks_mut(part_rows * width).enumerate();
+        threads::for_each(parts, threads, monitor, answer_part)?;
+        Ok(results)
+    }
+}

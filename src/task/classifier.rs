@@ -1,0 +1,225 @@
+//! A model that answers with one of the labels that it has seen.
+
+use std::borrow::Cow;
+
+use super::class_weights::{self, ClassWeights, WeightedAnswers};
+use super::{BatchPredictor, Prediction, Reasons, Task, TaskSpec, Training};
+use super::{check_count, novelty, reasons, wrong_targets};
+use crate::art::network::Answers;
+use crate::data::labels::Label;
+use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome};
+use crate::encode::Encoder;
+use crate::error::{Result, require};
+use crate::geometry::Query;
+use crate::numeric::drop_marked;
+use crate::params::options::ClassWeight;
+use crate::pipeline::{FitData, Pipeline};
+use crate::support::monitor::Monitor;
+use crate::tensors::{ANY_COUNT, Reader, Writer};
+
+#[derive(Clone)]
+pub(crate) struct ClassifierSettings {
+    pub class_weight: Option<ClassWeight>,
+    pub max_classes: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Classifier {
+    settings: ClassifierSettings,
+    pub classes: Classes,
+    class_rows: Vec<u64>,
+}
+
+impl Classifier {
+    pub fn new(settings: ClassifierSettings, classes: Classes) -> Result<Self> {
+        classes.check(settings.max_classes)?;
+        Ok(Self { settings, class_rows: vec![0; classes.labels.len()], classes })
+    }
+
+    pub fn set_settings(&mut self, settings: &ClassifierSettings) -> Result<()> {
+        self.classes.check(settings.max_classes)?;
+        let has_new_weights = settings.class_weight != self.settings.class_weight;
+        self.settings = settings.clone();
+        if has_new_weights {
+            self.check_classes_are_all()?;
+        }
+        Ok(())
+    }
+
+    pub fn weights(&self) -> Option<ClassWeights> {
+        let option = self.settings.class_weight.as_ref()?;
+        ClassWeights::new(option, &self.classes.labels, &self.class_rows)
+    }
+
+    /// Counts the rows of `fit`, in place of any earlier ones.
+    pub fn count_all(&mut self, classes: &[usize]) {
+        self.class_rows.fill(0);
+        for &class in classes {
+            self.class_rows[class] += 1;
+        }
+    }
+
+    /// Calls `ask` with the members' answers under `class_weight`.
+    fn with_answers<T>(&self, pipeline: &Pipeline, ask: impl FnOnce(&dyn Answers) -> T) -> T {
+        let inner = pipeline.members.answers();
+        match self.weights() {
+            Some(weights) => ask(&WeightedAnswers { inner, weights }),
+            None => ask(inner),
+        }
+    }
+}
+
+impl Task for Classifier {
+    fn outcome(&self) -> Outcome {
+        Outcome::Classes(self.classes.clone())
+    }
+
+    fn n_classes(&self) -> usize {
+        self.classes.labels.len()
+    }
+
+    fn classes(&self) -> Option<&Classes> {
+        Some(&self.classes)
+    }
+
+    fn class_rows(&self) -> &[u64] {
+        &self.class_rows
+    }
+
+    fn reconfigure(&mut self, spec: &TaskSpec) -> Result<()> {
+        let TaskSpec::Classifier(settings) = spec else { return Err(wrong_targets()) };
+        self.set_settings(settings)
+    }
+
+    fn write<'a>(&'a self, out: &mut Writer<'a>) {
+        out.counts("class_rows", &[self.class_rows.len()], self.class_rows.iter().copied());
+    }
+
+    fn read(&mut self, saved: &mut Reader, _encoder: &Encoder) -> Result<()> {
+        self.class_rows = saved.counts("class_rows", &[self.n_classes()], ANY_COUNT)?;
+        Ok(())
+    }
+}
+
+impl Training for Classifier {
+    fn code_labels(&self, labels: &[Label]) -> Result<LabelCodes> {
+        self.classes.code_labels(labels, self.settings.max_classes)
+    }
+
+    fn check_targets(&self, targets: CodedTargets, n_rows: usize, n_new: usize) -> Result<()> {
+        let classes = classes_of(targets)?;
+        let n_classes = self.n_classes() + n_new;
+        require!(
+            classes.iter().all(|&class| class < n_classes),
+            "every class must be below {n_classes}"
+        );
+        check_count(n_rows, classes.len())
+    }
+
+    fn check_classes_are_all(&self) -> Result<()> {
+        match &self.settings.class_weight {
+            Some(option) => class_weights::check(option, &self.classes.labels, true),
+            None => Ok(()),
+        }
+    }
+
+    fn classes_for_fit<'a>(
+        &mut self,
+        targets: CodedTargets<'a>,
+        _order: &[usize],
+        _monitor: &mut Monitor,
+    ) -> Result<Cow<'a, [usize]>> {
+        classes_of(targets).map(Cow::Borrowed)
+    }
+
+    fn fit(
+        &mut self,
+        pipeline: &mut Pipeline,
+        data: FitData,
+        monitor: &mut Monitor,
+    ) -> Result<usize> {
+        self.count_all(data.classes);
+        pipeline.fit(data, monitor)
+    }
+
+    fn begin_batch(
+        &mut self,
+        _targets: CodedTargets,
+        new_classes: Vec<Label>,
+    ) -> Result<Option<Vec<usize>>> {
+        if let Some(option) = &self.settings.class_weight
+            && (!new_classes.is_empty() || self.class_rows.iter().all(|&rows| rows == 0))
+        {
+            let mut all = [self.classes.labels.as_slice(), &new_classes].concat();
+            all.sort();
+            class_weights::check(option, &all, false)?;
+        }
+        let moved = self.classes.add(new_classes);
+        self.class_rows.resize(self.classes.labels.len(), 0);
+        if let Some(moved) = &moved {
+            // Classes only move up, so from the top each finds its place free.
+            for (old, &new) in moved.iter().enumerate().rev() {
+                self.class_rows.swap(old, new);
+            }
+        }
+        Ok(moved)
+    }
+
+    fn class_for_row(
+        &mut self,
+        targets: CodedTargets,
+        row: usize,
+        _query: &mut Query,
+    ) -> Result<usize> {
+        Ok(classes_of(targets)?[row])
+    }
+
+    fn count_row(&mut self, class: usize) {
+        self.class_rows[class] += 1;
+    }
+
+    fn drop_classes(&mut self, is_dropped: &[bool]) {
+        drop_marked(&mut self.classes.labels, is_dropped);
+        drop_marked(&mut self.class_rows, is_dropped);
+    }
+
+    fn check_mergeable(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn merge(&mut self, other: &dyn Task) {
+        for (rows, more) in self.class_rows.iter_mut().zip(other.class_rows()) {
+            *rows += more;
+        }
+    }
+}
+
+impl Prediction for Classifier {
+    fn predict_classes(&self, batch: BatchPredictor) -> Result<Vec<usize>> {
+        self.with_answers(batch.pipeline, |answers| {
+            batch.map_encoded(1, |block, workspace, out| {
+                answers.predict(block.encoded, workspace, out)
+            })
+        })
+    }
+
+    fn probabilities(&self, batch: BatchPredictor) -> Result<Vec<f64>> {
+        self.with_answers(batch.pipeline, |answers| {
+            batch.map_encoded(self.n_classes(), |block, workspace, out| {
+                answers.all_probabilities(block.encoded, workspace, out);
+            })
+        })
+    }
+
+    fn predict_or_abstain(&self, batch: BatchPredictor) -> Result<Vec<Option<usize>>> {
+        self.with_answers(batch.pipeline, |answers| novelty::answer_or_abstain(batch, answers))
+    }
+
+    fn reasons(&self, batch: BatchPredictor) -> Result<Vec<Reasons>> {
+        self.with_answers(batch.pipeline, |answers| reasons::of_batch(batch, Some(answers)))
+    }
+}
+
+fn classes_of<'a>(targets: CodedTargets<'a>) -> Result<&'a [usize]> {
+    if let CodedTargets::Classes(classes) = targets { Ok(classes) } else { Err(wrong_targets()) }
+}

@@ -1,0 +1,77 @@
+//! How familiar rows are, and on which of them a model abstains.
+
+use super::batch::{Answer, BatchPredictor};
+use crate::art::network::{Answers, NoveltyInput};
+use crate::art::workspace::Workspace;
+use crate::ensemble::NoveltyCalibration;
+use crate::error::Result;
+
+/// How far a row may lie from the value of columns that never varied, and still be recognised.
+const FAMILIAR_OFFSET: f64 = 0.25;
+
+/// A row in every form that judging it can need.
+#[derive(Clone, Copy)]
+pub(super) struct JudgedRow<'a> {
+    pub translated: &'a [f64],
+    pub encoded: NoveltyInput<'a>,
+    /// How far it lies off the axes.
+    offset: f64,
+}
+
+pub(super) fn familiarity(batch: BatchPredictor) -> Result<Vec<f64>> {
+    let members = &batch.pipeline.members;
+    let calibration = batch.abstain_rate.map(|_| NoveltyCalibration::new(members.all()));
+    map_rows(batch, |row, workspace| {
+        let score = match &calibration {
+            Some(calibration) => calibration.familiarity(row.encoded.unclipped, workspace.query()),
+            None => members.published_score(row.encoded.unclipped, workspace.query()),
+        };
+        score - row.offset
+    })
+}
+
+/// The class that `answers` gives for each familiar row.
+pub(super) fn answer_or_abstain(
+    batch: BatchPredictor,
+    answers: &dyn Answers,
+) -> Result<Vec<Option<usize>>> {
+    predict_or_abstain(
+        batch,
+        |row, workspace| answers.predict_one(row.encoded.clipped, workspace),
+        |row, workspace| answers.recognise(row.encoded, workspace),
+    )
+}
+
+/// What `predict` gives for each familiar row. Without a threshold, the `published_rule` decides.
+pub(super) fn predict_or_abstain(
+    batch: BatchPredictor,
+    predict: impl Fn(JudgedRow, &mut Workspace) -> usize + Sync,
+    published_rule: impl Fn(JudgedRow, &mut Workspace) -> Option<usize> + Sync,
+) -> Result<Vec<Option<usize>>> {
+    let calibration = NoveltyCalibration::new(batch.pipeline.members.all());
+    let threshold = batch.abstain_rate.and_then(|rate| calibration.threshold(rate));
+    map_rows(batch, |row, workspace| {
+        if row.offset > FAMILIAR_OFFSET {
+            return None;
+        }
+        let Some(threshold) = threshold else { return published_rule(row, workspace) };
+        let score = calibration.familiarity(row.encoded.unclipped, workspace.query()) - row.offset;
+        (score >= threshold).then(|| predict(row, workspace))
+    })
+}
+
+fn map_rows<T: Answer>(
+    batch: BatchPredictor,
+    answer: impl Fn(JudgedRow, &mut Workspace) -> T + Sync,
+) -> Result<Vec<T>> {
+    let encoder = &batch.pipeline.encoder;
+    batch.map_encoded(1, |block, workspace, out| {
+        let mut unclipped = vec![0.0; encoder.dim()];
+        for (row, out) in out.iter_mut().enumerate() {
+            let translated = block.translated.get(row);
+            let offset = encoder.encode_unclipped(translated, &mut unclipped);
+            let encoded = NoveltyInput { unclipped: &unclipped, clipped: block.encoded.get(row) };
+            *out = answer(JudgedRow { translated, encoded, offset }, workspace);
+        }
+    })
+}
