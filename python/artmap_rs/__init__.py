@@ -4,11 +4,11 @@ from importlib.metadata import version
 
 from . import datasets
 from ._estimators.boosted import BoostedARTMAP, BoostingHistory
-from ._estimators.clusterer import FuzzyART
 from ._estimators.distributed import ARTMAPIC, DefaultARTMAP, DistributedARTMAP
 from ._estimators.drift import DriftARTMAP
 from ._estimators.fasart import FasArt, FasBackRegressor
 from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
+from ._estimators.fuzzy_art import FuzzyART
 from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
 from ._estimators.micro import MicroARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
@@ -16,10 +16,10 @@ from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
 from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
 from ._estimators.rules import RuleARTMAP
 from ._estimators.voting import VotingARTMAP
-from ._explanation import Explanation, Reason
+from ._explaining.categories import Category
+from ._explaining.explanation import Explanation, Reason
+from ._explaining.rule_list import Rule, RuleList
 from ._loading import load
-from ._rule_list import Rule, RuleList
-from ._rulebook import Category
 from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Simplexes, Spheres, TargetBoxes
 
 __version__ = version("artmap-rs")

@@ -7,13 +7,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from typing_extensions import Self
 
-from ._base import ARTEstimator, Targets
+from ._base import ARTEstimator
 from ._fitted import Fitted
-from ._labels import Classes, as_labels, distinct_labels, one_label
+from ._input.labels import Classes, as_labels, distinct_labels, one_label
+from ._input.open_row import one_row
+from ._input.table import Rows, Table
+from ._input.targets import ClassTargets
 from ._online import Online
-from ._open_row import one_row
-from ._table import Rows, Table
-from ._types import ClassWeight, Codes, Floats, Labels, Masked, Row
+from ._types import ClassWeight, Floats, Labels, Masked, Row
 
 
 class Classifier(ClassifierMixin, ARTEstimator):
@@ -27,7 +28,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each row's probability of each of `classes_`. The largest is `predict`'s class."""
-        fitted, table = self._question(X)
+        fitted, table = self._read_rows(X)
         return fitted.core.predict_proba(table, self._threads()).reshape(table.n_rows, -1)
 
     def predict_one(self, x: Row) -> Any:
@@ -37,14 +38,14 @@ class Classifier(ClassifierMixin, ARTEstimator):
 
     def predict_proba_one(self, x: Row) -> dict[Any, float]:
         """One row's probability of each class, by label."""
-        fitted, row = self._question_of_one(x)
+        fitted, row = self._read_row(x)
         frozen = fitted.frozen()
         probabilities = frozen.core.predict_proba(row, 1).tolist()
         return dict(zip(frozen.known_classes.values, probabilities, strict=True))
 
     def predict_or_abstain(self, X: ArrayLike) -> Masked:
         """Each row's class, masked where the model does not recognise the row."""
-        fitted, table = self._question(X)
+        fitted, table = self._read_rows(X)
         codes = fitted.core.predict_or_abstain(table, self._threads())
         labels = fitted.known_classes.labels
         # As objects, `filled` can neither cut a word short nor turn a marker into True.
@@ -55,15 +56,15 @@ class Classifier(ClassifierMixin, ARTEstimator):
         """The share of rows that `predict` gets right."""
         return float(super().score(X, as_labels(y), sample_weight))
 
-    def _question(self, X: ArrayLike) -> tuple[Fitted, Table]:
+    def _read_rows(self, X: ArrayLike) -> tuple[Fitted, Table]:
         """Another thread may add a class, so answers and labels must come from one state."""
-        fitted, table = super()._question(X)
+        fitted, table = super()._read_rows(X)
         return fitted.frozen(), table
 
     def _predict(self, fitted: Fitted, table: Rows, threads: int) -> Labels:
         return fitted.known_classes.labels[fitted.core.predict(table, threads)]
 
-    def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
+    def _targets(self, y: Any, declared: Any, known: Fitted | None) -> ClassTargets:
         self._require_y(y)
         labels = as_labels(y)
         if not len(labels):
@@ -72,7 +73,7 @@ class Classifier(ClassifierMixin, ARTEstimator):
         classes = Classes(distinct)
         if declared is not None and len(declared):
             classes = classes.including(distinct_labels(as_labels(declared, "classes")))
-        return Targets(classes.encode(labels, distinct), classes)
+        return ClassTargets(classes, classes.encode(labels, distinct))
 
 
 class OnlineClassifier(Classifier, Online):
@@ -94,18 +95,19 @@ class OnlineClassifier(Classifier, Online):
 
         Returns the predictions. The first is masked if the model was empty.
         """
-        with self._writing():
+        with self._write_lock():
             fitted, table, targets = self._next_batch(X, y, None)
             with self._progress(table.n_rows) as bar:
                 core, answers = fitted.core.tested_classes(table, targets.for_core(), bar)
             self._fitted = Fitted(core, fitted.classes)
             classes = self._fitted.known_classes
         # A wrong label lies under the mask, for those who drop it.
-        shown = np.where(answers < 0, cast(Codes, targets.codes).astype(np.intp) - 1, answers)
+        wrong = cast(ClassTargets, targets).codes.astype(np.intp) - 1
+        shown = np.where(answers < 0, wrong, answers)
         labels = classes.labels.astype(str) if classes.labels.dtype.kind == "O" else classes.labels
         return np.ma.MaskedArray(labels[shown], answers < 0)
 
-    def _target(self, y: Any, known: Fitted | None) -> Targets:
+    def _target(self, y: Any, known: Fitted | None) -> ClassTargets:
         return self._targets([one_label(y)], None, known)
 
     def _learn_row(self, fitted: Fitted, row: Rows, y: Any) -> None:

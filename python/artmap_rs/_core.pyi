@@ -5,18 +5,29 @@ from typing import Any, ClassVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ._table import Rows
+from ._input.table import Rows
 from ._types import Codes, CoreTargets, Floats, Progress
 
 __all__ = [
+    "ANY_DECIMALS",
+    "OTHER_LEVELS_BIT",
+    "STOP_REASONS",
+    "SUBSAMPLE_ROWS",
     "Model",
     "PlainRow",
     "Simplex",
     "checked_params",
+    "classes_including",
     "force_simd_level",
     "simd_levels",
 ]
 
+ANY_DECIMALS: int
+OTHER_LEVELS_BIT: int
+STOP_REASONS: list[str]
+SUBSAMPLE_ROWS: int
+
+def classes_including(classes: str, labels: list[Any]) -> str: ...
 def checked_params(kind: str, params: str) -> str: ...
 def simd_levels() -> list[str]: ...
 def force_simd_level(name: str) -> None: ...

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ._core import Model
-from ._labels import Classes
+from ._input.labels import Classes
 from ._shapes import Record, indicators_of
 from ._text import feature_names
 
@@ -23,8 +23,8 @@ class Fitted:
         """`classes` saves reading them from the core."""
         self.core, self._classes = core, classes or _classes_of(core)
         self.n_features, self.feature_names = core.n_features, core.feature_names
-        #: The estimator's edition when its parameters were last seen to agree with the core.
-        self.checked: object = False
+        #: The estimator's version when its parameters were last seen to agree with the core.
+        self.checked_version: object = False
         #: The names of the parameters that can also change in place.
         self.mutable: list[str] = []
         self._shapes: tuple[int, dict[str, Any]] = (-1, {})

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from typing_extensions import Self
 
-from . import _inputs
 from ._arguments import is_integer
-from ._base import ARTEstimator, Targets
+from ._base import ARTEstimator
 from ._fitted import Fitted
-from ._labels import as_labels
-from ._open_row import one_row
-from ._table import Rows, Table
+from ._input import reading
+from ._input.labels import as_labels
+from ._input.open_row import one_row
+from ._input.table import Rows, Table
+from ._input.targets import Targets
 from ._types import Progress, Row
 
 
@@ -30,7 +31,7 @@ class Online(ARTEstimator):
         if not all(is_integer(index) and 0 <= index < 2**63 for index in indices):
             raise ValueError(f"categories must be integers of at least 0, got {categories!r}")
         names = json.dumps(as_labels(labels, "classes").tolist() if labels else [])
-        with self._writing():
+        with self._write_lock():
             self._fitted = Fitted(self._current().core.without(names, indices))
         return self
 
@@ -39,11 +40,11 @@ class Online(ARTEstimator):
         if not self.__sklearn_is_fitted__():
             return self._first_batch(X, y, declared)
         # A writer needs the model itself, and not the snapshot that a classifier's readers get.
-        fitted, table = ARTEstimator._question(self, X)
+        fitted, table = ARTEstimator._read_rows(self, X)
         return fitted, table, self._targets(y, declared, fitted)
 
     def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
-        with self._writing():
+        with self._write_lock():
             fitted, table, targets = self._next_batch(X, y, declared)
             with self._progress(table.n_rows) as bar:
                 self._learn(fitted, table, targets, self._threads(), bar)
@@ -51,10 +52,10 @@ class Online(ARTEstimator):
 
     def _learn_one(self, x: Row, y: Any, new_names: list[str] | None = None) -> Self:
         """`new_names` are those of `x` that are to become features."""
-        with self._writing():
+        with self._write_lock():
             if "_fitted" not in self.__dict__:
-                names = _inputs.names_of(x)
-                row, targets = _inputs.later_row(x, names), self._target(y, None)
+                names = reading.names_of(x)
+                row, targets = reading.later_row(x, names), self._target(y, None)
                 self._learn(self._untrained(row, names, targets), row, targets, 1, None)
                 return self
             fitted = self._current()
@@ -70,7 +71,7 @@ class Online(ARTEstimator):
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         """Check one row's target."""
-        return Targets()
+        raise NotImplementedError
 
     def _learn(
         self, fitted: Fitted, table: Rows, targets: Targets, threads: int, bar: Progress | None

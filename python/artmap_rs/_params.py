@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ._inputs import names_of, unmasked
+from ._arguments import is_integer
+from ._input.reading import names_of, unmasked
 
 #: These say how a call runs, and are no part of what was learned.
 RUN_TIME = frozenset({"n_jobs", "random_state", "shuffle", "verbose"})
@@ -27,8 +28,6 @@ def encode(value: Any) -> Any:
     if isinstance(value, np.random.RandomState):
         # As text, because JSON readers round the 128-bit integers of some generators.
         return {"numpy_state": json.dumps(value.get_state(legacy=False), default=np.ndarray.tolist)}
-    if hasattr(value, "_encoded_as_voter") and not isinstance(value, type):
-        return value._encoded_as_voter()
     if isinstance(value, Mapping):
         # As pairs, because the keys of JSON can only be text.
         return {"items": [[encode(key), encode(item)] for key, item in value.items()]}
@@ -41,7 +40,12 @@ def encode(value: Any) -> Any:
 
 
 def encode_named(name: str, value: Any) -> Any:
-    """`encode`, for a parameter whose name says whether a pandas Series is read by its index."""
+    """`encode`, with what is particular to the parameter of this name."""
+    if name == "bounds":
+        _check_bounds_form(value)
+    if name == "verbose" and is_integer(value):
+        return bool(value)
+    # A pandas Series may be read by its index.
     is_keyed = name == "class_weight" or (name == "feature_weights" and names_of(value))
     return encode(dict(value) if is_keyed and hasattr(value, "keys") else value)
 
@@ -67,7 +71,7 @@ def is_immutable(value: Any) -> bool:
     return value is None or isinstance(value, str | int | float | np.generic)
 
 
-def check_bounds_form(bounds: Any) -> None:
+def _check_bounds_form(bounds: Any) -> None:
     """With two features, scipy's list of ranges would pass for (low, high)."""
     if isinstance(bounds, list) and any(isinstance(item, tuple) for item in bounds):
         raise ValueError(f"bounds must be (lows, highs), not a list of ranges; got {bounds!r}")

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._core import Model
-from ._labels import Classes
-from ._table import Level
+from ._input.labels import Classes
+from ._input.table import Level
 from ._types import Floats, Integers, Labels
 
 R = TypeVar("R", bound="Record")

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from ._core import Model
-from ._table import Level
+from ._input.table import Level
 
 
 class Description(str):

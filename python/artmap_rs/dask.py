@@ -14,9 +14,7 @@ from . import _arguments
 from ._base import ARTEstimator
 from ._classifier import Classifier
 from ._core import Model
-from ._estimators.voting import VotingARTMAP
-from ._fitted import Fitted
-from ._partitions import (
+from ._dask.partitions import (
     Pair,
     check_identifying,
     is_shuffled,
@@ -24,12 +22,14 @@ from ._partitions import (
     partitions,
     row_counts,
 )
-from ._survey import Survey
-from ._table import Table
+from ._dask.subsample import Subsample
+from ._estimators.voting import VotingARTMAP
+from ._fitted import Fitted
+from ._input.table import Table
 
 __all__ = ["fit_voting", "predict", "predict_proba"]
 
-#: How many surveys one task joins.
+#: How many samples one task joins.
 _FAN_IN = 8
 
 
@@ -52,21 +52,21 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     parts = paired_partitions(X, y)
     seeds = _arguments.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
     worker = clone(model).set_params(verbose=False)
-    surveys = [
-        delayed(_survey)(worker, part, seed) for part, seed in zip(parts, seeds, strict=True)
+    samples = [
+        delayed(_subsample)(worker, part, seed) for part, seed in zip(parts, seeds, strict=True)
     ]
-    while len(surveys) > 1:
-        groups = (surveys[start : start + _FAN_IN] for start in range(0, len(surveys), _FAN_IN))
-        surveys = [delayed(Survey.joined)(*group) for group in groups]
-    (survey,) = compute(*surveys)
-    if survey is None:
+    while len(samples) > 1:
+        groups = (samples[start : start + _FAN_IN] for start in range(0, len(samples), _FAN_IN))
+        samples = [delayed(Subsample.joined)(*group) for group in groups]
+    (sample,) = compute(*samples)
+    if sample is None:
         raise ValueError("X has no rows")
-    targets = model._targets(survey.labels, survey.classes, None)
-    model._fit_from(model._untrained(survey.table, survey.names, targets), survey.table, targets)
+    targets = model._targets(sample.labels, sample.classes, None)
+    model._fit_from(model._untrained(sample.table, sample.names, targets), sample.table, targets)
     start = delayed(model._frozen(), traverse=False)
     tasks = (delayed(_fit)(start, part, seed) for part, seed in zip(parts, seeds, strict=True))
     first, *others = (part._state().core for part in compute(*tasks) if part is not None)
-    model._fitted = Fitted(first.merged(others), targets.classes)
+    model._fitted = Fitted(first.merged(others))
     return model
 
 
@@ -99,9 +99,9 @@ def _check_mergeable(model: Any) -> None:
     Model(model._kind, params, '{"count": 1}', '{"classes": {"labels": []}}', 0).check_mergeable()
 
 
-def _survey(model: VotingARTMAP, part: Pair, seed: int) -> Survey | None:
+def _subsample(model: VotingARTMAP, part: Pair, seed: int) -> Subsample | None:
     X, y = part
-    return Survey.of(model, X, y, seed) if len(X) else None
+    return Subsample.of(model, X, y, seed) if len(X) else None
 
 
 def _fit(start: VotingARTMAP, part: Pair, seed: int) -> VotingARTMAP | None:
@@ -109,7 +109,7 @@ def _fit(start: VotingARTMAP, part: Pair, seed: int) -> VotingARTMAP | None:
     X, y = part
     if not len(X):
         return None
-    (fitted, table), copy = start._question(X), clone(start)
+    (fitted, table), copy = start._read_rows(X), clone(start)
     copy.set_params(random_state=seed, verbose=False)
     fitted_copy: VotingARTMAP = copy._fit_from(fitted, table, start._targets(y, None, None))
     return fitted_copy

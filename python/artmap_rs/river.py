@@ -17,11 +17,11 @@ from typing import Any
 from river import base
 from sklearn.base import clone, is_classifier, is_regressor
 
-from ._estimators.clusterer import FuzzyART
 from ._estimators.drift import DriftARTMAP
+from ._estimators.fuzzy_art import FuzzyART
 from ._estimators.regressors import PROBARTRegressor
+from ._input.open_row import OpenRow
 from ._online import Online
-from ._open_row import OpenRow
 
 try:
     from river.base import AnomalyDetector as _RiverDetector
@@ -70,7 +70,7 @@ class _Adapter(base.Estimator):
 
     def _learn(self, x: Features, y: Any) -> None:
         estimator, row = self.estimator, OpenRow(x)
-        with estimator._writing():
+        with estimator._write_lock():
             if not self._is_empty:
                 estimator._learn_one(row, y, row.new_names(estimator._state()))
             elif x:

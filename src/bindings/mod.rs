@@ -16,6 +16,23 @@ mod _core {
     #[pymodule_export]
     use super::{model::PyModel, row::PlainRow, simplex::PySimplex};
 
+    #[pymodule_export]
+    const ANY_DECIMALS: u64 = crate::encode::ANY_DECIMALS;
+    #[pymodule_export]
+    const OTHER_LEVELS_BIT: usize = crate::rules::OTHER_BIT;
+    #[pymodule_export]
+    const STOP_REASONS: [&str; 4] = crate::models::STOP_REASONS;
+    #[pymodule_export]
+    const SUBSAMPLE_ROWS: usize = crate::learner::SUBSAMPLE_ROWS;
+
+    /// Some `classes` as JSON, with these `labels` among them.
+    #[pyfunction]
+    fn classes_including(classes: &str, labels: Vec<crate::Label>) -> PyResult<String> {
+        let mut classes: crate::data::outcome::Classes = super::convert::from_json(classes)?;
+        classes.add(classes.code_labels(&labels, usize::MAX)?.new);
+        Ok(serde_json::json!(classes).to_string())
+    }
+
     /// All the parameters of a model as JSON, once they are checked and have their defaults.
     #[pyfunction]
     fn checked_params(kind: &str, params: &str) -> PyResult<String> {

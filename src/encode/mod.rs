@@ -22,6 +22,8 @@ mod withdrawal;
 
 pub(crate) use change::EncoderChange;
 pub(crate) use levels::MAX_LEVELS;
+#[cfg(feature = "python")]
+pub(crate) use ranges::ANY_DECIMALS;
 pub(crate) use storage::Vocabulary;
 pub(crate) use withdrawal::Extents;
 

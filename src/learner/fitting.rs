@@ -11,7 +11,7 @@ use crate::stream::{LabelledRow, Sample, Stream};
 use crate::support::{memory::check_free, monitor::Monitor};
 
 /// The most rows that the scales and the weights are learned from.
-const SUBSAMPLE_ROWS: usize = 4000;
+pub(crate) const SUBSAMPLE_ROWS: usize = 4000;
 /// Wide rows are fewer, so that they have at most about this many numbers.
 const SUBSAMPLE_NUMBERS: usize = 1 << 24;
 

@@ -14,6 +14,8 @@ mod streaming;
 #[cfg(feature = "python")]
 pub(crate) use answering::PredictionMethod;
 pub use config::{Config, Params};
+#[cfg(feature = "python")]
+pub(crate) use fitting::SUBSAMPLE_ROWS;
 pub(crate) use storage::ModelDescription;
 
 use std::fmt;

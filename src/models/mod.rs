@@ -15,6 +15,8 @@ mod polytope;
 mod regressors;
 mod rounded;
 
+#[cfg(feature = "python")]
+pub(crate) use batch::STOP_REASONS;
 pub use bayesian::VolumeTest;
 pub use builder::BoxOutput;
 pub(crate) use builder::{EncoderNeeds, NetworkBuilder, TargetSettings, TaskKind};

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::encode::MAX_LEVELS;
 
 /// The bit of [`Test::Among`] for all the levels that the model does not tell apart.
-pub(super) const OTHER_BIT: usize = MAX_LEVELS;
+pub(crate) const OTHER_BIT: usize = MAX_LEVELS;
 
 /// A test of one column.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -7,6 +7,8 @@ mod list;
 mod pairs;
 mod revision;
 
+#[cfg(feature = "python")]
+pub(crate) use condition::OTHER_BIT;
 pub use condition::{Condition, Test};
 pub(crate) use list::RuleList;
 

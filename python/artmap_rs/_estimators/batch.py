@@ -6,18 +6,19 @@ from typing import ClassVar
 from sklearn.exceptions import ConvergenceWarning
 
 from .._classifier import Classifier
+from .._core import STOP_REASONS
 from .._fitted import Fitted
 from .mixins import HasBoxes
 
-#: By the core's numbers: why training ended short of its goal, and what to tell the user.
-_STOPS = {
-    1: ("irreducible", "the rest is irreducible, since equal rows have different labels"),
-    2: ("max_iter", "raise max_iter"),
-    3: ("max_categories", "raise max_categories"),
+#: What to tell the user, by why training ended short of its goal.
+_ADVICE = {
+    "irreducible": "the rest is irreducible, since equal rows have different labels",
+    "max_iter": "raise max_iter",
+    "max_categories": "raise max_categories",
 }
 
 
-class Refining(Classifier, HasBoxes):
+class BatchClassifier(Classifier, HasBoxes):
     """The base of Boosted ARTMAP and Micro-ARTMAP."""
 
     alpha: float = 1e-3
@@ -28,9 +29,10 @@ class Refining(Classifier, HasBoxes):
 
     @property
     def stop_reason_(self) -> str:
-        return _STOPS.get(_stop(self._state()), self._goal)[0]
+        reason = _stop_reason(self._state())
+        return self._goal[0] if reason == "goal" else reason
 
-    def _rows_to_visit(self, n_rows: int) -> None:
+    def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> None:
         return None
 
     def _after_fitting(self, fitted: Fitted) -> None:
@@ -38,7 +40,7 @@ class Refining(Classifier, HasBoxes):
         if reached > goal:
             message = f"training ended at {self._goal[1]} of {reached:.4g}, above {goal:.4g}"
             warnings.warn(
-                f"{message}; {_STOPS[_stop(fitted)][1]}", ConvergenceWarning, stacklevel=4
+                f"{message}; {_ADVICE[_stop_reason(fitted)]}", ConvergenceWarning, stacklevel=4
             )
 
 
@@ -47,5 +49,5 @@ def measure_and_goal(fitted: Fitted) -> tuple[float, float]:
     return float(export["history.training_error"][-1]), float(export["history.desired_error"])
 
 
-def _stop(fitted: Fitted) -> int:
-    return int(fitted.shapes()["history.stop_reason"][0])
+def _stop_reason(fitted: Fitted) -> str:
+    return STOP_REASONS[int(fitted.shapes()["history.stop_reason"][0])]

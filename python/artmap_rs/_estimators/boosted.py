@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .._shapes import Record
 from .._types import Auto, Floats, Integers
-from .batch import Refining, measure_and_goal
+from .batch import BatchClassifier, measure_and_goal
 from .definition import estimator
 
 
@@ -18,7 +18,7 @@ class BoostingHistory(Record):
 
 
 @estimator
-class BoostedARTMAP(Refining):
+class BoostedARTMAP(BatchClassifier):
     """Boosted ARTMAP: starts from large boxes, and splits only those that err.
 
     With a `desired_error` above the noise in the labels, it needs very few boxes.

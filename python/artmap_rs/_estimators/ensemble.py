@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base import ARTEstimator
 from .._classifier import OnlineClassifier
+from .._explaining.categories import SHOWN_CONDITIONS, Category
 from .._fitted import Fitted
-from .._rulebook import SHOWN_CONDITIONS, Category
 from .._text import Description, count, described, html_table
 from .definition import ESTIMATORS
 
@@ -26,7 +26,7 @@ class Ensemble(OnlineClassifier):
 
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
         """The index of each row's winning category in each voter, as (rows, voters)."""
-        fitted, table = self._question(X)
+        fitted, table = self._read_rows(X)
         return np.column_stack(
             [core.apply(table, self._threads()) for core in fitted.core.voters()]
         )

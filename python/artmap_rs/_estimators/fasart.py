@@ -4,7 +4,7 @@ from .._classifier import OnlineClassifier
 from .._types import Auto, Floats
 from .definition import estimator
 from .mixins import Forgetting, HasBoxes, MatchTracking
-from .regressors import Regressor
+from .regressors import TwoModuleRegressor
 
 
 class FuzzySets(HasBoxes, MatchTracking, Forgetting):
@@ -49,7 +49,7 @@ class FasArt(OnlineClassifier, FuzzySets):
 
 
 @estimator
-class FasBackRegressor(Regressor, FuzzySets):
+class FasBackRegressor(TwoModuleRegressor, FuzzySets):
     """FasBack: FasArt for real outputs, with gradient steps on its centers and outputs.
 
     It is our reconstruction.

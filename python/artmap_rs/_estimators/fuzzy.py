@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._classifier import OnlineClassifier
-from .._labels import as_labels
+from .._input.labels import as_labels
 from .._types import Labels
 from .definition import estimator
 from .mixins import HasBoxes, MatchTracking, Resonance
@@ -108,7 +108,7 @@ class ARTEMAP(OnlineClassifier, HasBoxes, MatchTracking, Resonance):
 
         Returns one label for each group, in the order of `numpy.unique(groups)`.
         """
-        fitted, table = self._question(X)
+        fitted, table = self._read_rows(X)
         names, members = np.unique(as_labels(groups, "groups"), return_inverse=True)
         if len(members) != table.n_rows:
             raise ValueError(f"X has {table.n_rows} rows, but groups has {len(members)}")

@@ -1,12 +1,12 @@
 """Micro-ARTMAP."""
 
 from .._types import Auto
-from .batch import Refining, measure_and_goal
+from .batch import BatchClassifier, measure_and_goal
 from .definition import estimator
 
 
 @estimator
-class MicroARTMAP(Refining):
+class MicroARTMAP(BatchClassifier):
     """Micro-ARTMAP: large boxes for the general rules, and smaller ones for their exceptions.
 
     It is our reconstruction. It is a batch method, and has no `partial_fit`.

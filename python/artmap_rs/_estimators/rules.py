@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from .._arguments import check_limit
 from .._classifier import Classifier
+from .._explaining.categories import Category
+from .._explaining.rule_list import RuleList, rules_of
 from .._fitted import Fitted
-from .._rule_list import RuleList, rules_of
-from .._rulebook import Category
 from .._text import Description, count, described, html_table
 from .definition import estimator
 
@@ -65,5 +65,5 @@ class RuleARTMAP(Classifier):
         rules = rules_of(fitted)
         return lambda _, index: rules[index]
 
-    def _rows_to_visit(self, n_rows: int) -> None:
+    def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> None:
         return None

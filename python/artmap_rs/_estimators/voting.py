@@ -1,24 +1,43 @@
 """An ensemble of ARTMAP classifiers."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
 from sklearn.utils.metaestimators import available_if
 from typing_extensions import Self
 
-from .. import _arguments
-from .._base import OPTIONS, ARTEstimator
+from .. import _arguments, _params
+from .._base import ARTEstimator
 from .._classifier import Classifier, OnlineClassifier
 from .._core import checked_params
+from .._declared import defaults_of
 from .._fitted import Fitted
 from .definition import ESTIMATORS, estimator
 from .ensemble import Ensemble, voters_of
 from .mixins import Forgetting
 
+#: The parameters that are the model's and not its algorithm's, with their defaults.
+_ENSEMBLE_OPTIONS = defaults_of(Classifier) | defaults_of(Forgetting)
+
 
 def _is_online(model: "VotingARTMAP") -> bool:
     voters = model.estimators if isinstance(model.estimators, Sequence) else ()
     return all(isinstance(voter, OnlineClassifier) for voter in voters)
+
+
+def _encoded_voter(voter: Any) -> Any:
+    """The core could say only that the list is wrong, so each voter is checked alone first."""
+    if not (isinstance(voter, ARTEstimator) and voter._layers):
+        return _params.encode(voter)
+    params = voter._params_json()
+    checked_params(voter._kind, params)
+    own = json.loads(params)
+    for name, default in _ENSEMBLE_OPTIONS.items():
+        if own.pop(name, default) != default:
+            raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")
+    return {"kind": voter._kind, "params": own}
 
 
 @estimator
@@ -79,21 +98,17 @@ class VotingARTMAP(Ensemble, Forgetting):
         for voter in [] if _is_online(self) else voters_of(fitted):
             voter._after_fitting(voter._state())
 
-    def _rows_to_visit(self, n_rows: int) -> int | None:
+    def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> int | None:
         return n_rows * self.n_voters if self.estimators is None else None
 
     def _draw_seed(self) -> int:
         checked_params(self._kind, self._params_json())
         return int(_arguments.generator(self.random_state).randint(2**31 - 1))
 
-    def _params_json(self) -> str:
-        """The core could say only that the list is wrong, so each voter is checked alone first."""
-        for voter in self.estimators if isinstance(self.estimators, list | tuple) else ():
-            if isinstance(voter, ARTEstimator) and voter._layers:
-                checked_params(voter._kind, voter._params_json())
-                for name in OPTIONS.keys() & voter._encoded_as_voter()["params"].keys():
-                    raise ValueError(f"set {name} on the VotingARTMAP, not on its estimators")
-        return super()._params_json()
+    def _encoded(self, name: str) -> Any:
+        if name == "estimators" and isinstance(self.estimators, list | tuple | np.ndarray):
+            return [_encoded_voter(voter) for voter in self.estimators]
+        return super()._encoded(name)
 
     @classmethod
     def _decode(cls, name: str, value: Any) -> Any:

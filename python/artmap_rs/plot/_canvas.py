@@ -17,7 +17,7 @@ from sklearn.pipeline import Pipeline
 
 from .._arguments import is_integer
 from .._base import ARTEstimator
-from .._labels import as_labels
+from .._input.labels import as_labels
 from .._shapes import TargetBoxes
 from .._text import as_text, feature_names
 from .._types import Floats
@@ -54,7 +54,7 @@ class Canvas:
         model = self.model
         self.fitted = model._current().frozen()
         self.columns = self._find(features)
-        self.table = None if X is None else model._question(X)[1]
+        self.table = None if X is None else model._read_rows(X)[1]
         if y is not None and (self.table is None or len(y) != self.table.n_rows):
             raise ValueError("y needs an X with the same number of rows")
         #: Each row's place in the picture.

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
 from .._arguments import check_limit
-from .._rulebook import outcomes
+from .._explaining.categories import outcomes
 from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
 from .._text import count
 from .._types import Floats

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from .._arguments import check_limit
-from .._explanation import Explanation, feature_text
+from .._explaining.explanation import Explanation, feature_text
 from .._text import clipped, outcome_text, value_text
 from ._canvas import axes_or_new
 from ._colours import COLOURS

@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 
 from .._arguments import is_integer
 from .._core import Model
-from .._shapes import levels_of, indicators_of
-from .._table import Coded, Level, Table
+from .._input.table import Coded, Level, Table
+from .._shapes import indicators_of, levels_of
 from .._text import as_text, clipped
 from .._types import Floats
 from ._canvas import Canvas, Features

@@ -13,7 +13,7 @@ from sklearn.utils import _safe_indexing
 
 from .._arguments import is_integer
 from .._estimators.drift import DriftARTMAP
-from .._labels import as_labels
+from .._input.labels import as_labels
 from ._canvas import axes_or_new
 
 #: How often the trust is read.

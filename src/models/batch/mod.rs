@@ -88,6 +88,10 @@ pub(super) enum Stop {
     MaxCategories = 3,
 }
 
+/// Python's name for each [`Stop`], by its number.
+#[cfg(feature = "python")]
+pub(crate) const STOP_REASONS: [&str; 4] = ["goal", "irreducible", "max_iter", "max_categories"];
+
 /// Which of the erring boxes give way.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Raising {

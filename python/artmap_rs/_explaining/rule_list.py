@@ -3,14 +3,12 @@
 import json
 from typing import Any
 
-from ._fitted import Fitted
-from ._rulebook import COLUMNS, Category
-from ._shapes import levels_of
-from ._table import Level
-from ._text import aligned, braced, feature_names, html_table, level_text, outcome_text
-
-#: The core's bit for all the levels that it does not tell apart.
-_OTHER = 1 << 30
+from .._core import OTHER_LEVELS_BIT
+from .._fitted import Fitted
+from .._input.table import Level
+from .._shapes import levels_of
+from .._text import aligned, braced, feature_names, html_table, level_text, outcome_text
+from .categories import COLUMNS, Category
 
 
 class Rule(Category):
@@ -25,7 +23,7 @@ class Rule(Category):
 
     def _parts(self) -> list[str]:
         start = f"{self.index + 1}. {self.rule}" if self.conditions else "otherwise"
-        return [start, f"-> {outcome_text(self.outcome)}", f"({self._standing})"]
+        return [start, f"-> {outcome_text(self.outcome)}", f"({self._support_text})"]
 
     def __str__(self) -> str:
         return " ".join(self._parts())
@@ -69,7 +67,7 @@ def rules_of(fitted: Fitted) -> RuleList:
 
 def _among(bits: int, takes_gaps: bool, known: list[Any]) -> str:
     """A level that the model does not know passes only a test that is written with a negation."""
-    is_negated = bool(bits & _OTHER)
+    is_negated = bool(bits >> OTHER_LEVELS_BIT & 1)
     passes = [*((level, bool(bits >> k & 1)) for k, level in enumerate(known)), (None, takes_gaps)]
     listed: list[Level | None] = [level for level, passing in passes if passing != is_negated]
     if listed == [None]:

@@ -1,17 +1,12 @@
 """Fuzzy ART."""
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClusterMixin
-from typing_extensions import Self
-
-from .._types import Row
+from .._clusterer import Clusterer
 from .definition import estimator
 from .mixins import HasBoxes, Resonance
 
 
 @estimator
-class FuzzyART(ClusterMixin, HasBoxes, Resonance):
+class FuzzyART(Clusterer, HasBoxes, Resonance):
     """Fuzzy ART: clusters rows into boxes whose size the vigilance limits.
 
     Parameters
@@ -38,15 +33,3 @@ class FuzzyART(ClusterMixin, HasBoxes, Resonance):
 
     vigilance: float = 0.7
     max_iter: int = 1
-
-    @property
-    def labels_(self) -> NDArray[np.intp]:
-        return self._state().core.labels
-
-    def partial_fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Learn more rows, in the order given."""
-        return self._partial_fit(X, None, None)
-
-    def learn_one(self, x: Row, y: None = None) -> Self:
-        """Learn one row: a 1-D sequence, or a mapping by feature name."""
-        return self._learn_one(x, None)

@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
-from ._table import Coded, Table, fill_column, read_cell
-from ._types import Floats
+from .._types import Floats
+from .table import Coded, Table, fill_column, read_cell
 
 Names = list[str] | None
 

@@ -1,10 +1,10 @@
 """One category's levels and gaps, in words."""
 
-from ._conditions import Condition, Conditions
-from ._core import Model
-from ._shapes import Boxes, LoosePoints, Shapes, Simplexes, levels_of, indicators_of
-from ._table import Level
-from ._text import braced, feature_names, level_text
+from .._core import Model
+from .._input.table import Level
+from .._shapes import Boxes, LoosePoints, Shapes, Simplexes, indicators_of, levels_of
+from .._text import braced, feature_names, level_text
+from .conditions import Condition, Conditions
 
 #: A box reaches a level once it is this close to it.
 _HELD = 0.75

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ._fitted import Fitted
-from ._rulebook import Category
-from ._table import Level, Table
-from ._text import aligned, as_text, clipped, html_table, outcome_text, percent, value_text
+from .._fitted import Fitted
+from .._input.table import Level, Table
+from .._text import aligned, as_text, clipped, html_table, outcome_text, percent, value_text
+from .categories import Category
 
 _MOST_REASONS = 5
 _MOST_CHARACTERS = 800
@@ -91,7 +91,7 @@ class Explanation:
         if self.category.layer == "rules":
             holds = f"Rule {self.category.index + 1} is the first that holds"
             verdict = holds if self.category.conditions else "No rule holds, so the default answers"
-            return [answer, f"{verdict} ({self.category._standing})."]
+            return [answer, f"{verdict} ({self.category._support_text})."]
         where = "inside" if self.is_inside else "outside"
         owner = "" if self.voter is None else f" of voter {self.voter}"
         notes = [answer, f"The row is {where} {_named(self.category, owner)}."]
@@ -122,10 +122,10 @@ def feature_text(feature: str | int) -> str:
 def _named(category: Category, owner: str) -> str:
     outcome = clipped(outcome_text(category.outcome), 60)
     shape = _SHAPE_NAMES[category.layer]
-    return f"{shape} {category._title}{owner} -> {outcome} ({category._standing})"
+    return f"{shape} {category._title}{owner} -> {outcome} ({category._support_text})"
 
 
-def _telling(
+def _columns_to_show(
     category: Category, rival: Category | None, parts: list[float], is_pooled: bool
 ) -> list[int]:
     """The columns to show: those that contribute most or, if none does, those that it limits."""
@@ -162,7 +162,7 @@ def explanations(
         voter, parts = case["voter"], case["contributions"]
         category = category_of(voter, case["category"])
         rival = None if case["runner_up"] is None else category_of(voter, case["runner_up"])
-        columns = _telling(category, rival, parts, voter is not None)
+        columns = _columns_to_show(category, rival, parts, voter is not None)
         reasons = [
             Reason(
                 features[column],

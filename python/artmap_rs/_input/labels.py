@@ -1,5 +1,6 @@
 """Class labels, and the codes that the core knows them by: their places in sorted order."""
 
+import json
 import re
 from numbers import Real
 from typing import Any
@@ -7,10 +8,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
-from ._inputs import only_column, unmasked
-from ._types import Codes, Labels
+from .._core import classes_including
+from .._types import Codes, Labels
+from .reading import only_column, unmasked
 
-_FAMILIES = {"b": "booleans", "i": "numbers", "u": "numbers", "f": "numbers"}
 _COUNTABLE = 4096
 _PLAIN_TYPES: dict[type, type] = {str: str, np.str_: str, bool: bool, np.bool_: bool} | {
     np.dtype(code).type: int for code in np.typecodes["AllInteger"]
@@ -24,7 +25,6 @@ class Classes:
         self.labels = labels
         self.values: list[Any] = labels.tolist()
         self.codes = {value: code for code, value in enumerate(self.values)}
-        self._family = _family(labels)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Classes":
@@ -34,7 +34,7 @@ class Classes:
             type(it) in (str, bool) for it in saved["labels"]
         )
         labels = as_labels(_numbers(saved["labels"]) if are_floats else saved["labels"])
-        is_text = _family(labels) == "strings"
+        is_text = labels.dtype.kind in "UO"
         if re.fullmatch("object" if is_text else r"float(16|32|64)|u?int(8|16|32|64)", dtype):
             with np.errstate(all="ignore"):
                 typed = labels.astype(dtype)
@@ -47,23 +47,9 @@ class Classes:
         return {"labels": self.values, "dtype": "str" if dtype.kind == "U" else dtype.name}
 
     def including(self, labels: Labels) -> "Classes":
-        """These classes and the distinct `labels`; the same object if none is new."""
-        if _family(labels) != self._family:
-            raise ValueError(
-                f"the labels are {_family(labels)}, such as {labels.tolist()[0]!r}, but the "
-                f"earlier ones were {self._family}, such as {self.values[0]!r}; keep to one type"
-            )
-        new = [value for value in labels.tolist() if value not in self.codes]
-        if not new:
-            return self
-        values, kind = sorted(self.values + new), self.labels.dtype.kind
-        if kind == "f":
-            return Classes(_numbers(values))
-        if kind in "iu":
-            wider = _integers([int(value) for value in values])
-            same = wider.astype(self.labels.dtype)
-            return Classes(same if same.tolist() == wider.tolist() else wider)
-        return Classes(_texts(values) if kind == "U" else np.array(values, self.labels.dtype))
+        """These classes and the distinct `labels`."""
+        joined = classes_including(json.dumps(self.to_json()), labels.tolist())
+        return Classes.from_json(json.loads(joined))
 
     def encode(self, y: Labels, distinct: Labels) -> Codes:
         """The code of each label of `y`, whose sorted `distinct` labels are all known."""
@@ -114,10 +100,6 @@ def distinct_labels(labels: Labels) -> Labels:
     if labels.dtype == np.intp and labels.view(np.uintp).max() < _COUNTABLE:
         return np.bincount(labels).nonzero()[0]
     return np.unique(labels)
-
-
-def _family(labels: Labels) -> str:
-    return _FAMILIES.get(labels.dtype.kind, "strings")
 
 
 def _of_one_type(values: list[Any], name: str, is_listed: bool) -> Labels:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import check_limit
-from ._conditions import conditions, varying_features
-from ._fitted import Fitted
-from ._level_conditions import LevelWriter
-from ._shapes import CountedShapes, Shapes
-from ._text import Description, count, described, html_table, outcome_text, percent
+from .._arguments import check_limit
+from .._fitted import Fitted
+from .._shapes import CountedShapes, Shapes
+from .._text import Description, count, described, html_table, outcome_text, percent
+from .conditions import conditions, varying_features
+from .level_conditions import LevelWriter
 
 #: How many of a category's conditions are shown, unless the user says otherwise.
 SHOWN_CONDITIONS = 5
@@ -48,7 +48,7 @@ class Category:
         return f"#{self.index}"
 
     @property
-    def _standing(self) -> str:
+    def _support_text(self) -> str:
         purity = f", {percent(self.purity)} pure" if self.purity < 1 else ""
         return count(self.support, "row", "rows") + purity
 
@@ -59,7 +59,7 @@ class Category:
 
     def _line(self, most: int | None) -> str:
         outcome = outcome_text(self.outcome)
-        return f"{self._title} -> {outcome} ({self._standing}): {self._weightiest(most)}"
+        return f"{self._title} -> {outcome} ({self._support_text}): {self._weightiest(most)}"
 
     def _cells(self, most: int | None) -> list[str]:
         counts = [f"{self.support:,}", percent(self.purity)]
@@ -81,7 +81,7 @@ def outcomes(fitted: Fitted, shapes: Shapes) -> NDArray[Any]:
     return outputs[:, 0] if fitted.is_flat else outputs
 
 
-class Rulebook:
+class CategoryWriter:
     """Writes out the categories of a model that does not change meanwhile."""
 
     def __init__(self, fitted: Fitted, layers: tuple[type[Shapes], ...]) -> None:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._core import PlainRow
-from ._types import Floats
+from .._core import PlainRow
+from .._types import Floats
 
 Level: TypeAlias = str | int | float
 

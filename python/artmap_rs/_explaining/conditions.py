@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._core import Model
-from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
-from ._text import feature_names
-from ._types import Floats
+from .._core import ANY_DECIMALS, Model
+from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
+from .._text import feature_names
+from .._types import Floats
 
 #: Far above the rounding of the way to the unit cube and back, as shares of the bounds' size
 #: and of the column's span.
 _ROUNDING, _WEIGHTED_ROUNDING = 1e-14, 1e-10
-#: The core's count of decimal places for a column that keeps to none.
-_NO_DECIMALS = 7
 _EXACT = Context(prec=400)
 
 
@@ -55,7 +53,7 @@ class Feature:
         is_on_grid = (
             abs(value - round(value, self._decimals)) <= self._error < 0.1**self._decimals / 4
         )
-        if self._decimals < _NO_DECIMALS and is_on_grid:
+        if self._decimals < ANY_DECIMALS and is_on_grid:
             return _write(value, self._decimals, ROUND_HALF_EVEN)
         return self.write(
             value + outwards * self._error, ROUND_CEILING if outwards > 0 else ROUND_FLOOR
@@ -73,9 +71,9 @@ class Feature:
         extent = f">= {low}" if has_low else f"<= {high}"
         return Condition(f"{self.name} {extent}", extent, share) if has_low or has_high else None
 
-    def around(self, center: float, spread: float, telling: float) -> Condition | None:
-        """The condition, unless `spread` exceeds the share `telling` of the span."""
-        if not spread <= telling * self._span or math.isnan(center):
+    def around(self, center: float, spread: float, most_spread: float) -> Condition | None:
+        """The condition, unless `spread` exceeds the share `most_spread` of the span."""
+        if not spread <= most_spread * self._span or math.isnan(center):
             return None
         extent = self.write(center) + (f" +/- {self.write(spread)}" if spread else "")
         return Condition(f"{self.name} ~ {extent}", extent, 2 * spread / self._span)
@@ -111,9 +109,11 @@ def _box(boxes: Boxes, index: int, features: list[Feature]) -> Conditions:
     return {f.index: f.between(lower[f.index], upper[f.index]) for f in features}
 
 
-def _around(center: Floats, spreads: Floats, telling: float, features: list[Feature]) -> Conditions:
+def _around(
+    center: Floats, spreads: Floats, most_spread: float, features: list[Feature]
+) -> Conditions:
     return {
-        f.index: f.around(float(center[f.index]), float(spreads[f.index]), telling)
+        f.index: f.around(float(center[f.index]), float(spreads[f.index]), most_spread)
         for f in features
     }
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import is_integer
-from ._core import PlainRow
-from ._fitted import Fitted
-from ._inputs import later_row
-from ._table import Rows
+from .._arguments import is_integer
+from .._core import PlainRow
+from .._fitted import Fitted
+from .reading import later_row
+from .table import Rows
 
 #: A larger number is taken for a key's name, and not for its place.
 _MOST_PLACES = 1000

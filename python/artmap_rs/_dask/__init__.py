@@ -1,0 +1,1 @@
+"""The parts of `artmap_rs.dask`."""
