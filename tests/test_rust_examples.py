@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+import pandas as pd
+from matrix import state
 from sklearn.datasets import load_iris
 
 import artmap_rs
@@ -30,3 +32,11 @@ def test_python_goes_on_from_a_file_of_rust(tmp_path):
     assert repr(model) == "VotingARTMAP(max_categories=1000, n_voters=6)"
     assert model.predict_one({"rpm": 280, "celsius": 88}) == "jammed"
     assert model.learn_one([0, 0], "off").classes_.tolist() == ["jammed", "normal", "off"]
+
+
+def test_one_seed_trains_one_model_in_both_languages(tmp_path):
+    run_example("train", tmp_path / "pump.artmap")
+    X = pd.DataFrame({"celsius": [21, 25, 85, 90], "rpm": [900, 950, 300, 250]})
+    model = artmap_rs.VotingARTMAP(n_voters=6, max_categories=1000)
+    model.fit(X, ["normal", "normal", "jammed", "jammed"])
+    assert state(artmap_rs.load(tmp_path / "pump.artmap")) == state(model)

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from copy import deepcopy
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -164,12 +163,12 @@ class ARTEstimator(Stateful):
         """Warn of anything that went amiss."""
 
     def _draw_seed(self) -> int:
-        """The seed of the core's own random draws. The shuffle does not depend on it."""
+        """The seed of all the core's random draws."""
         state = self.random_state
         if isinstance(state, int | np.integer) and 0 <= state < 2**32:
             return int(state)
         checked_params(self._kind, self._params_json())
-        return int(_arguments.generator(deepcopy(state)).randint(2**31 - 1))
+        return int(_arguments.generator(state).randint(2**31 - 1))
 
     def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> int | None:
         """The length of `fit`'s progress bar, if that is known beforehand."""
@@ -212,13 +211,11 @@ class ARTEstimator(Stateful):
         targets = self._targets(y, declared, None)
         return self._untrained(table, names, targets), table, targets
 
-    def _fit_from(self, fitted: Fitted, table: Table, targets: Targets) -> Self:
-        order = np.arange(table.n_rows, dtype=np.uintp)
-        if self.shuffle and getattr(self, "horizon", None) is None:
-            _arguments.generator(self.random_state).shuffle(order)
+    def _fit_from(self, fitted: Fitted, table: Table, targets: Targets, part: int = 0) -> Self:
+        """Each `part` of a data set is shuffled in its own way."""
         total = self._rows_to_visit(table.n_rows, fitted) if self.verbose else None
         with self._progress(total) as bar:
-            fitted.core = fitted.core.fitted(table, targets.for_core(), order, self._threads(), bar)
+            fitted.core = fitted.core.fitted(table, targets.for_core(), part, self._threads(), bar)
         self._after_fitting(fitted)
         with self._write_lock():
             self._fitted = fitted

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._input.table import Rows
-from ._types import Codes, CoreTargets, Floats, Progress
+from ._types import CoreTargets, Floats, Progress
 
 __all__ = [
     "ANY_DECIMALS",
@@ -94,7 +94,7 @@ class Model:
         self,
         x: Rows,
         y: CoreTargets,
-        order: Codes,
+        part: int,
         threads: int,
         progress: Progress | None,
     ) -> Model: ...

@@ -64,7 +64,7 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     targets = model._targets(sample.labels, sample.classes, None)
     model._fit_from(model._untrained(sample.table, sample.names, targets), sample.table, targets)
     start = delayed(model._frozen(), traverse=False)
-    tasks = (delayed(_fit)(start, part, seed) for part, seed in zip(parts, seeds, strict=True))
+    tasks = (delayed(_fit)(start, part, number) for number, part in enumerate(parts))
     first, *others = (part._state().core for part in compute(*tasks) if part is not None)
     model._fitted = Fitted(first.merged(others))
     return model
@@ -104,15 +104,14 @@ def _subsample(model: VotingARTMAP, part: Pair, seed: int) -> Subsample | None:
     return Subsample.of(model, X, y, seed) if len(X) else None
 
 
-def _fit(start: VotingARTMAP, part: Pair, seed: int) -> VotingARTMAP | None:
+def _fit(start: VotingARTMAP, part: Pair, number: int) -> VotingARTMAP | None:
     """A copy of `start` whose categories are those of this partition alone."""
     X, y = part
     if not len(X):
         return None
-    (fitted, table), copy = start._read_rows(X), clone(start)
-    copy.set_params(random_state=seed, verbose=False)
-    fitted_copy: VotingARTMAP = copy._fit_from(fitted, table, start._targets(y, None, None))
-    return fitted_copy
+    fitted, table = start._read_rows(X)
+    copy: VotingARTMAP = clone(start).set_params(verbose=False)
+    return copy._fit_from(fitted, table, start._targets(y, None, None), number)
 
 
 class _Answer:

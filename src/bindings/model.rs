@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 
 use super::calls::{monitored, report};
-use super::convert::{self, Indices, Matrix, Table, arrays, at_path, from_json, index_array};
+use super::convert::{self, Matrix, Table, arrays, at_path, from_json, index_array};
 use super::labels::{PyTargets, label_object};
 use crate::learner::PredictionMethod;
 use crate::support::monitor::Monitor;
@@ -232,19 +232,19 @@ impl PyModel {
         arrays(py, self.snapshot(py).scaling())
     }
 
-    /// A copy of this model, trained afresh on the rows in `order`.
+    /// A copy of this model, trained afresh on the rows, which are one `part` of a data set.
     fn fitted(
         &self,
         x: Table,
         y: PyTargets,
-        order: Indices,
+        part: u64,
         threads: usize,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let (order, model) = (order.as_slice()?, Arc::unwrap_or_clone(self.snapshot(x.py())));
+        let model = Arc::unwrap_or_clone(self.snapshot(x.py()));
         let (_, codes) = y.label_codes(&model)?;
         let (rows, targets) = (x.rows()?, y.coded(&codes)?);
-        let fit = |monitor: &mut Monitor| model.fitted(rows, targets, order, threads, monitor);
+        let fit = |monitor: &mut Monitor| model.fitted(rows, targets, part, threads, monitor);
         Ok(monitored(x.py(), false, progress.as_ref(), fit)?.into())
     }
 

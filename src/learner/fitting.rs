@@ -4,8 +4,8 @@ use super::Model;
 use crate::art::training::Outputs;
 use crate::data::outcome::{CodedTargets, Targets};
 use crate::data::rows::Rows;
-use crate::error::{Result, require};
-use crate::numeric::random::{draw, shuffle};
+use crate::error::Result;
+use crate::numeric::random::{draw, shuffle, splitmix64};
 use crate::pipeline::FitData;
 use crate::stream::{LabelledRow, Sample, Stream};
 use crate::support::{memory::check_free, monitor::Monitor};
@@ -14,24 +14,22 @@ use crate::support::{memory::check_free, monitor::Monitor};
 pub(crate) const SUBSAMPLE_ROWS: usize = 4000;
 /// Wide rows are fewer, so that they have at most about this many numbers.
 const SUBSAMPLE_NUMBERS: usize = 1 << 24;
+/// Sets the shuffle apart from the other draws of the same seed. Any large number would do.
+const ORDER_STREAM: u64 = 1 << 32;
 
 impl Model {
     /// Starts afresh and learns the rows, shuffled unless the options say otherwise.
     /// On failure nothing changes.
     pub fn fit(&mut self, rows: Rows, targets: Targets) -> Result<()> {
         let model = self.restarted(targets)?;
-        let mut order: Vec<usize> = (0..rows.count()).collect();
-        if self.config.options.shuffles() {
-            shuffle(&mut order, model.pipeline.spec.seed);
-        }
         let codes = model.code_labels(targets)?.codes;
         let threads = self.config.options.threads();
-        *self =
-            model.fitted(rows, targets.coded(&codes), &order, threads, &mut Monitor::silent())?;
+        *self = model.fitted(rows, targets.coded(&codes), 0, threads, &mut Monitor::silent())?;
         Ok(())
     }
 
-    /// Has the model learn the rows in `order`. Voters and folds are spread over `threads`.
+    /// Has the model learn the rows. Each `part` of a data set is shuffled in its own way.
+    /// Voters and folds are spread over `threads`.
     ///
     /// One that has learned before starts its categories afresh but keeps its scales, weights and
     /// pooling, so that it can be merged with others that began as it did.
@@ -39,16 +37,12 @@ impl Model {
         mut self,
         rows: Rows,
         targets: CodedTargets,
-        order: &[usize],
+        part: u64,
         threads: usize,
         monitor: &mut Monitor,
     ) -> Result<Self> {
         self.check_batch(rows, targets, 0)?;
-        require!(
-            order.len() == rows.count() && order.iter().all(|&row| row < rows.count()),
-            "the order must name each of the {} rows",
-            rows.count()
-        );
+        let order = &self.order_of(rows.count(), part);
         let is_new = self.rows_seen == 0;
         if is_new {
             self.task.check_classes_are_all()?;
@@ -87,6 +81,15 @@ impl Model {
             Err(_) => Stream::Fixed,
         };
         Ok(self)
+    }
+
+    /// The order in which `fit` takes its rows.
+    fn order_of(&self, n_rows: usize, part: u64) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..n_rows).collect();
+        if self.settings.shuffles {
+            shuffle(&mut order, splitmix64(self.pipeline.spec.seed ^ ORDER_STREAM, part));
+        }
+        order
     }
 
     /// Has the encoder learn from translated rows that are drawn at random.

@@ -20,6 +20,8 @@ pub(super) struct Settings {
     pub limits: Limits,
     /// Whether the latest rows count for more than the first.
     pub forgets: bool,
+    /// Whether `fit` shuffles the rows. Under a horizon their order is their age.
+    pub shuffles: bool,
     /// Whether `fit` learns the rows as a stream would, since their order is their meaning.
     pub fits_as_stream: bool,
 }
@@ -43,6 +45,7 @@ impl Settings {
             task,
             limits: Limits { max_categories, horizon: options.horizon },
             forgets,
+            shuffles: options.shuffle && options.horizon.is_none(),
             fits_as_stream: is_drift,
         })
     }

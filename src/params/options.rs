@@ -69,10 +69,6 @@ fn is_weight(weight: &f64) -> bool {
 }
 
 impl Options {
-    pub(crate) fn shuffles(&self) -> bool {
-        self.shuffle && self.horizon.is_none()
-    }
-
     pub(crate) fn threads(&self) -> usize {
         match self.n_jobs.unwrap_or(1) {
             count @ 1.. => count as usize,
@@ -174,11 +170,11 @@ impl PerFeature {
     }
 }
 
-/// Where random draws come from. Rust and Python draw differently from the same seed.
+/// Where random draws come from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 pub enum Seed {
-    /// A number, which gives the same model every time.
+    /// A number, which gives the same model every time, in Rust and in Python.
     Number(u32),
     /// Python's `None`, for which it takes numpy's global generator. Rust takes it as 0.
     Unset,

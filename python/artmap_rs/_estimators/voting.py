@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 from typing_extensions import Self
 
-from .. import _arguments, _params
+from .. import _params
 from .._base import ARTEstimator
 from .._classifier import Classifier, OnlineClassifier
 from .._core import checked_params
@@ -100,10 +100,6 @@ class VotingARTMAP(Ensemble, Forgetting):
 
     def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> int | None:
         return n_rows * self.n_voters if self.estimators is None else None
-
-    def _draw_seed(self) -> int:
-        checked_params(self._kind, self._params_json())
-        return int(_arguments.generator(self.random_state).randint(2**31 - 1))
 
     def _encoded(self, name: str) -> Any:
         if name == "estimators" and isinstance(self.estimators, list | tuple | np.ndarray):
