@@ -18,7 +18,7 @@ R = TypeVar("R", bound="Record")
 
 
 class Indicator(NamedTuple):
-    """A level that has an axis, or for `None` the gaps of its column."""
+    """A level that has an axis, or for `None` the missing values of its column."""
 
     column: int
     #: The column's name, if it has one, and otherwise its place.

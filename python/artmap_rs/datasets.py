@@ -101,7 +101,7 @@ def _gaussians(
 def make_loans(
     n_samples: int = 1000, *, random_state: Seed = None
 ) -> tuple[dict[str, list[Any]], NDArray[np.str_]]:
-    """Made-up loans, as a dict of columns with text, gaps, skew and a useless `shoe_size`.
+    """Made-up loans, as a dict of columns: text, missing values, skew and a useless `shoe_size`.
 
     A loan is "late" if it is large for the income, more so for a holiday or if the income is
     missing. Otherwise it is "repaid". One label in fifty is wrong.

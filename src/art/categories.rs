@@ -25,7 +25,7 @@ impl Limits {
     }
 }
 
-/// What a model does with a row that no category takes, once it has no more room.
+/// What a model does with a row that no category takes, once it is full.
 #[derive(Clone, Copy)]
 pub(crate) enum WhenFull {
     /// It gives up a category for the row.
@@ -47,7 +47,7 @@ pub(crate) struct SearchSettings {
 }
 
 impl SearchSettings {
-    /// Fuzzy ART's settings: one pass, in which classes are counted and have no say.
+    /// Fuzzy ART's settings: one pass, in which classes are counted and play no part.
     pub fn unsupervised(vigilance: f64, limits: Limits) -> Self {
         Self {
             vigilance,

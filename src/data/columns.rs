@@ -66,7 +66,7 @@ impl Columns {
         })
     }
 
-    /// Refuses rows of another width, with an infinity, or with a gap unless `may_miss`.
+    /// Refuses rows of another width, with an infinity, or with a missing value unless `may_miss`.
     pub(crate) fn check_rows(&self, rows: Rows, table: &str, may_miss: bool) -> Result<()> {
         let (values, width) = (rows.values(), rows.width());
         require!(

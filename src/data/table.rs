@@ -6,7 +6,7 @@ use super::labels::Label;
 use super::rows::{CodedColumn, Rows};
 use crate::error::Result;
 
-/// Rows of numbers, text and gaps. A column with any text in it holds levels.
+/// Rows of numbers, text and missing values. A column with any text in it holds levels.
 #[derive(Clone, Debug)]
 pub struct Table {
     values: Vec<f64>,

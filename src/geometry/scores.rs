@@ -27,7 +27,7 @@ const INDEX_ERROR: f64 = 1e-6;
 const NOTHING: f64 = -1e308;
 
 impl Scores {
-    /// Room for a kernel to write the scores of `len` categories. Later lanes are ignored.
+    /// A buffer for a kernel to write the scores of `len` categories. Later lanes are ignored.
     #[inline(always)]
     pub fn tiles_for(&mut self, len: usize) -> &mut [TileScores] {
         self.len = len;

@@ -105,7 +105,7 @@ impl BayesianArtmap {
 
     fn width(&self, space: Space) -> Result<Width> {
         let Some(volume) = self.max_hypervolume else {
-            // In many dimensions one mature category would outbid all narrow young ones.
+            // In many dimensions one mature category would outbid all narrow new ones.
             let share = match self.covariance {
                 Form::Diagonal => (space.total_weight / 200.0).clamp(0.25, 1.0),
                 Form::Full => 0.25,

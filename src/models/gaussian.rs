@@ -33,7 +33,7 @@ impl NetworkBuilder for GaussianArtmap {
             (Setting::Auto, Setting::Auto) => (MatchTest::LogLikelihood, LOG_STEP),
             (epsilon, _) => (MatchTest::Likelihood, epsilon.given().unwrap_or(LIKELIHOOD_STEP)),
         };
-        // There too, a narrow young category matches no second row as well as a mature one of
+        // There too, a narrow new category matches no second row as well as a mature one of
         // another class does.
         let share = (space.total_weight / 40.0).clamp(0.5, 4.0);
         let settings = Settings {

@@ -11,7 +11,7 @@ const MOST_BOUNDS: usize = 1000;
 /// A condition must gain this times the logarithm of how many there are to choose from.
 const PRICE: f64 = 0.4;
 /// The bin of a missing value. Those of numbers and of levels follow.
-const GAP: u16 = 0;
+const MISSING: u16 = 0;
 
 struct Column {
     /// The bin of each searched row.
@@ -29,7 +29,7 @@ pub(super) struct Cut {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Bins {
-    /// From the first to the last, and perhaps the gaps.
+    /// From the first to the last, and perhaps the missing values.
     Run(u16, u16, bool),
     /// A bit for each.
     Set(u32),
@@ -40,7 +40,7 @@ impl Cut {
     pub fn keeps(&self, bin: u16) -> bool {
         match self.bins {
             Bins::Run(first, last, takes_gaps) => {
-                (first..=last).contains(&bin) | (takes_gaps & (bin == GAP))
+                (first..=last).contains(&bin) | (takes_gaps & (bin == MISSING))
             }
             Bins::Set(bits) => bits >> bin & 1 == 1,
         }
@@ -96,7 +96,7 @@ impl Grid {
             let levels = encoder.levels(column);
             let bounds = levels.is_none().then(|| bounds(rows.present(column).collect()));
             let bin = |value: f64| match &bounds {
-                _ if value.is_nan() || examples.weights[column] == 0.0 => GAP,
+                _ if value.is_nan() || examples.weights[column] == 0.0 => MISSING,
                 Some(bounds) => 1 + bounds.partition_point(|&bound| bound < value) as u16,
                 None => 1 + level_bit(value) as u16,
             };
@@ -132,7 +132,7 @@ impl Grid {
         let mut splits = Vec::new();
         if let Some(bounds) = bounds {
             let last = bounds.len() as u16 + 1;
-            let present = &sorted[sorted.partition_point(|&bin| bin == GAP)..];
+            let present = &sorted[sorted.partition_point(|&bin| bin == MISSING)..];
             for quartile in [2, 1, 3].into_iter().filter(|_| !present.is_empty() && last > 1) {
                 let bin = present[quartile * (present.len() - 1) / 4].min(last - 1);
                 let split = [Bins::Run(1, bin, false), Bins::Run(bin + 1, last, true)];
@@ -196,15 +196,15 @@ impl Grid {
             let bounds = self.columns[column].bounds.as_deref().unwrap_or_default();
             let (test, takes_gaps) = match bins {
                 Bins::Set(bits) => (Test::Among(bits >> 1), bits & 1 == 1),
-                Bins::Run(first @ 2.., _, gaps) => {
-                    (Test::Above(bounds[usize::from(first) - 2]), gaps)
+                Bins::Run(first @ 2.., _, missing) => {
+                    (Test::Above(bounds[usize::from(first) - 2]), missing)
                 }
-                Bins::Run(_, 0, gaps) => (Test::Any(false), gaps),
-                Bins::Run(_, last, gaps) => (
+                Bins::Run(_, 0, missing) => (Test::Any(false), missing),
+                Bins::Run(_, last, missing) => (
                     bounds
                         .get(usize::from(last) - 1)
                         .map_or(Test::Any(true), |&it| Test::AtMost(it)),
-                    gaps,
+                    missing,
                 ),
             };
             Condition { column, test, takes_gaps }
@@ -229,16 +229,16 @@ fn better(best: Scored, next: Scored) -> Scored {
 }
 
 /// Finds the best cut that keeps the low numbers, and the best that keeps the high ones, each
-/// with and without the gaps.
+/// with and without the missing values.
 fn cut_numbers(
     tallies: &[Tally],
     score: impl Fn(Bins, Tally) -> Scored,
     found: &mut Vec<(f64, Cut)>,
 ) {
-    let (gaps, last) = (tallies[usize::from(GAP)], tallies.len() as u16 - 1);
+    let (missing, last) = (tallies[usize::from(MISSING)], tallies.len() as u16 - 1);
     let filled: Vec<u16> = (1..=last).filter(|&bin| tallies[usize::from(bin)].rows > 0.0).collect();
-    for takes_gaps in [false, true].into_iter().filter(|&takes| !takes || gaps.rows > 0.0) {
-        let start = if takes_gaps { gaps } else { Tally::default() };
+    for takes_gaps in [false, true].into_iter().filter(|&takes| !takes || missing.rows > 0.0) {
+        let start = if takes_gaps { missing } else { Tally::default() };
         let (mut low, mut high, mut best_low, mut best_high) = (start, start, None, None);
         // Each cut lies halfway across the bins that these rows leave empty.
         for (rising, falling) in filled.windows(2).zip(filled.windows(2).rev()) {
@@ -257,7 +257,7 @@ fn cut_numbers(
     }
     let present = tallies[1..].iter().fold(Tally::default(), |all, &tally| all + tally);
     found.extend(
-        score(Bins::Run(1, 0, true), gaps)
+        score(Bins::Run(1, 0, true), missing)
             .into_iter()
             .chain(score(Bins::Run(1, last, false), present)),
     );

@@ -75,8 +75,8 @@ impl RuleList {
     pub fn read(saved: &mut Reader, encoder: &Encoder, n_classes: usize) -> Result<Self> {
         let columns = saved.indices("columns", encoder.width())?;
         let (shape, lengths) = ([columns.len()], saved.indices("lengths", columns.len() + 1)?);
-        let (tests, gaps) =
-            (saved.counts("tests", &shape, 4)?, saved.counts("takes_gaps", &shape, 2)?);
+        let tests = saved.counts("tests", &shape, 4)?;
+        let takes_missing = saved.counts("takes_gaps", &shape, 2)?;
         let operands = saved.floats("operands", &shape, FINITE)?;
         let condition = |at: usize| {
             let test = match (tests[at], encoder.levels(columns[at]).is_some()) {
@@ -86,7 +86,7 @@ impl RuleList {
                 (3, false) => Test::Any(operands[at] != 0.0),
                 _ => return Err(inconsistent("tests")),
             };
-            Ok(Condition { column: columns[at], test, takes_gaps: gaps[at] == 1 })
+            Ok(Condition { column: columns[at], test, takes_gaps: takes_missing[at] == 1 })
         };
         let mut conditions = (0..columns.len()).map(condition);
         let rules = lengths.iter().map(|&length| conditions.by_ref().take(length).collect());

@@ -86,7 +86,7 @@ SHARED = {
     "max_simplex_dim": Parameter(
         "int from 0 to 12",
         "No simplexes are built when more features than this vary. Each level of text counts as "
-        "a feature, and a column with gaps as two.",
+        "a feature, and a column with missing values as two.",
     ),
     "growth": Parameter(
         '"single" or "distributed"',

@@ -52,7 +52,7 @@ class VotingARTMAP(Ensemble, Forgetting):
         parameters below are the ensemble's to set, and not the voters'.
     n_voters : int from 1 to 1000, default=32
     pooling : "auto", "learned" or "mean", default="auto"
-        "learned" gives each kind the say that its answers in training have earned, which also
+        "learned" gives each kind the weight that its answers in training have earned, which also
         calibrates the probabilities. "mean" averages the kinds, and its default voters all see
         the features alike. "auto" is "learned" for the default voters, and else "mean".
     shuffle : bool, default=True

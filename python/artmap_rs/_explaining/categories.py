@@ -132,7 +132,7 @@ class CategoryWriter:
         if self._fitted.shapes().get("simplexes.dim", [None])[0] == 0 and self._features:
             notes.append(
                 "No simplexes are built, because more than max_simplex_dim features vary, "
-                "counting each level of text and each column with gaps as one more."
+                "counting each level of text and each column with missing values as one more."
             )
         shown = [self.category(index) for index in order[:top].tolist()]
         rest = len(order) - len(shown)

@@ -50,7 +50,7 @@ class Explanation:
     is_inside : bool
         Whether the row lies in `category`. For a Gaussian, that is within two deviations.
     distance, runner_up_distance : float
-        From the row to the two. An ensemble's are means over its voters, each by its say.
+        From the row to the two. An ensemble's are means over its voters, each by its weight.
     contributions : dict
         By feature, how much it adds to `runner_up_distance - distance`. A list of rules has none.
     values : dict

@@ -1,4 +1,4 @@
-"""One category's levels and gaps, in words."""
+"""One category's levels and missing values, in words."""
 
 from .._core import Model
 from .._input.table import Level
@@ -16,7 +16,7 @@ _SHORT_SET = 3
 
 
 class LevelWriter:
-    """Adds what a shape says of levels and gaps to what it says of numbers."""
+    """Adds what a shape says of levels and missing values to what it says of numbers."""
 
     def __init__(self, core: Model) -> None:
         self._names, self._levels = feature_names(core), levels_of(core)

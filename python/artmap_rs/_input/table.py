@@ -1,4 +1,4 @@
-"""Rows as the core takes them: floats, with NaN for gaps and a code for each level."""
+"""Rows as the core takes them: floats, with NaN for missing values and a code for each level."""
 
 import math
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ class Table(NamedTuple):
         return Table(self.values[rows], self.coded)
 
     def cells(self, column: int) -> list[Any]:
-        """What a column holds, with NaN for its gaps."""
+        """What a column holds, with NaN where it is missing."""
         values: list[float] = self.values[:, column].tolist()
         for levels in (coded.levels for coded in self.coded if coded.column == column):
             return [code if math.isnan(code) else levels[int(code)] for code in values]

@@ -86,7 +86,7 @@ def _answers(canvas: Canvas, across: Floats, up: Floats) -> tuple[NDArray[Any], 
     donors, threads = canvas.table or _typical_rows(canvas.fitted.core), canvas.model._threads()
     start, span = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
     places = np.array([donors.cells(column) for column in canvas.columns], dtype=float).T
-    # A row with a gap here is far from every place.
+    # A row that is missing here is far from every place.
     tree = KDTree(np.nan_to_num((places - start) / span, nan=9))
     coded = [entry for entry in donors.coded if entry.column not in canvas.columns]
     answers, abstains = [], []
