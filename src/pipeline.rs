@@ -35,7 +35,7 @@ impl PipelineSpec {
 }
 
 /// What was drawn for the members when they were built. A file keeps it beside the tensors.
-pub(crate) enum SavedMembers {
+pub(crate) enum MemberSpecs {
     Single(WeightSpec),
     Ensemble(EnsembleSpec),
 }
@@ -129,11 +129,11 @@ impl Pipeline {
         self.members.fit(data, pooled_classes, monitor)
     }
 
-    pub fn saved_members(&self) -> SavedMembers {
+    pub fn member_specs(&self) -> MemberSpecs {
         match &self.members {
-            Members::Single(member) => SavedMembers::Single(member.weight_spec),
+            Members::Single(member) => MemberSpecs::Single(member.weight_spec),
             Members::Ensemble(ensemble) => {
-                SavedMembers::Ensemble(EnsembleSpec::clone(&ensemble.spec))
+                MemberSpecs::Ensemble(EnsembleSpec::clone(&ensemble.spec))
             }
         }
     }
@@ -146,17 +146,17 @@ impl Pipeline {
     /// Reads the rest, once the encoder has been read.
     pub fn read_members(
         &mut self,
-        members: SavedMembers,
+        members: MemberSpecs,
         n_classes: usize,
         saved: &mut Reader,
     ) -> Result<()> {
         match (&mut self.members, members) {
-            (Members::Single(member), SavedMembers::Single(weight_spec)) => {
+            (Members::Single(member), MemberSpecs::Single(weight_spec)) => {
                 if weight_spec.is_valid() {
                     member.weight_spec = weight_spec;
                 }
             }
-            (Members::Ensemble(ensemble), SavedMembers::Ensemble(spec)) => {
+            (Members::Ensemble(ensemble), MemberSpecs::Ensemble(spec)) => {
                 // The views are read below, so until then the networks need only be buildable.
                 let blank = Encoder::min_max(1);
                 *ensemble = Ensemble::new(spec, self.spec.seed, self.spec.context(&blank), false)?;

@@ -38,15 +38,24 @@ ALL = {
     "MicroARTMAP": artmap_rs.MicroARTMAP,
     "PolytopeARTMAP-distributed": partial(artmap_rs.PolytopeARTMAP, growth="distributed"),
     "RuleARTMAP": artmap_rs.RuleARTMAP,
-    # Enough for each kind of default voter, and two of some.
-    "VotingARTMAP": partial(artmap_rs.VotingARTMAP, n_voters=10),
-    "DriftARTMAP": partial(artmap_rs.DriftARTMAP, horizons=(16, None)),
+    "VotingARTMAP": artmap_rs.VotingARTMAP,
+    "DriftARTMAP": artmap_rs.DriftARTMAP,
 }
 
+#: One of each task and way of training, for tests of what all the models do in the same code.
+REPRESENTATIVES = [
+    "FuzzyART",
+    "BayesianARTMAP",
+    "BoostedARTMAP",
+    "PROBARTRegressor",
+    "RuleARTMAP",
+    "VotingARTMAP",
+]
 
-def over(*conditions):
+
+def over(*conditions, among=ALL):
     """Runs a test with `make` set to each estimator that meets the conditions."""
-    names = [name for name, make in ALL.items() if all(holds(make()) for holds in conditions)]
+    names = [name for name in among if all(holds(ALL[name]()) for holds in conditions)]
     assert names
     return pytest.mark.parametrize("make", [ALL[name] for name in names], ids=names)
 
@@ -74,6 +83,8 @@ def is_timeless(model):
 
 is_online = having("partial_fit")
 every = over()
+representatives = over(among=REPRESENTATIVES)
+online_representatives = over(is_online, among=REPRESENTATIVES)
 classifiers = over(is_classifier)
 online = over(is_online)
 online_classifiers = over(is_online, is_classifier)

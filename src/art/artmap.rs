@@ -108,6 +108,10 @@ impl<G: Geometry, R: Readout<G>, L: LearningRule<G>> Online for Artmap<G, R, L> 
         }
     }
 
+    fn clip(&mut self, extents: &[(f64, f64)]) {
+        self.categories.geometry.clip(extents);
+    }
+
     fn enforce_limits(&mut self) -> Dropped {
         self.categories.enforce_limits()
     }

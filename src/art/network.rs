@@ -80,6 +80,9 @@ pub(crate) trait Online {
     /// Drops what it holds of some classes. If `is_strict`, a category goes for even one such row.
     fn forget(&mut self, is_forgotten: &[bool], is_strict: bool);
 
+    /// See [`Geometry::clip`](crate::geometry::Geometry::clip).
+    fn clip(&mut self, _extents: &[(f64, f64)]) {}
+
     /// Drops the categories that its limits do not allow.
     fn enforce_limits(&mut self) -> Dropped;
 

@@ -62,6 +62,19 @@ impl Extents {
         }
     }
 
+    /// The same on a network's axes. They are unbounded for levels, and where nothing reaches.
+    pub fn in_view(&self, encoder: &Encoder, view: &View) -> Vec<(f64, f64)> {
+        let on_axis = |(&axis, scale): (&usize, &f64)| {
+            let (least, most) = self.0[axis];
+            if least > most || encoder.axes.roles[axis] != Role::Number {
+                return (f64::MIN, f64::MAX);
+            }
+            // The margin spares the categories that set the extents.
+            ((least - MARGIN) * scale, (most + MARGIN) * scale)
+        };
+        view.axes.iter().zip(&view.scales).map(on_axis).collect()
+    }
+
     fn reach(&mut self, encoder: &Encoder, axis: usize, at: f64) {
         let is_neither_level =
             encoder.axes.roles[axis] == Role::TwoLevels && (at - INDICATOR).abs() < MARGIN;

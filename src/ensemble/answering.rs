@@ -94,7 +94,8 @@ impl Ensemble {
         let n_classes = workspace.evidence.len();
         let voters = self.voters_by_value();
         let total_weight: f64 = voters.iter().map(|(weight, _)| weight).sum();
-        pooling.scores(&[], &mut workspace.evidence);
+        let no_votes = &[];
+        pooling.scores(no_votes, &mut workspace.evidence);
         let lead_of_offsets = lead(&workspace.evidence);
 
         let mut undecided: Vec<usize> = (0..rows.count()).collect();

@@ -36,7 +36,7 @@ pub(super) fn kept_scores(time: u64) -> usize {
 }
 
 /// The calibration rows of `fit`: those whose scores a stream in the same order would end with.
-pub(super) struct CalibrationRows {
+pub(super) struct CalibrationIndices {
     /// The place of each among them, by its row.
     places: BTreeMap<usize, usize>,
     /// A bit for each row. Every row is looked up, and bits are few enough to stay in the cache.
@@ -46,7 +46,7 @@ pub(super) struct CalibrationRows {
     pub start: usize,
 }
 
-impl CalibrationRows {
+impl CalibrationIndices {
     pub fn of(data: TrainingSet) -> Self {
         let n_rows = data.order.len();
         let latest_first = (0..n_rows).rev().filter(|&time| is_calibration_row(time as u64));
@@ -69,14 +69,14 @@ impl CalibrationRows {
 
 /// Scores the calibration rows during `fit`, and passes everything on to another observer.
 pub(super) struct CalibrationScorer<'a> {
-    rows: &'a CalibrationRows,
+    rows: &'a CalibrationIndices,
     other: &'a mut dyn FitObserver,
     query: Query,
     pub scores: Vec<f64>,
 }
 
 impl<'a> CalibrationScorer<'a> {
-    pub fn new(rows: &'a CalibrationRows, other: &'a mut dyn FitObserver) -> Self {
+    pub fn new(rows: &'a CalibrationIndices, other: &'a mut dyn FitObserver) -> Self {
         Self { rows, other, query: Query::default(), scores: vec![f64::NAN; rows.len] }
     }
 }
@@ -130,13 +130,13 @@ impl ScoreScale {
 
 /// A model's familiarity and its threshold: those of its one member, or of the mean of its voters'
 /// on one scale.
-pub(crate) struct NoveltyCalibration<'a> {
+pub(crate) struct FamiliarityScorer<'a> {
     members: Vec<&'a Member>,
     /// Empty for one member.
     scales: Vec<ScoreScale>,
 }
 
-impl<'a> NoveltyCalibration<'a> {
+impl<'a> FamiliarityScorer<'a> {
     pub fn new(members: &'a [Member]) -> Self {
         let least_weight = least_calibrated_weight(members);
         let members: Vec<_> = members.iter().filter(|it| weight(it) >= least_weight).collect();

@@ -1,6 +1,6 @@
 //! An ensemble whose voters forget at different rates.
 
-use super::pooling::PoolingRates;
+use super::pooling::PoolingParams;
 use super::{EnsembleSpec, MemberSpec};
 use crate::encode::view::WeightSpec;
 use crate::limits::{MAX_COUNT, MAX_VOTERS};
@@ -15,7 +15,7 @@ const VIGILANCES: [f64; 2] = [0.7, 0.95];
 /// The late weights follow a drift sooner than the early ones.
 const WEIGHTS: WeightSpec =
     WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 4, seed: 0, cutoff: 0.0 };
-const POOLING_RATES: PoolingRates = PoolingRates { start: 1.0, rate: 0.005 };
+const POOLING: PoolingParams = PoolingParams { start: 1.0, rate: 0.005 };
 
 const HORIZONS: Constraint<Vec<Option<usize>>> =
     Constraint::new("1 to 500 horizons, each None or an integer of at least 1", |horizons| {
@@ -50,6 +50,6 @@ impl DriftArtmap {
                 });
             }
         }
-        EnsembleSpec { voters, varies_rows: false, pooling_rates: Some(POOLING_RATES) }
+        EnsembleSpec { voters, varies_rows: false, pooling_params: Some(POOLING) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::calibration::{CalibrationRows, CalibrationScorer, MOST_SCORES, kept_scores};
+use super::calibration::{CalibrationIndices, CalibrationScorer, MOST_SCORES, kept_scores};
 use crate::art::categories::{Learned, Limits};
 use crate::art::network::{Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online};
 use crate::art::training::{Example, TrainingSet};
@@ -92,7 +92,7 @@ impl Member {
     pub(super) fn fit(
         &mut self,
         data: TrainingSet,
-        calibration_rows: &CalibrationRows,
+        calibration_rows: &CalibrationIndices,
         observer: &mut dyn FitObserver,
         monitor: &mut Monitor,
     ) -> Result<usize> {

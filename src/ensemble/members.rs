@@ -1,6 +1,6 @@
 //! All the networks of a model, and what is done to each of them alike.
 
-use super::calibration::{CalibrationRows, is_calibration_row, least_calibrated_weight, weight};
+use super::calibration::{CalibrationIndices, is_calibration_row, least_calibrated_weight, weight};
 use super::{BuildContext, Ensemble, Member, MembersRecipe};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::Answers;
@@ -103,7 +103,7 @@ impl Members {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         check_size(self.numbers())?;
-        let calibration_rows = CalibrationRows::of(data);
+        let calibration_rows = CalibrationIndices::of(data);
         let mut epochs = 1;
         match self {
             Self::Single(member) => {

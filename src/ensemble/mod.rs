@@ -13,7 +13,7 @@ mod spec;
 mod voters;
 mod voting;
 
-pub(crate) use calibration::{MOST_SCORES, NoveltyCalibration};
+pub(crate) use calibration::{FamiliarityScorer, MOST_SCORES};
 pub use drift::DriftArtmap;
 pub(crate) use member::{BuildContext, Member};
 pub(crate) use members::Members;

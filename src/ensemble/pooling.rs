@@ -40,14 +40,14 @@ pub(super) fn add_log_votes(totals: &mut [f64], weight: f64, votes: &[f64]) {
 }
 
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub(crate) struct PoolingRates {
+pub(crate) struct PoolingParams {
     /// What the kinds' weights add up to before anything is learned.
     pub start: f64,
     /// The size of a step on a stream.
     pub rate: f64,
 }
 
-impl PoolingRates {
+impl PoolingParams {
     pub fn is_valid(&self) -> bool {
         (0.0..=100.0).contains(&self.start) && (0.0..=1.0).contains(&self.rate)
     }
@@ -68,7 +68,7 @@ struct NewtonStep {
 
 #[derive(Clone)]
 pub(super) struct LearnedPooling {
-    rates: PoolingRates,
+    rates: PoolingParams,
     /// a.
     pub kind_weights: Vec<f64>,
     /// b, for the first classes. The others have 0.
@@ -76,7 +76,7 @@ pub(super) struct LearnedPooling {
 }
 
 impl LearnedPooling {
-    pub fn new(n_kinds: usize, rates: PoolingRates) -> Self {
+    pub fn new(n_kinds: usize, rates: PoolingParams) -> Self {
         let kind_weights = vec![rates.start / n_kinds as f64; n_kinds];
         Self { rates, kind_weights, offsets: Vec::new() }
     }
@@ -241,6 +241,7 @@ impl LearnedPooling {
         NewtonStep { kind_weights: Vec::new(), offsets: offsets.collect() }
     }
 
+    /// The `new_classes` rise, so each offset goes to the end.
     pub fn relabel(&mut self, new_classes: &[usize]) {
         for (offset, &class) in std::mem::take(&mut self.offsets).into_iter().zip(new_classes) {
             self.offsets.resize(class, 0.0);

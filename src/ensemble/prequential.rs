@@ -17,7 +17,7 @@ const RESOLUTION: f64 = 1.0 / (1u64 << 40) as f64;
 /// The place of a row that is not scored.
 const UNSCORED: u16 = u16::MAX;
 
-pub(super) struct PrequentialScores {
+pub(super) struct PrequentialVotes {
     /// The rows that are scored, in rising order.
     rows: Vec<usize>,
     /// For each of all the rows, its place among those.
@@ -28,7 +28,7 @@ pub(super) struct PrequentialScores {
     sums: Mutex<Vec<u64>>,
 }
 
-impl PrequentialScores {
+impl PrequentialVotes {
     pub fn new(data: TrainingSet, n_kinds: usize, n_classes: usize, seed: u64) -> Self {
         let count = MOST_ROWS.min(MOST_NUMBERS / (n_kinds * n_kinds * n_classes));
         let mut rows = draw(data.classes.len(), count, seed);
@@ -66,12 +66,14 @@ impl PrequentialScores {
     /// Takes in the votes of a voter of this `kind`.
     pub fn add(&self, kind: usize, recorder: VoteRecorder) {
         let mut log_votes = vec![0.0; recorder.votes.len()];
+        // In whole multiples of the resolution, sums do not depend on the order of the threads.
         add_log_votes(&mut log_votes, 1.0 / RESOLUTION, &recorder.votes);
         let mut sums = self.sums.lock().unwrap_or_else(PoisonError::into_inner);
         for (place, log_votes) in recorder.places.iter().zip(log_votes.chunks_exact(self.n_classes))
         {
             let sums = &mut sums[(place * self.n_kinds + kind) * (self.n_classes + 1)..];
             for (sum, &log_vote) in sums.iter_mut().zip(log_votes) {
+                // It is never negative, and the signed conversion is much the faster.
                 *sum += log_vote as i64 as u64;
             }
             sums[self.n_classes] += 1;
@@ -100,7 +102,7 @@ impl PrequentialScores {
 
 /// Collects one voter's votes during `fit`.
 pub(super) struct VoteRecorder<'a> {
-    scores: &'a PrequentialScores,
+    scores: &'a PrequentialVotes,
     /// For each of the scored rows.
     is_wanted: Vec<bool>,
     query: Query,

@@ -39,13 +39,13 @@ pub(super) fn skipped_rows(n_voters: usize, data: TrainingSet, seed: u64) -> Vec
 }
 
 /// Has a voter pass over some rows in `fit`, and passes its answers on to another observer.
-pub(super) struct RowSkipper<'a> {
+pub(super) struct SkipMaskObserver<'a> {
     /// It may be empty, for no rows.
     pub is_skipped: &'a [bool],
     pub other: &'a mut dyn FitObserver,
 }
 
-impl FitObserver for RowSkipper<'_> {
+impl FitObserver for SkipMaskObserver<'_> {
     fn wants(&self, row: usize) -> bool {
         self.other.wants(row)
     }

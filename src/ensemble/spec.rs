@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pooling::PoolingRates;
+use super::pooling::PoolingParams;
 use crate::encode::view::WeightSpec;
 use crate::error::{Result, require};
 use crate::limits::MAX_VOTERS;
@@ -18,7 +18,7 @@ pub(crate) struct EnsembleSpec {
     pub varies_rows: bool,
     /// How the pooling is learned. `None` takes the weighted mean.
     #[serde(rename = "pace")]
-    pub pooling_rates: Option<PoolingRates>,
+    pub pooling_params: Option<PoolingParams>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ impl EnsembleSpec {
         require!(
             (1..=MAX_VOTERS).contains(&self.voters.len())
                 && self.voters.iter().all(is_valid)
-                && self.pooling_rates.is_none_or(|rates| rates.is_valid()),
+                && self.pooling_params.is_none_or(|rates| rates.is_valid()),
             "an ensemble has 1 to {MAX_VOTERS} classifiers, each with a weight from 0 to 1"
         );
         Ok(())

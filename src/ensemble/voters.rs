@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::answering::LastVotesCache;
-use super::calibration::CalibrationRows;
+use super::calibration::CalibrationIndices;
 use super::pooling::LearnedPooling;
-use super::prequential::PrequentialScores;
-use super::skipping::{RowSkipper, SkipFlags, skip_flags, skipped_rows};
+use super::prequential::PrequentialVotes;
+use super::skipping::{SkipFlags, SkipMaskObserver, skip_flags, skipped_rows};
 use super::{BuildContext, EnsembleSpec, Member, MemberSpec};
 use crate::art::categories::Limits;
 use crate::art::training::{Example, TrainingSet};
@@ -50,7 +50,7 @@ impl Ensemble {
                 is_final,
             )?);
         }
-        let pooling = spec.pooling_rates.map(|rates| LearnedPooling::new(spec.n_kinds(), rates));
+        let pooling = spec.pooling_params.map(|rates| LearnedPooling::new(spec.n_kinds(), rates));
         Ok(Self { spec: spec.into(), voters, seed, pooling, last_votes: Default::default() })
     }
 
@@ -92,14 +92,14 @@ impl Ensemble {
     pub(super) fn fit(
         &mut self,
         data: TrainingSet,
-        calibration_rows: &CalibrationRows,
+        calibration_rows: &CalibrationIndices,
         n_classes: Option<usize>,
         monitor: &mut Monitor,
     ) -> Result<()> {
         let Some(n_classes) = n_classes.filter(|_| self.pooling.is_some()) else {
             return self.fit_voters(data, calibration_rows, None, monitor);
         };
-        let scores = PrequentialScores::new(data, self.spec.n_kinds(), n_classes, self.seed);
+        let scores = PrequentialVotes::new(data, self.spec.n_kinds(), n_classes, self.seed);
         self.fit_voters(data, calibration_rows, Some(&scores), monitor)?;
         if let Some(pooling) = &mut self.pooling {
             pooling.fit(&scores.into_examples(data.classes), n_classes, monitor)?;
@@ -110,8 +110,8 @@ impl Ensemble {
     fn fit_voters(
         &mut self,
         data: TrainingSet,
-        calibration_rows: &CalibrationRows,
-        scores: Option<&PrequentialScores>,
+        calibration_rows: &CalibrationIndices,
+        scores: Option<&PrequentialVotes>,
         monitor: &mut Monitor,
     ) -> Result<()> {
         // Under a horizon the order of the rows is their age, so it must stay.
@@ -132,12 +132,12 @@ impl Ensemble {
             let data = TrainingSet { order: &order, threads: 1, ..data };
             let is_skipped = &skipped[number];
             let Some(scores) = scores else {
-                let mut skipper = RowSkipper { is_skipped, other: &mut () };
+                let mut skipper = SkipMaskObserver { is_skipped, other: &mut () };
                 voter.fit(data, calibration_rows, &mut skipper, monitor)?;
                 return Ok(());
             };
             let mut recorder = scores.recorder(data);
-            let mut skipper = RowSkipper { is_skipped, other: &mut recorder };
+            let mut skipper = SkipMaskObserver { is_skipped, other: &mut recorder };
             voter.fit(data, calibration_rows, &mut skipper, monitor)?;
             scores.add(spec.voters[number].kind, recorder);
             Ok(())

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pooling::PoolingRates;
+use super::pooling::PoolingParams;
 use super::{EnsembleSpec, MemberSpec};
 use crate::encode::view::WeightSpec;
 use crate::error::{Result, require};
@@ -49,7 +49,7 @@ pub enum Pooling {
 
 // The default voters were chosen on inner splits of the benchmark tables.
 
-const POOLING_RATES: PoolingRates = PoolingRates { start: 1.5, rate: 0.01 };
+const POOLING: PoolingParams = PoolingParams { start: 1.5, rate: 0.01 };
 
 /// The kinds of default voter under learned pooling, each with its weights.
 const EARLY_BOXES: usize = 0;
@@ -102,8 +102,8 @@ impl VotingArtmap {
                 weight: 1.0 / count_in(&kinds) as f64,
             });
         }
-        let pooling_rates = self.learns_pooling().then_some(POOLING_RATES);
-        Ok(EnsembleSpec { voters, varies_rows, pooling_rates })
+        let pooling_params = self.learns_pooling().then_some(POOLING);
+        Ok(EnsembleSpec { voters, varies_rows, pooling_params })
     }
 
     /// The order in which the kinds fill the places, again and again.

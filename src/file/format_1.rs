@@ -16,7 +16,7 @@ use crate::learner::{Config, ModelDescription};
 use crate::limits::MAX_CLASSES;
 use crate::models::{Algorithm, TaskKind};
 use crate::params::Fields;
-use crate::pipeline::SavedMembers;
+use crate::pipeline::MemberSpecs;
 use crate::tensors::{Tensor, Values};
 
 #[derive(Deserialize)]
@@ -79,9 +79,9 @@ pub(super) fn migrate(
     let varies_rows = spec.params.get("shuffle") == Some(&Value::Bool(true));
     let members = match specs {
         Some(voters) => {
-            SavedMembers::Ensemble(EnsembleSpec { voters, varies_rows, pooling_rates: None })
+            MemberSpecs::Ensemble(EnsembleSpec { voters, varies_rows, pooling_params: None })
         }
-        None => SavedMembers::Single(Default::default()),
+        None => MemberSpecs::Single(Default::default()),
     };
     Ok(ModelDescription {
         outcome: outcome(config.task(), notes, spec.n_targets)?,

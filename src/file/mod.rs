@@ -16,7 +16,7 @@ use crate::ensemble::EnsembleSpec;
 use crate::error::{Error, Result, require};
 use crate::learner::{Config, Model, ModelDescription};
 use crate::params::Fields;
-use crate::pipeline::SavedMembers;
+use crate::pipeline::MemberSpecs;
 use crate::stream::EarlierParams;
 use crate::support::memory::{check_free, reserved};
 use crate::tensors::Reader;
@@ -49,8 +49,8 @@ struct Header {
 impl Header {
     fn of(description: ModelDescription) -> Self {
         let (weight_spec, ensemble) = match description.members {
-            SavedMembers::Single(weight_spec) => (Some(weight_spec), None),
-            SavedMembers::Ensemble(ensemble) => (None, Some(ensemble)),
+            MemberSpecs::Single(weight_spec) => (Some(weight_spec), None),
+            MemberSpecs::Ensemble(ensemble) => (None, Some(ensemble)),
         };
         Self {
             format: FORMAT_VERSION,
@@ -68,8 +68,8 @@ impl Header {
 
     fn into_description(self) -> Result<ModelDescription> {
         let members = match self.ensemble {
-            Some(ensemble) => SavedMembers::Ensemble(ensemble),
-            None => SavedMembers::Single(self.weight_spec.unwrap_or_default()),
+            Some(ensemble) => MemberSpecs::Ensemble(ensemble),
+            None => MemberSpecs::Single(self.weight_spec.unwrap_or_default()),
         };
         Ok(ModelDescription {
             config: Config::from_fields(&self.kind, self.params)?,

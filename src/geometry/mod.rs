@@ -131,6 +131,9 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// a category too, and barely move as that grows, or a threshold would reject all of it at once.
     fn closeness(&self, category: usize, choice: f64, query: &Query) -> f64;
 
+    /// Brings any edge that is a row's own value within the least and the most on each axis.
+    fn clip(&mut self, _extents: &[(f64, f64)]) {}
+
     /// How far the scaled row `x` is from a category, and along which axes.
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets;
 

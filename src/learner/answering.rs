@@ -4,10 +4,10 @@ use super::Model;
 use crate::data::{labels::Label, rows::Rows};
 use crate::error::{Result, require};
 use crate::support::monitor::Monitor;
-use crate::task::{BatchPredictor, Reasons, Task};
+use crate::task::{PredictionBatch, Reasons, Task};
 
 /// One of the methods of [`Prediction`](crate::task::Prediction).
-pub(crate) type PredictionMethod<T> = fn(&dyn Task, BatchPredictor) -> Result<T>;
+pub(crate) type PredictionMethod<T> = fn(&dyn Task, PredictionBatch) -> Result<T>;
 
 impl Model {
     /// A classifier's label for each row. Vigilance is ignored, so there always is one.
@@ -75,7 +75,7 @@ impl Model {
         require!(self.rows_seen > 0, "the model has learned nothing yet");
         self.features.check_rows(rows, "X", true)?;
         let translated = self.pipeline.encoder.translate(rows, &self.features)?;
-        let batch = BatchPredictor {
+        let batch = PredictionBatch {
             pipeline: &self.pipeline,
             rows: Rows::of(&translated, rows.width()),
             n_classes: self.task.n_classes(),

@@ -5,6 +5,7 @@ use crate::data::labels::Label;
 use crate::encode::Extents;
 use crate::ensemble::Members;
 use crate::error::{Error, Result, require};
+use crate::pipeline::Pipeline;
 use crate::support::monitor::Monitor;
 
 impl Model {
@@ -64,14 +65,36 @@ impl Model {
         self.stream.relabel(new_classes);
         self.pipeline.members.forget(is_forgotten, new_classes, false)?;
 
+        let untouched_extents = self.extents(&without_any_trace);
+        self.clip_shared_categories(&without_any_trace, &untouched_extents)?;
         let mut encoder = self.pipeline.encoder.clone();
-        encoder.forget_levels(&self.extents(&without_any_trace));
+        encoder.forget_levels(&untouched_extents);
         let sample = self.stream.sample();
         let unsampled_share = self.stream.unsampled_share(&encoder, self.stream_context());
         let stands_for_all = !sample.is_empty() && unsampled_share == 0.0;
         let extents = self.extents(&self.pipeline.members);
         let change = encoder.withdraw(&extents, stands_for_all.then(|| sample.rows()))?;
         self.stream.change_encoder(&mut self.pipeline, encoder, &change)
+    }
+
+    /// A box that also held forgotten rows may have one as its corner. A voter that has no such
+    /// category shows how far the other rows reach, and so where that box can be cut.
+    fn clip_shared_categories(&mut self, untouched: &Members, extents: &Extents) -> Result<()> {
+        let Pipeline { encoder, members, .. } = &mut self.pipeline;
+        let pairs = members.all().iter().zip(untouched.all());
+        let has_shared: Vec<bool> = pairs
+            .map(|(all, pure)| all.network.n_categories() > pure.network.n_categories())
+            .collect();
+        if !has_shared.contains(&false) {
+            return Ok(());
+        }
+        for (member, has_shared) in members.all_mut().iter_mut().zip(has_shared) {
+            if has_shared {
+                let extents = extents.in_view(encoder, &member.view);
+                member.online()?.clip(&extents);
+            }
+        }
+        Ok(())
     }
 
     /// For each class, whether it is among the `labels`.

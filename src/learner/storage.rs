@@ -5,7 +5,7 @@ use crate::data::columns::Columns;
 use crate::data::outcome::Outcome;
 use crate::encode::Vocabulary;
 use crate::error::Result;
-use crate::pipeline::SavedMembers;
+use crate::pipeline::MemberSpecs;
 use crate::stream::{EarlierParams, Stream};
 use crate::tensors::{Reader, Writer};
 
@@ -16,7 +16,7 @@ pub(crate) struct ModelDescription {
     pub vocabulary: Vocabulary,
     pub outcome: Outcome,
     pub seed: u64,
-    pub members: SavedMembers,
+    pub members: MemberSpecs,
     pub earlier_params: EarlierParams,
 }
 
@@ -28,7 +28,7 @@ impl Model {
             vocabulary: self.pipeline.encoder.vocabulary(),
             outcome: self.task.outcome(),
             seed: self.pipeline.spec.seed,
-            members: self.pipeline.saved_members(),
+            members: self.pipeline.member_specs(),
             earlier_params: self.stream.earlier_params(),
         }
     }

@@ -6,12 +6,12 @@ use crate::art::workspace::Workspace;
 use crate::data::outcome::{CodedTargets, LabelCodes, Targets};
 use crate::data::{labels::Label, rows::Rows};
 use crate::error::Result;
-use crate::stream::{BatchPlan, RowBuffers, RowEffect};
+use crate::stream::{PendingRescale, RowBuffers, RowEffect};
 use crate::support::monitor::Monitor;
 
 /// What `partial_fit` is to change before it learns its rows.
 pub(crate) struct PartialFitPlan {
-    batch: BatchPlan,
+    batch: PendingRescale,
     new_classes: Vec<Label>,
     /// Whether to keep the model as it is, to go back to if a row of the batch is refused.
     pub needs_backup: bool,

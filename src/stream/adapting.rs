@@ -113,7 +113,9 @@ impl Adapting {
             Some(reference) => reference,
             none => none.insert(encoder.reference_rows(self.sample.rows(), capacity)?),
         };
-        let groups = &self.sample.groups(rows_seen as usize, Some(row));
+        // Several outputs take turns.
+        let output = rows_seen as usize % row.targets.len().max(1);
+        let groups = &self.sample.groups(output, Some(row));
         let len = self.sample.len();
         let step =
             WeightStep { x, group: groups[len], reference, groups, window: 0..len, own: None };

@@ -14,7 +14,7 @@ use crate::support::monitor::Monitor;
 /// Beside learning a batch, it is cheap to copy a model of up to this many times its numbers.
 const CHEAP_COPY: usize = 4;
 
-pub(crate) struct BatchPlan {
+pub(crate) struct PendingRescale {
     /// The encoder, if it differs.
     encoder: Option<Box<Encoder>>,
     /// The members at the new scale, if that differs.
@@ -31,7 +31,7 @@ impl Stream {
         rows: Rows,
         context: StreamContext,
         monitor: &mut Monitor,
-    ) -> Result<BatchPlan> {
+    ) -> Result<PendingRescale> {
         let encoder = pipeline.encoder.with_level_columns(rows, context.features)?;
         let values = encoder.translate(rows, context.features)?;
         let translated = Rows::of(&values, rows.width());
@@ -46,17 +46,21 @@ impl Stream {
             let mut encoder = encoder.into_owned();
             let members = self.rescale(pipeline, &mut encoder, translated, context, monitor)?;
             let members = members.map(Box::new);
-            return Ok(BatchPlan { encoder: Some(Box::new(encoder)), members, may_fail_midway });
+            return Ok(PendingRescale {
+                encoder: Some(Box::new(encoder)),
+                members,
+                may_fail_midway,
+            });
         }
         encoder.check_range(translated, |column| context.features.describe(column, "X"))?;
         let encoder = match encoder {
             Cow::Owned(encoder) => Some(Box::new(encoder)),
             Cow::Borrowed(_) => None,
         };
-        Ok(BatchPlan { encoder, members: None, may_fail_midway })
+        Ok(PendingRescale { encoder, members: None, may_fail_midway })
     }
 
-    pub fn adopt(&mut self, pipeline: &mut Pipeline, plan: BatchPlan) {
+    pub fn adopt(&mut self, pipeline: &mut Pipeline, plan: PendingRescale) {
         if let Some(encoder) = plan.encoder {
             pipeline.encoder = *encoder;
         }
@@ -68,8 +72,8 @@ impl Stream {
 
     /// Whether the members may be built afresh in the course of so many more rows.
     fn restarts_within(&self, n_rows: usize, rows_seen: u64) -> bool {
-        let doubles = (rows_seen + 1).next_power_of_two() <= rows_seen + n_rows as u64;
-        rows_seen == 0 || (matches!(self, Self::WarmUp(_)) && doubles)
+        let is_warm_up = matches!(self, Self::WarmUp(_));
+        rows_seen == 0 || (is_warm_up && reaches_power_of_two(rows_seen, n_rows))
     }
 
     /// Widens linear scales to take in the translated `rows`. Returns the members at the new
@@ -99,7 +103,7 @@ impl Stream {
         }
         if let Self::WarmUp(warm_up) = self
             && !encoder.is_adaptive()
-            && (warm_up.rows.len() + rows.count()).ilog2() > warm_up.rows.len().ilog2()
+            && reaches_power_of_two(context.rows_seen, rows.count())
         {
             encoder.adopt_spread(true);
             return warm_up.replay(&pipeline.spec, encoder, context, monitor).map(Some);
@@ -109,4 +113,9 @@ impl Stream {
         }
         pipeline.members.following(&change, pipeline.spec.context(encoder), monitor).map(Some)
     }
+}
+
+/// Whether the count of rows comes to a power of two in the course of so many more.
+fn reaches_power_of_two(rows_seen: u64, n_more: usize) -> bool {
+    (rows_seen + 1).next_power_of_two() <= rows_seen + n_more as u64
 }

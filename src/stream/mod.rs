@@ -9,7 +9,7 @@ mod row;
 mod sample;
 mod warm_up;
 
-pub(crate) use batch::BatchPlan;
+pub(crate) use batch::PendingRescale;
 pub(crate) use row::{RowBuffers, RowEffect};
 pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use warm_up::EarlierParams;

@@ -95,7 +95,7 @@ impl Sample {
         }
         let n_outputs = self.n_outputs();
         let rows = self.targets.chunks_exact(n_outputs).chain(extra.map(|row| row.targets));
-        let values: Vec<f64> = rows.map(|targets| targets[output % n_outputs]).collect();
+        let values: Vec<f64> = rows.map(|targets| targets[output]).collect();
         let mut sorted = values.clone();
         sorted.sort_unstable_by(f64::total_cmp);
         let quartiles = [0.25, 0.5, 0.75].map(|share| quantile(&sorted, share));

@@ -26,7 +26,7 @@ pub(crate) fn is_small_work(pipeline: &Pipeline, n_rows: usize) -> bool {
 }
 
 /// Rows that are put to a model, and how the work is to run.
-pub(crate) struct BatchPredictor<'a, 'm> {
+pub(crate) struct PredictionBatch<'a, 'm> {
     pub pipeline: &'a Pipeline,
     /// Translated.
     pub rows: Rows<'a>,
@@ -45,14 +45,14 @@ pub(super) struct Block<'a> {
     pub encoded: Rows<'a>,
 }
 
-/// What can be an answer.
-pub(super) trait Answer: Send + Default + Clone {}
+/// What a row can be answered with.
+pub(super) trait RowResult: Send + Default + Clone {}
 
-impl<T: Send + Default + Clone> Answer for T {}
+impl<T: Send + Default + Clone> RowResult for T {}
 
-impl BatchPredictor<'_, '_> {
+impl PredictionBatch<'_, '_> {
     /// One answer for each encoded row.
-    pub(super) fn map_rows<T: Answer>(
+    pub(super) fn map_rows<T: RowResult>(
         self,
         answer: impl Fn(&[f64], &mut Workspace) -> T + Sync,
     ) -> Result<Vec<T>> {
@@ -64,7 +64,7 @@ impl BatchPredictor<'_, '_> {
     }
 
     /// Has `answer` fill in `width` results for each row of a block.
-    pub(super) fn map_encoded<T: Answer>(
+    pub(super) fn map_encoded<T: RowResult>(
         self,
         width: usize,
         answer: impl Fn(Block, &mut Workspace, &mut [T]) + Sync,
@@ -78,7 +78,7 @@ impl BatchPredictor<'_, '_> {
     }
 
     /// Has `answer` fill in `width` results for each translated row.
-    pub(super) fn map_translated<T: Answer>(
+    pub(super) fn map_translated<T: RowResult>(
         self,
         width: usize,
         answer: impl Fn(&[f64], &mut Workspace, &mut [T]) + Sync,
@@ -91,7 +91,7 @@ impl BatchPredictor<'_, '_> {
     }
 
     /// `answer` also gets a buffer that is reused from block to block.
-    fn map_blocks<T: Answer>(
+    fn map_blocks<T: RowResult>(
         self,
         width: usize,
         answer: impl Fn(Rows, &mut Vec<f64>, &mut Workspace, &mut [T]) + Sync,

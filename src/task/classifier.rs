@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::class_weights::{self, ClassWeights, WeightedAnswers};
-use super::{BatchPredictor, Prediction, Reasons, Task, TaskSpec, Training};
+use super::{Prediction, PredictionBatch, Reasons, Task, TaskSpec, Training};
 use super::{check_count, novelty, reasons, wrong_targets};
 use crate::art::network::Answers;
 use crate::data::labels::Label;
@@ -195,7 +195,7 @@ impl Training for Classifier {
 }
 
 impl Prediction for Classifier {
-    fn predict_classes(&self, batch: BatchPredictor) -> Result<Vec<usize>> {
+    fn predict_classes(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
         self.with_answers(batch.pipeline, |answers| {
             batch.map_encoded(1, |block, workspace, out| {
                 answers.predict(block.encoded, workspace, out)
@@ -203,7 +203,7 @@ impl Prediction for Classifier {
         })
     }
 
-    fn probabilities(&self, batch: BatchPredictor) -> Result<Vec<f64>> {
+    fn probabilities(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
         self.with_answers(batch.pipeline, |answers| {
             batch.map_encoded(self.n_classes(), |block, workspace, out| {
                 answers.all_probabilities(block.encoded, workspace, out);
@@ -211,11 +211,11 @@ impl Prediction for Classifier {
         })
     }
 
-    fn predict_or_abstain(&self, batch: BatchPredictor) -> Result<Vec<Option<usize>>> {
+    fn predict_or_abstain(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
         self.with_answers(batch.pipeline, |answers| novelty::answer_or_abstain(batch, answers))
     }
 
-    fn reasons(&self, batch: BatchPredictor) -> Result<Vec<Reasons>> {
+    fn reasons(&self, batch: PredictionBatch) -> Result<Vec<Reasons>> {
         self.with_answers(batch.pipeline, |answers| reasons::of_batch(batch, Some(answers)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{BatchPredictor, Prediction, Task, TaskSpec, Training, wrong_targets};
+use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, wrong_targets};
 use crate::data::outcome::{CodedTargets, Outcome};
 use crate::encode::Encoder;
 use crate::error::Result;
@@ -105,7 +105,7 @@ impl Training for Clusterer {
         let epochs = pipeline.fit(data, monitor)?;
         let winners = monitor.unseen(|monitor| {
             let FitData { rows, threads, .. } = data;
-            let batch = BatchPredictor {
+            let batch = PredictionBatch {
                 pipeline,
                 rows,
                 n_classes: 1,
@@ -150,7 +150,7 @@ impl Training for Clusterer {
 }
 
 impl Prediction for Clusterer {
-    fn predict_clusters(&self, batch: BatchPredictor) -> Result<Vec<usize>> {
+    fn predict_clusters(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
         let winners = self.winners(batch)?;
         Ok(winners.into_iter().map(|winner| self.number(winner.unwrap_or(0))).collect())
     }

@@ -12,7 +12,7 @@ mod rule_familiarity;
 mod rule_list;
 mod target_module;
 
-pub(crate) use batch::BatchPredictor;
+pub(crate) use batch::PredictionBatch;
 #[cfg(feature = "python")]
 pub(crate) use batch::is_small_work;
 pub(crate) use classifier::ClassifierSettings;
@@ -220,38 +220,38 @@ pub(crate) trait Training {
 
 /// A task's answers, each for a batch of rows.
 pub(crate) trait Prediction {
-    fn predict_classes(&self, _batch: BatchPredictor) -> Result<Vec<usize>> {
+    fn predict_classes(&self, _batch: PredictionBatch) -> Result<Vec<usize>> {
         Err(is_not_a("classifier"))
     }
 
-    fn probabilities(&self, _batch: BatchPredictor) -> Result<Vec<f64>> {
+    fn probabilities(&self, _batch: PredictionBatch) -> Result<Vec<f64>> {
         Err(is_not_a("classifier"))
     }
 
-    fn predict_values(&self, _batch: BatchPredictor) -> Result<Vec<f64>> {
+    fn predict_values(&self, _batch: PredictionBatch) -> Result<Vec<f64>> {
         Err(is_not_a("regressor"))
     }
 
-    fn predict_clusters(&self, _batch: BatchPredictor) -> Result<Vec<usize>> {
+    fn predict_clusters(&self, _batch: PredictionBatch) -> Result<Vec<usize>> {
         Err(is_not_a("clusterer"))
     }
 
     /// Each row's class of the map field, or `None` where the model abstains.
-    fn predict_or_abstain(&self, batch: BatchPredictor) -> Result<Vec<Option<usize>>> {
+    fn predict_or_abstain(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
         let answers = batch.pipeline.members.answers();
         novelty::answer_or_abstain(batch, answers)
     }
 
-    fn familiarity(&self, batch: BatchPredictor) -> Result<Vec<f64>> {
+    fn familiarity(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
         novelty::familiarity(batch)
     }
 
-    fn winners(&self, batch: BatchPredictor) -> Result<Vec<Option<usize>>> {
+    fn winners(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
         let answers = batch.pipeline.members.answers();
         batch.map_rows(|x, workspace| answers.strongest(x, workspace.query(), &|_, _| true))
     }
 
-    fn reasons(&self, batch: BatchPredictor) -> Result<Vec<Reasons>> {
+    fn reasons(&self, batch: PredictionBatch) -> Result<Vec<Reasons>> {
         reasons::of_batch(batch, None)
     }
 }

@@ -1,9 +1,9 @@
 //! How familiar rows are, and on which of them a model abstains.
 
-use super::batch::{Answer, BatchPredictor};
+use super::batch::{PredictionBatch, RowResult};
 use crate::art::network::{Answers, NoveltyInput};
 use crate::art::workspace::Workspace;
-use crate::ensemble::NoveltyCalibration;
+use crate::ensemble::FamiliarityScorer;
 use crate::error::Result;
 
 /// How far a row may lie from the value of columns that never varied, and still be recognised.
@@ -11,16 +11,16 @@ const FAMILIAR_OFFSET: f64 = 0.25;
 
 /// A row in every form that judging it can need.
 #[derive(Clone, Copy)]
-pub(super) struct JudgedRow<'a> {
+pub(super) struct RowToScore<'a> {
     pub translated: &'a [f64],
     pub encoded: NoveltyInput<'a>,
     /// How far it lies off the axes.
     offset: f64,
 }
 
-pub(super) fn familiarity(batch: BatchPredictor) -> Result<Vec<f64>> {
+pub(super) fn familiarity(batch: PredictionBatch) -> Result<Vec<f64>> {
     let members = &batch.pipeline.members;
-    let calibration = batch.abstain_rate.map(|_| NoveltyCalibration::new(members.all()));
+    let calibration = batch.abstain_rate.map(|_| FamiliarityScorer::new(members.all()));
     map_rows(batch, |row, workspace| {
         let score = match &calibration {
             Some(calibration) => calibration.familiarity(row.encoded.unclipped, workspace.query()),
@@ -32,7 +32,7 @@ pub(super) fn familiarity(batch: BatchPredictor) -> Result<Vec<f64>> {
 
 /// The class that `answers` gives for each familiar row.
 pub(super) fn answer_or_abstain(
-    batch: BatchPredictor,
+    batch: PredictionBatch,
     answers: &dyn Answers,
 ) -> Result<Vec<Option<usize>>> {
     predict_or_abstain(
@@ -44,11 +44,11 @@ pub(super) fn answer_or_abstain(
 
 /// What `predict` gives for each familiar row. Without a threshold, the `published_rule` decides.
 pub(super) fn predict_or_abstain(
-    batch: BatchPredictor,
-    predict: impl Fn(JudgedRow, &mut Workspace) -> usize + Sync,
-    published_rule: impl Fn(JudgedRow, &mut Workspace) -> Option<usize> + Sync,
+    batch: PredictionBatch,
+    predict: impl Fn(RowToScore, &mut Workspace) -> usize + Sync,
+    published_rule: impl Fn(RowToScore, &mut Workspace) -> Option<usize> + Sync,
 ) -> Result<Vec<Option<usize>>> {
-    let calibration = NoveltyCalibration::new(batch.pipeline.members.all());
+    let calibration = FamiliarityScorer::new(batch.pipeline.members.all());
     let threshold = batch.abstain_rate.and_then(|rate| calibration.threshold(rate));
     map_rows(batch, |row, workspace| {
         if row.offset > FAMILIAR_OFFSET {
@@ -60,9 +60,9 @@ pub(super) fn predict_or_abstain(
     })
 }
 
-fn map_rows<T: Answer>(
-    batch: BatchPredictor,
-    answer: impl Fn(JudgedRow, &mut Workspace) -> T + Sync,
+fn map_rows<T: RowResult>(
+    batch: PredictionBatch,
+    answer: impl Fn(RowToScore, &mut Workspace) -> T + Sync,
 ) -> Result<Vec<T>> {
     let encoder = &batch.pipeline.encoder;
     batch.map_encoded(1, |block, workspace, out| {
@@ -71,7 +71,7 @@ fn map_rows<T: Answer>(
             let translated = block.translated.get(row);
             let offset = encoder.encode_unclipped(translated, &mut unclipped);
             let encoded = NoveltyInput { unclipped: &unclipped, clipped: block.encoded.get(row) };
-            *out = answer(JudgedRow { translated, encoded, offset }, workspace);
+            *out = answer(RowToScore { translated, encoded, offset }, workspace);
         }
     })
 }

@@ -1,6 +1,6 @@
 //! Why a row gets its answer: which features put it nearer to one category than to its rival.
 
-use super::BatchPredictor;
+use super::PredictionBatch;
 use crate::art::{network::Answers, workspace::Workspace};
 use crate::encode::Encoder;
 use crate::ensemble::{Ensemble, Member, Members};
@@ -40,7 +40,7 @@ struct Contrast {
 
 /// `classifier` gives the model's classes, if it has any.
 pub(super) fn of_batch(
-    batch: BatchPredictor,
+    batch: PredictionBatch,
     classifier: Option<&dyn Answers>,
 ) -> Result<Vec<Reasons>> {
     check_free(size_of_val(batch.rows.values()))?;

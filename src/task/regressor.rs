@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::target_module::TargetModule;
-use super::{BatchPredictor, Prediction, Task, TaskSpec, Training, check_count, wrong_targets};
+use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, check_count, wrong_targets};
 use crate::art::workspace::Workspace;
 use crate::data::outcome::{CodedTargets, Outcome};
 use crate::data::{columns::Columns, labels::Label, rows::Rows};
@@ -149,7 +149,7 @@ impl Training for Regressor {
 }
 
 impl Prediction for Regressor {
-    fn predict_values(&self, batch: BatchPredictor) -> Result<Vec<f64>> {
+    fn predict_values(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
         let members = &batch.pipeline.members;
         let n_outputs = self.outputs.count();
         batch.map_encoded(n_outputs, |block, workspace, out| {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::class_weights::ClassWeights;
 use super::classifier::Classifier;
-use super::{BatchPredictor, Prediction, Reasons, Task, TaskSpec, Training};
+use super::{Prediction, PredictionBatch, Reasons, Task, TaskSpec, Training};
 use super::{novelty, rule_familiarity, wrong_targets};
 use crate::art::network::Answers;
 use crate::art::training::TrainingSet;
@@ -187,14 +187,14 @@ impl Training for RuleClassifier {
 }
 
 impl Prediction for RuleClassifier {
-    fn predict_classes(&self, batch: BatchPredictor) -> Result<Vec<usize>> {
+    fn predict_classes(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
         let weights = self.base.weights();
         batch.map_translated(1, |row, workspace, out| {
             out[0] = self.answer(self.list.first(row), weights.as_ref(), &mut workspace.evidence);
         })
     }
 
-    fn probabilities(&self, batch: BatchPredictor) -> Result<Vec<f64>> {
+    fn probabilities(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
         let weights = self.base.weights();
         batch.map_translated(self.n_classes(), |row, _, out| {
             let class = self.answer(self.list.first(row), weights.as_ref(), out);
@@ -203,7 +203,7 @@ impl Prediction for RuleClassifier {
     }
 
     /// Without a threshold, it abstains where only the default holds.
-    fn predict_or_abstain(&self, batch: BatchPredictor) -> Result<Vec<Option<usize>>> {
+    fn predict_or_abstain(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
         let weights = self.base.weights();
         let default_rule = self.list.rules.len() - 1;
         novelty::predict_or_abstain(
@@ -220,11 +220,11 @@ impl Prediction for RuleClassifier {
         )
     }
 
-    fn winners(&self, batch: BatchPredictor) -> Result<Vec<Option<usize>>> {
+    fn winners(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
         batch.map_translated(1, |row, _, out| out[0] = Some(self.list.first(row)))
     }
 
-    fn reasons(&self, batch: BatchPredictor) -> Result<Vec<Reasons>> {
+    fn reasons(&self, batch: PredictionBatch) -> Result<Vec<Reasons>> {
         let reasons = |category| Reasons { category, is_inside: true, ..Reasons::default() };
         Ok(self.winners(batch)?.into_iter().map(reasons).collect())
     }

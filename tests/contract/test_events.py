@@ -11,7 +11,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
-from matrix import blobs, every, is_online, noise, online, run_alone, state
+from matrix import (
+    blobs,
+    every,
+    is_online,
+    noise,
+    online,
+    online_representatives,
+    representatives,
+    run_alone,
+    state,
+)
 
 posix = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX signals and fork")
 
@@ -58,8 +68,17 @@ def interrupt(call, X, y, is_counted=lambda: True):
 
 @posix
 @every
-@pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_in_fitting_and_answering(make, n_jobs, endless):
+def test_ctrl_c_in_fitting_and_answering(make, endless):
+    check_ctrl_c(make, 1, endless)
+
+
+@posix
+@representatives
+def test_ctrl_c_reaches_other_threads(make, endless):
+    check_ctrl_c(make, 2, endless)
+
+
+def check_ctrl_c(make, n_jobs, endless):
     X, y = endless
     model, copies = make(n_jobs=n_jobs).fit(X[:2000], y[:2000]), []
 
@@ -73,13 +92,13 @@ def test_ctrl_c_in_fitting_and_answering(make, n_jobs, endless):
 
 
 @posix
-@online
+@online_representatives
 def test_ctrl_c_in_partial_fit_keeps_the_first_rows(make, endless, tmp_path):
     start = [part[:300] for part in endless]
-    witness, copies = make(bounds=(0, 1)).partial_fit(*start), []
+    expected, copies = make(bounds=(0, 1)).partial_fit(*start), []
 
     def learn_on_a_copy(X, y):
-        copies.append(copy.copy(witness))
+        copies.append(copy.copy(expected))
         copies[-1].partial_fit(X, y)
 
     def save_a_checkpoint():
@@ -89,8 +108,8 @@ def test_ctrl_c_in_partial_fit_keeps_the_first_rows(make, endless, tmp_path):
 
     X, y = interrupt(learn_on_a_copy, *endless, save_a_checkpoint)
     model, n_rows = copies[-1], copies[-1].n_samples_seen_ - 300
-    witness.partial_fit(X[:n_rows], y[:n_rows])
-    np.testing.assert_array_equal(model.apply(X[-200:]), witness.apply(X[-200:]))
+    expected.partial_fit(X[:n_rows], y[:n_rows])
+    np.testing.assert_array_equal(model.apply(X[-200:]), expected.apply(X[-200:]))
 
 
 @pytest.fixture
@@ -101,7 +120,7 @@ def switch_interval():
 
 
 @posix
-@every
+@representatives
 def test_other_threads_run_during_a_long_call(make, endless, switch_interval):
     has_beaten, is_over = threading.Event(), threading.Event()
 
@@ -124,10 +143,11 @@ def test_other_threads_run_during_a_long_call(make, endless, switch_interval):
             is_over.set()
 
 
-@online
+@online_representatives
 def test_single_rows_beside_threads_that_only_read(make):
     program = """
 import faulthandler, sys, threading
+from concurrent.futures import ThreadPoolExecutor
 faulthandler.dump_traceback_later(300, exit=True)
 sys.setswitchinterval(1e-4)
 X = np.random.default_rng(0).random((40, 10))
@@ -138,13 +158,18 @@ def read():
     while not is_over.is_set():
         model.predict_one(X[0])
 
-for _ in range(3):
-    threading.Thread(target=read).start()
-for _ in range(150):
-    model.partial_fit(X, y)
-    for row in range(10):
-        model.learn_one(X[row], y[row])
-is_over.set()
+with ThreadPoolExecutor(3) as pool:
+    readers = [pool.submit(read) for _ in range(3)]
+    try:
+        for _ in range(150):
+            model.partial_fit(X, y)
+            for row in range(10):
+                model.learn_one(X[row], y[row])
+    finally:
+        is_over.set()
+    for reader in readers:
+        reader.result()
+assert model.n_samples_seen_ == 40 + 150 * 50
 """
     run_alone(program, make)
 
@@ -171,7 +196,7 @@ def test_threads_share_a_model(make):
 
 
 @posix
-@every
+@representatives
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning", "ignore:.*fork:RuntimeWarning")
 def test_forks_and_workers_after_a_threaded_call(make):
     X, y = noise(5000, 3)

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from matrix import every, has_shapes, over, run_alone
+from matrix import has_shapes, over, run_alone
 from sklearn.base import is_classifier, is_regressor
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
@@ -14,8 +14,21 @@ resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 random = np.random.default_rng(0)
 """
 
+#: What takes the memory is the shape of the categories, so these have one of each.
+BY_SHAPE = [
+    "FuzzyARTMAP",
+    "BayesianARTMAP-full",
+    "EllipsoidARTMAP",
+    "PolytopeARTMAP",
+    "BoostedARTMAP",
+    "FasBackRegressor",
+    "RuleARTMAP",
+    "VotingARTMAP",
+]
+every_shape = over(among=BY_SHAPE)
 
-@over(is_classifier, has_shapes)
+
+@over(is_classifier, has_shapes, among=BY_SHAPE)
 def test_17_000_classes(make):
     program = """
 X = random.random((17_000, 8))
@@ -30,7 +43,7 @@ pytest.raises(MemoryError, model.predict_proba, X)
     run_alone(UNDER_2_GB + program, make)
 
 
-@over(is_regressor)
+@over(is_regressor, among=["PROBARTRegressor", "FasBackRegressor"])
 def test_17_000_clusters_of_targets(make):
     program = """
 X = random.random((17_000, 6))
@@ -41,7 +54,7 @@ assert len(model.explain(X[:1])[0].category.outcome) == 10
     run_alone(UNDER_2_GB + program, make)
 
 
-@every
+@every_shape
 def test_a_model_that_outgrows_the_memory(make):
     program = """
 import pytest, resource
@@ -61,7 +74,7 @@ if hasattr(model, "partial_fit"):
     run_alone(program, make)
 
 
-@every
+@every_shape
 def test_saving_takes_less_than_the_file_again(make, tmp_path):
     program = f"""
 import os, resource

@@ -13,7 +13,18 @@ import numpy as np
 import pandas as pd
 import pytest
 import safetensors.numpy
-from matrix import ALL, answers, blobs, copy_of, every, is_online, noise, shifted, state
+from matrix import (
+    ALL,
+    answers,
+    blobs,
+    copy_of,
+    every,
+    is_online,
+    noise,
+    representatives,
+    shifted,
+    state,
+)
 
 import artmap_rs
 
@@ -128,7 +139,7 @@ def test_released_files_open_whole(file, path):
         )
 
 
-@every
+@representatives
 def test_damaged_files_are_refused(make, path):
     make().fit(*blobs(30)).save(path)
     data, random = path.read_bytes(), np.random.default_rng(0)
@@ -259,7 +270,7 @@ model.save(sys.argv[2])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX resource limits")
-@every
+@representatives
 @pytest.mark.parametrize("crashes", [False, True], ids=["full disk", "crash"])
 def test_a_failed_save_leaves_the_old_file_whole(make, crashes, path, tmp_path):
     make().fit(*blobs()).save(path)

@@ -31,9 +31,9 @@ def tables(draw, max_rows):
     n_rows = draw(st.integers(8, max_rows))
     columns = []
     for kind in ["uniform", *draw(st.lists(st.sampled_from(list(COLUMNS)), max_size=4))]:
-        gaps = random.uniform(size=n_rows) < draw(st.sampled_from([0, 0.02, 0.3]))
-        gaps[:3] = False
-        columns.append(np.where(gaps, None, COLUMNS[kind](random, n_rows)).tolist())
+        missing = random.uniform(size=n_rows) < draw(st.sampled_from([0, 0.02, 0.3]))
+        missing[:3] = False
+        columns.append(np.where(missing, None, COLUMNS[kind](random, n_rows)).tolist())
     return columns, pd.DataFrame(dict(enumerate(columns))), random.integers(3, size=n_rows)
 
 
@@ -48,7 +48,7 @@ def test_rows_lie_as_far_apart_as_the_equations_say(table, is_ensemble):
     )
     model = make(feature_weights="equal", shuffle=False).fit(frame, range(len(frame)))
     boxes = tensor(voters_of(model)[0], "network.weights")
-    rows = encoder.encode(columns, is_always_bent=is_ensemble)
+    rows = encoder.encode(columns, ranks_all=is_ensemble)
     points = boxes[:, : boxes.shape[1] // 2]
     for i, j in combinations(range(len(rows)), 2):
         expected = sum(encoder.distances(rows[i], rows[j]))

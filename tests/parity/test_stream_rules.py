@@ -57,7 +57,7 @@ def test_boxes_under_widening_bounds(seed, dim, vigilance, growth):
 
 @over(is_single, lambda model: having("_width")(model) or having("max_radius")(model))
 @pytest.mark.parametrize("n_rows", [2, 16, 256])
-def test_at_each_doubling_a_young_stream_is_as_if_it_had_known_its_bounds(make, n_rows):
+def test_at_each_doubling_a_stream_in_warm_up_is_as_if_it_had_known_its_bounds(make, n_rows):
     (X, y), streamed = noise(n_rows, 3), make(bounds="minmax")
     X *= np.arange(1, n_rows + 1)[:, np.newaxis]
     for x, label in zip(X, y, strict=True):

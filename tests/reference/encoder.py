@@ -10,12 +10,12 @@ def is_missing(value):
     return value is None or value != value
 
 
-def robust_scale(values, is_always_bent):
+def robust_scale(values, ranks_all):
     """The map of a column that varies, as a function."""
     least, most = min(values), max(values)
     first, last = np.quantile(values, [0.1, 0.9])
     middle = last - first
-    if middle >= (most - least) / 4 and not is_always_bent:
+    if middle >= (most - least) / 4 and not ranks_all:
         return lambda value: (value - least) / (most - least)
     knots = sorted(set(np.quantile(values, np.arange(33) / 32)))
     ranks = [sum(v < knot for v in values) + sum(v == knot for v in values) / 2 for knot in knots]
@@ -33,10 +33,10 @@ def robust_scale(values, is_always_bent):
     return scale
 
 
-def column_axes(cells, is_always_bent):
+def column_axes(cells, ranks_all):
     """A function for each axis of a column, from a cell to its coordinate."""
     present = [cell for cell in cells if not is_missing(cell)]
-    gaps = 1 - len(present) / len(cells)
+    missing = 1 - len(present) / len(cells)
     if not present:
         return []
     if isinstance(present[0], str):
@@ -45,19 +45,19 @@ def column_axes(cells, is_always_bent):
             axes = [lambda cell: levels.index(cell) if cell in levels else 0.5]
         else:
             axes = [lambda cell, level=level: 0.5 * (cell == level) for level in levels]
-        has_gap_axis = gaps > 0
+        has_indicator = missing > 0
     else:
         axes, median = [], np.median(present)
         if min(present) < max(present):
-            scale = robust_scale(present, is_always_bent)
+            scale = robust_scale(present, ranks_all)
             axes = [lambda cell: scale(median if is_missing(cell) else cell)]
-        has_gap_axis = gaps > 0.02
-    return axes + [lambda cell: 0.5 * is_missing(cell)] * has_gap_axis
+        has_indicator = missing > 0.02
+    return axes + [lambda cell: 0.5 * is_missing(cell)] * has_indicator
 
 
-def encode(columns, is_always_bent=False):
+def encode(columns, ranks_all=False):
     """For each row and column, its coordinates."""
-    axes = [column_axes(cells, is_always_bent) for cells in columns]
+    axes = [column_axes(cells, ranks_all) for cells in columns]
     return [
         [[axis(cell) for axis in column] for cell, column in zip(row, axes, strict=True)]
         for row in zip(*columns, strict=True)
@@ -112,8 +112,8 @@ def learn_weights(rows, labels, seed):
     for step in range(20 * len(rows)):
         own = order[splitmix(seed, 2 * step) % len(rows)]
         others = [row for row in order if row != own]
-        peers, classes = [rows[k] for k in others], [labels[k] for k in others]
-        weights = weight_step(weights, rows[own], labels[own], peers, classes, 0.2)
+        reference_rows, classes = [rows[k] for k in others], [labels[k] for k in others]
+        weights = weight_step(weights, rows[own], labels[own], reference_rows, classes, 0.2)
         if (step + 1) % (10 * len(rows)) == 0:
             stages.append(weights)
     return stages

@@ -268,6 +268,18 @@ impl Geometry for Hyperboxes {
         -lower.iter().zip(complement).zip(&query.input).map(cost).sum::<f64>() / self.weights.total
     }
 
+    fn clip(&mut self, extents: &[(f64, f64)]) {
+        let mut values = self.weights.values.clone();
+        for weight in values.chunks_exact_mut(2 * extents.len()) {
+            let (lower, complement) = weight.split_at_mut(extents.len());
+            for (axis, &(least, most)) in extents.iter().enumerate() {
+                lower[axis] = lower[axis].clamp(least, most);
+                complement[axis] = complement[axis].clamp(1.0 - most, 1.0 - least);
+            }
+        }
+        self.replace_all(values);
+    }
+
     /// The L1 distance, over d.
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
         let part = |(axis, &x): (usize, &f64)| {
