@@ -33,9 +33,8 @@ for model in [
 
 columns, y = artmap_rs.datasets.make_loans(2000, random_state=0)
 X_train, X_test, y_train, y_test = train_test_split(pd.DataFrame(columns), y, random_state=0)
-print(
-    f"\nMade-up loans, with text, missing values and skew\n\n{X_train.head(8).to_string(index=False)}\n"
-)
+print("\nMade-up loans, with text, missing values and skew\n")
+print(X_train.head(8).to_string(index=False), end="\n\n")
 ensemble = artmap_rs.VotingARTMAP().fit(X_train, y_train)
 print(f"VotingARTMAP gets {ensemble.score(X_test, y_test):.1%} right, with the weights")
 for name, weight in zip(columns, ensemble.feature_importances_, strict=True):

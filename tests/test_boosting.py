@@ -69,6 +69,9 @@ def test_it_is_a_batch_method():
 def test_micro_artmap_spends_no_boxes_on_wrong_labels(wrong_share):
     (X, y), test = circle(4000), circle(2000, seed=1)
     noisy = y ^ (np.random.default_rng(2).random(4000) < wrong_share)
-    micro, fuzzy = MicroARTMAP().fit(X, noisy), FuzzyARTMAP().fit(X, noisy)
-    assert micro.n_categories_ < fuzzy.n_categories_ / 2
-    assert micro.score(*test) > max(fuzzy.score(*test), 0.9)
+    fuzzy = FuzzyARTMAP().fit(X, noisy)
+    micros = [MicroARTMAP(random_state=seed).fit(X, noisy) for seed in range(5)]
+    assert max(micro.n_categories_ for micro in micros) < fuzzy.n_categories_ / 2
+    scores = [micro.score(*test) for micro in micros]
+    assert min(scores) > fuzzy.score(*test)
+    assert np.median(scores) > 0.9

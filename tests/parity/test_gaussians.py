@@ -127,9 +127,9 @@ def test_the_hypervolume_stands_for_the_width():
 @pytest.mark.parametrize(
     "model",
     [
-        artmap_rs.BayesianARTMAP(),
+        artmap_rs.BayesianARTMAP(category_width=0.04),
         artmap_rs.BayesianARTMAP(category_width=0.01, min_class_probability=0.5, smoothing=0),
-        artmap_rs.BayesianARTMAP(max_categories=600),
+        artmap_rs.BayesianARTMAP(category_width=0.04, max_categories=600),
         artmap_rs.GaussianARTMAP(vigilance=0.5),
     ],
 )

@@ -62,10 +62,11 @@ def test_a_wild_value_leaves_the_rest_half_of_the_axis(seed, wild):
 
 @settings(max_examples=10)
 @given(seeds, st.integers(0, 4), st.sampled_from(["fit", "partial_fit"]))
-def test_the_column_that_decides_the_class_outweighs_all_the_others(seed, column, learn):
+def test_the_column_that_decides_the_class_far_outweighs_any_other(seed, column, learn):
     X = noise(600, 5, seed)[0]
     model = getattr(FuzzyARTMAP(), learn)(X, X[:, column] > 0.5)
-    assert model.feature_importances_[column] > 0.5
+    weights = model.feature_importances_
+    assert weights[column] > 2 * np.delete(weights, column).max()
 
 
 @given(seeds, st.lists(numbers, min_size=1, max_size=3), st.sampled_from([8, 32, 64]))
