@@ -3,8 +3,8 @@
 use crate::art::categories::Limits;
 use crate::art::training::{Outputs, TrainingSet};
 use crate::data::rows::Rows;
-use crate::encode::{Encoder, EncoderChange, view::WeightSpec};
-use crate::ensemble::{BuildContext, Ensemble, EnsembleSpec, Members, MembersRecipe};
+use crate::encode::{Encoder, EncoderChange, PatternCompleter, view::WeightSpec};
+use crate::ensemble::{BuildContext, Ensemble, EnsembleSpec, Member, Members, MembersRecipe};
 use crate::error::Result;
 use crate::support::{memory::reserved, monitor::Monitor};
 use crate::tensors::{Reader, Writer, inconsistent};
@@ -104,6 +104,15 @@ impl Pipeline {
     /// The weight of each column that best stands for those of all the members.
     pub fn column_weights(&self) -> Vec<f64> {
         self.spec.recipe.typical_weights(&self.members).weights(&self.encoder)
+    }
+
+    /// Completes rows by the categories of the member that sees the most axes.
+    pub fn pattern_completer(&self) -> PatternCompleter<'_> {
+        let size = |member: &&Member| {
+            (!member.network.is_empty(), member.view.dim(), member.network.n_categories())
+        };
+        let member = self.members.all().iter().max_by_key(size).unwrap_or(self.members.first());
+        PatternCompleter::new(&self.encoder, &member.view, &member.network.export())
     }
 
     /// Trains the empty members, and returns the number of epochs.

@@ -1,7 +1,11 @@
 //! What each axis says about the column that it belongs to.
 
+use super::levels::codeword_of;
+
 /// What an indicator is worth, so that two levels differ by 1.
 pub(super) const INDICATOR: f64 = 0.5;
+/// Two codewords differ in half of their bits, so they too differ by about 1.
+const CODEWORD_BIT: f64 = 2.0 / u16::BITS as f64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -15,9 +19,16 @@ pub(super) enum Role {
     Constant,
     /// An indicator of this level.
     Level(u8),
+    /// This bit of the codeword of a level that has no axis of its own.
+    CodewordBit(u8),
 }
 
 impl Role {
+    /// The axes of a codeword.
+    pub fn of_codeword() -> impl Iterator<Item = Self> {
+        (0..u16::BITS as u8).map(Self::CodewordBit)
+    }
+
     /// Its bit in a column's set of roles.
     fn bit(self) -> u64 {
         match self {
@@ -26,6 +37,7 @@ impl Role {
             Self::Missing => 1 << 33,
             Self::TwoLevels => 1 << 34,
             Self::Constant => 1 << 35,
+            Self::CodewordBit(bit) => 1 << (36 + bit),
         }
     }
 
@@ -37,6 +49,9 @@ impl Role {
             Self::Level(level) if value == f64::from(level) => INDICATOR,
             Self::TwoLevels if value == 0.0 || value == 1.0 => value,
             Self::TwoLevels => INDICATOR,
+            Self::CodewordBit(bit) => {
+                codeword_of(value).map_or(0.0, |word| CODEWORD_BIT * f64::from(word >> bit & 1))
+            }
             _ => 0.0,
         }
     }

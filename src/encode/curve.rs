@@ -2,6 +2,7 @@
 //!
 //! Its constants were tuned on the benchmark tables.
 
+use super::stretches::Runs;
 use crate::numeric::quantile;
 
 /// The rank is followed between this many quantiles and one.
@@ -12,6 +13,8 @@ const MIDDLE: (f64, f64) = (0.1, 0.9);
 const LEAST_MIDDLE: f64 = 0.25;
 /// The fences lie this many times the middle's span beyond it, as in a box plot.
 const FENCE: f64 = 1.5;
+/// An empty stretch is this many times as long as all the ordinary steps together.
+const STRETCH_RATIO: f64 = 1.0;
 /// How far a tail runs before it flattens out.
 const TAIL: f64 = 0.25;
 /// A knot that rises less would make the curve too flat to invert.
@@ -42,10 +45,17 @@ impl Curve {
     }
 
     /// The curve for a column that runs from `least` to `most`, given a `sorted` sample of it.
-    ///
-    /// It is straight unless the column is skewed or `always_ranks`. Otherwise it is the mean of
-    /// the rank and of a straight line between the fences.
     pub fn fit(sorted: &[f64], least: f64, most: f64, always_ranks: bool) -> Self {
+        let Some(runs) = Runs::find(sorted, least, most, STRETCH_RATIO) else {
+            return Self::fit_run(sorted, least, most, always_ranks);
+        };
+        let closed: Vec<f64> = sorted.iter().map(|&value| runs.closed(value)).collect();
+        runs.reopened(&Self::fit_run(&closed, 0.0, runs.closed(most), always_ranks))
+    }
+
+    /// It is straight unless the values are skewed or `always_ranks`. Otherwise it is the mean of
+    /// the rank and of a straight line between the fences.
+    fn fit_run(sorted: &[f64], least: f64, most: f64, always_ranks: bool) -> Self {
         let middle_start = quantile(sorted, MIDDLE.0);
         let middle_end = quantile(sorted, MIDDLE.1);
         let middle = middle_end - middle_start;
@@ -110,7 +120,7 @@ impl Curve {
     }
 
     /// The curve through those of the knots that rise, scaled to run from 0 to 1.
-    fn through(knots: impl Iterator<Item = Knot>, unit: f64) -> Self {
+    pub fn through(knots: impl Iterator<Item = Knot>, unit: f64) -> Self {
         let mut curve = Self { knots: knots.collect(), unit };
         curve.knots.dedup_by(|next, kept| next.0 <= kept.0 || next.1 < kept.1 + LEAST_RISE);
         let start = curve.first().1;
@@ -161,7 +171,7 @@ impl Curve {
         (value, slope.min(f64::MAX))
     }
 
-    fn values(&self) -> impl Iterator<Item = f64> {
+    pub fn values(&self) -> impl Iterator<Item = f64> {
         self.knots.iter().map(|&(value, _)| value)
     }
 

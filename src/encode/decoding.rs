@@ -45,7 +45,7 @@ impl Encoder {
                     add(Some(0));
                     add(Some(1));
                 }
-                Role::Number | Role::Constant => {}
+                Role::Number | Role::Constant | Role::CodewordBit(_) => {}
             }
         }
         indicators

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::axes::{Axes, Role};
-use super::column::{Column, Scale};
+use super::column::Scale;
 use super::curve::Curve;
-use super::levels::{MAX_LEVELS, OTHER, is_identifier};
+use super::levels::codeword_of;
 use super::linear::Linear;
 use super::ranges::{Range, check_span};
 use super::weights::{ColumnWeights, ReferenceRows, Weighting};
@@ -15,9 +15,9 @@ use crate::error::{Result, require};
 use crate::numeric::quantile;
 use crate::support::{memory::check_free, monitor::Monitor};
 
-/// In a whole table, missing numbers or known levels count only in more than this share of the
-/// rows. Tuned on the benchmark tables.
-const RARE_SHARE: f64 = 0.02;
+/// A model that forgets fits its scales again once its latest rows take up less than this share
+/// of an axis, or reach this far beyond its ends.
+const STALE_SHARE: f64 = 0.5;
 
 impl Encoder {
     /// Takes in the range of translated training rows, and widens linear bounds to hold it.
@@ -67,24 +67,20 @@ impl Encoder {
         self.is_adaptive() || !self.is_fixed() || has_missing(rows.values())
     }
 
-    /// Chooses the scales and the axes afresh, from a `sample` of the rows that it has included.
-    pub fn choose_axes(&mut self, sample: Rows) {
+    /// Chooses the scales and the axes afresh, for all the rows that it has included. The scales
+    /// come from a `sample` of those.
+    pub fn choose_axes(&mut self, sample: Rows, all_rows: Rows) {
         self.fit_whole_ranges(sample);
+        let is_ever_missing = missing_columns(all_rows);
         let mut axes = Axes::none(self.width());
         for column in (0..self.width()).filter(|&column| self.needs_number_axis(column)) {
             axes.push(column, Role::Number);
         }
         for column in (0..self.width()).filter(|&column| !self.ranges.is_empty(column)) {
-            let n_levels = self.levels(column).map_or(0, <[_]>::len);
-            if n_levels == 2 {
-                axes.push(column, Role::TwoLevels);
-            } else {
-                for level in 0..n_levels {
-                    axes.push(column, Role::Level(level as u8));
-                }
+            for role in self.level_roles(column, all_rows) {
+                axes.push(column, role);
             }
-            let negligible = if n_levels > 0 { 0.0 } else { RARE_SHARE };
-            if missing_share(sample, column) > negligible {
+            if is_ever_missing[column] {
                 axes.push(column, Role::Missing);
             }
         }
@@ -93,9 +89,26 @@ impl Encoder {
         }
         self.axes = Arc::new(axes);
         if self.learns_weights() {
-            self.weighting = Weighting::Learned(self.starting_weights(sample));
+            self.weighting = Weighting::Learned(self.starting_weights());
         }
         self.reset_spread();
+    }
+
+    /// The axes that tell a column's levels apart.
+    fn level_roles(&self, column: usize, rows: Rows) -> Vec<Role> {
+        let Some(levels) = self.columns[column].levels().filter(|it| !it.is_identifier) else {
+            return Vec::new();
+        };
+        let n_named = levels.labels().len();
+        if n_named == 2 {
+            return vec![Role::TwoLevels];
+        }
+        let mut roles: Vec<Role> = (0..n_named as u8).map(Role::Level).collect();
+        let has_codeword = || rows.present(column).any(|value| codeword_of(value).is_some());
+        if levels.has_codewords() || (n_named > 0 && has_codeword()) {
+            roles.extend(Role::of_codeword());
+        }
+        roles
     }
 
     /// Linear scales keep every column, as the papers do. Robust ones wait until it varies.
@@ -103,12 +116,13 @@ impl Encoder {
         self.has_numbers(column) && (self.is_linear() || self.ranges.get(column).varies())
     }
 
-    /// Equal, but 0 for a column in which no two rows differ, or agree. No step could lower it.
-    fn starting_weights(&self, sample: Rows) -> ColumnWeights {
-        let is_informative = |column: usize| match self.columns[column] {
-            _ if !self.axes.is_used(column) => false,
-            Column::Numbers(_) => true,
-            Column::Levels(_) => has_informative_levels(sample, column),
+    /// Equal, but 0 for a column in which no two rows differ. No step could lower it.
+    fn starting_weights(&self) -> ColumnWeights {
+        let is_informative = |column: usize| {
+            let is_constant = self.columns[column].levels().is_some()
+                && !self.ranges.get(column).varies()
+                && !self.axes.has(column, Role::Missing);
+            self.axes.is_used(column) && !is_constant
         };
         let mut weights: Vec<f64> =
             (0..self.width()).map(|column| f64::from(is_informative(column))).collect();
@@ -132,6 +146,21 @@ impl Encoder {
                 self.fit_numbers(column, &sorted, seen, 0.0);
             }
         }
+    }
+
+    /// Whether a robust scale no longer suits the latest rows, as after a change of units.
+    pub fn has_stale_scale(&self, latest: Rows) -> bool {
+        let is_stale = |column: usize, curve: &Curve| {
+            let least = latest.present(column).fold(f64::MAX, f64::min);
+            let most = latest.present(column).fold(f64::MIN, f64::max);
+            if least >= most {
+                return false;
+            }
+            let (low, high) = (curve.at(least), curve.at(most));
+            high - low < STALE_SHARE || low < -STALE_SHARE || high > 1.0 + STALE_SHARE
+        };
+        let mut columns = self.columns.iter().enumerate();
+        columns.any(|(column, it)| it.curve().is_some_and(|curve| is_stale(column, curve)))
     }
 
     /// Fits the curves and the medians again to a later sample of a stream. The axes stay.
@@ -221,6 +250,7 @@ impl Encoder {
         let reference = self.reference_rows(sample, sample.count())?;
         weights.learn(&self.axes.columns, &reference, groups, seed, monitor)?;
         self.weighting = Weighting::Learned(weights);
+        self.limit_level_weights(sample, groups);
         Ok(())
     }
 
@@ -248,20 +278,15 @@ fn sorted_values(sample: Rows, column: usize) -> Vec<f64> {
     values
 }
 
-fn missing_share(sample: Rows, column: usize) -> f64 {
-    1.0 - sample.present(column).count() as f64 / sample.count() as f64
-}
-
-/// Whether missing values or known levels set a fair share of a column's rows apart.
-fn has_informative_levels(sample: Rows, column: usize) -> bool {
-    if missing_share(sample, column) > RARE_SHARE {
-        return true;
+/// For each column, whether any of the rows is missing in it.
+fn missing_columns(rows: Rows) -> Vec<bool> {
+    let mut is_missing = vec![false; rows.width()];
+    if has_missing(rows.values()) {
+        for row in rows.iter() {
+            for (is_missing, value) in is_missing.iter_mut().zip(row) {
+                *is_missing |= value.is_nan();
+            }
+        }
     }
-    let mut counts = [0; MAX_LEVELS];
-    for code in sample.present(column).filter(|&code| code != OTHER) {
-        counts[code as usize] += 1;
-    }
-    let are_rare = counts.iter().sum::<usize>() as f64 <= RARE_SHARE * sample.count() as f64;
-    let is_constant = counts.contains(&sample.count());
-    !(are_rare || is_constant || is_identifier(counts.into_iter()))
+    is_missing
 }

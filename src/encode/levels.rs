@@ -1,15 +1,22 @@
 //! The levels that a model knows in one column.
+//!
+//! A few have names and an axis each. Any other has a *codeword*, a hash of its text, so that equal
+//! levels coincide and others lie about equally far apart.
 
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::data::labels::Label;
+use crate::numeric::random::splitmix64;
 
-/// The most levels of one column that a model tells apart.
+/// The most levels of one column that have names and an axis each.
 pub(crate) const MAX_LEVELS: usize = 30;
 /// The translation of any level that the model does not know.
 pub(super) const OTHER: f64 = -1.0;
+/// The translation of the codeword 0. The others follow.
+const FIRST_CODEWORD: f64 = 32.0;
 /// A level with so many rows is no identifier.
 const COMMON_ROWS: u8 = 5;
 /// Fewer distinct values than this are too few to be told from ordinary levels.
@@ -18,7 +25,7 @@ const FEWEST_IDENTIFIERS: usize = 16;
 /// How many rows have each level.
 pub(super) type LevelCounts = BTreeMap<Label, usize>;
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Levels {
     labels: Vec<Label>,
     /// Whether the user has said that these are levels, however much they look like numbers.
@@ -28,6 +35,12 @@ pub(crate) struct Levels {
     /// By their places, the levels that a stream has shown only a few times.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rare: Vec<RareLevel>,
+    /// Those of the levels that it has learned and has no names for.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    codewords: Arc<BTreeSet<u16>>,
+    /// Whether nearly every row has had a level of its own. The column then gets no new axis.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_identifier: bool,
 }
 
 /// A level that may yet turn out to be one row's identifier.
@@ -41,7 +54,7 @@ struct RareLevel {
 
 impl Levels {
     pub(super) fn new(is_declared: bool) -> Self {
-        Self { labels: Vec::new(), is_declared, is_closed: false, rare: Vec::new() }
+        Self { is_declared, ..Self::default() }
     }
 
     pub(super) fn labels(&self) -> &[Label] {
@@ -64,22 +77,38 @@ impl Levels {
             && self.rare.iter().all(|rare| rare.place < self.labels.len())
     }
 
-    /// A level's place, or [`OTHER`]. A number in a column of words has neither, since it is a sign
-    /// that the column has changed its type.
-    pub(super) fn translate(&self, label: &Label) -> Option<f64> {
+    pub(super) fn has_codewords(&self) -> bool {
+        !self.codewords.is_empty()
+    }
+
+    pub(super) fn knows_codeword(&self, codeword: u16) -> bool {
+        self.codewords.contains(&codeword)
+    }
+
+    pub(super) fn add_codeword(&mut self, codeword: u16) {
+        Arc::make_mut(&mut self.codewords).insert(codeword);
+    }
+
+    /// A level's place or its codeword. One that is unknown is [`OTHER`], unless it `is_learned`
+    /// next. A number in a column of words has no translation, since it is a sign that the column
+    /// has changed its type.
+    pub(super) fn translate(&self, label: &Label, is_learned: bool) -> Option<f64> {
         if let Some(place) = self.find(label) {
             return Some(place as f64);
         }
         let is_misplaced = label.number().is_some()
             && self.names().next().is_some()
             && self.names().all(|name| name.spelled_number().is_none());
-        if is_misplaced { None } else { Some(OTHER) }
+        if is_misplaced {
+            return None;
+        }
+        let codeword = codeword(label);
+        let has_codeword = is_learned || self.knows_codeword(codeword);
+        Some(if has_codeword { FIRST_CODEWORD + f64::from(codeword) } else { OTHER })
     }
 
     fn find(&self, label: &Label) -> Option<usize> {
-        let same = self.labels.iter().position(|known| known == label);
-        same.or_else(|| self.labels.iter().position(|known| are_spelled_alike(known, label)))
-            .or_else(|| self.find_withheld(label))
+        find_level(&self.labels, label).or_else(|| self.find_withheld(label))
     }
 
     fn find_withheld(&self, label: &Label) -> Option<usize> {
@@ -90,10 +119,11 @@ impl Levels {
         self.rare.iter().find(|rare| rare.fingerprint == wanted).map(|rare| rare.place)
     }
 
-    /// Keeps the commonest levels of a whole table.
+    /// Names the commonest levels of a whole table, and gives codewords to the others that recur.
     pub(super) fn choose(&mut self, counts: LevelCounts) {
         let rows = counts.values().copied();
-        let least_rows = if is_identifier(rows.clone()) {
+        self.is_identifier = is_identifier(rows.clone());
+        let least_rows = if self.is_identifier {
             usize::MAX
         } else if counts.len() <= MAX_LEVELS {
             1
@@ -105,7 +135,9 @@ impl Levels {
         };
         let mut kept: Vec<_> = counts.into_iter().filter(|entry| entry.1 >= least_rows).collect();
         kept.sort_by_key(|entry| Reverse(entry.1));
-        self.labels = kept.into_iter().take(MAX_LEVELS).map(|entry| entry.0).collect();
+        let unnamed = kept.split_off(MAX_LEVELS.min(kept.len()));
+        self.codewords = Arc::new(unnamed.iter().map(|(label, _)| codeword(label)).collect());
+        self.labels = kept.into_iter().map(|(label, _)| label).collect();
         self.labels.sort();
         self.is_closed = least_rows > 1;
     }
@@ -151,9 +183,47 @@ impl Levels {
     }
 }
 
+/// The place of a level among the `known` ones. If it is none of them, it is the only one that
+/// differs from it in no more than spelling.
+pub(super) fn find_level(known: &[Label], label: &Label) -> Option<usize> {
+    if let Some(place) = known.iter().position(|known| known == label) {
+        return Some(place);
+    }
+    let mut alike = (0..known.len()).filter(|&place| are_spelled_alike(&known[place], label));
+    alike.next().filter(|_| alike.next().is_none())
+}
+
+/// Text without its case and its outer spaces.
+fn folded(text: &str) -> impl Iterator<Item = char> {
+    text.trim().chars().flat_map(char::to_lowercase)
+}
+
+/// Levels that are spelled alike have one codeword.
+fn codeword(label: &Label) -> u16 {
+    let text: String = match label {
+        // As a float, a long code would lose its last digits.
+        Label::Text(text) if text.len() > 15 => folded(text).collect(),
+        _ => match label.spelled_number().filter(|number| number.abs() < 1e15) {
+            Some(number) => number.to_string(),
+            None => folded(&label.to_string()).collect(),
+        },
+    };
+    // A CRC is linear, so similar names would get similar codewords.
+    splitmix64(crc32fast::hash(text.as_bytes()).into(), 0) as u16
+}
+
+/// The codeword that a translated level stands for, if it has one.
+#[inline]
+pub(super) fn codeword_of(value: f64) -> Option<u16> {
+    (value >= FIRST_CODEWORD).then_some((value - FIRST_CODEWORD) as u16)
+}
+
 /// A file that is read in parts gives 2 in one and "2" in another, so those are one level, as are
 /// a boolean and its name.
 fn are_spelled_alike(first: &Label, second: &Label) -> bool {
+    if let (Label::Text(first), Label::Text(second)) = (first, second) {
+        return folded(first).eq(folded(second));
+    }
     let meaning = |label: &Label| {
         let truth = || label.to_string().to_lowercase().parse::<bool>().ok().map(f64::from);
         label.spelled_number().or_else(truth)

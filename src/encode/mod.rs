@@ -5,9 +5,11 @@
 mod axes;
 mod change;
 mod column;
+mod completion;
 mod curve;
 mod decoding;
 mod fitting;
+mod level_weights;
 mod levels;
 mod linear;
 mod numeric_text;
@@ -15,12 +17,15 @@ mod ranges;
 mod spread;
 mod storage;
 mod streaming;
+mod stretches;
+mod targets;
 mod translation;
 pub(crate) mod view;
 pub(crate) mod weights;
 mod withdrawal;
 
 pub(crate) use change::EncoderChange;
+pub(crate) use completion::PatternCompleter;
 pub(crate) use levels::MAX_LEVELS;
 #[cfg(feature = "python")]
 pub(crate) use ranges::ANY_DECIMALS;
@@ -160,15 +165,6 @@ impl Encoder {
             Some(scale) if self.axes.is_plain() && !has_missing(row) => scale.apply(row, out),
             _ => self.encode_axes(row, true, out),
         }
-    }
-
-    /// The same for several rows, at the start of `buffer`.
-    pub fn encode_all<'a>(&self, rows: Rows, buffer: &'a mut [f64]) -> Rows<'a> {
-        let buffer = &mut buffer[..rows.count() * self.dim()];
-        for (row, x) in rows.iter().zip(buffer.chunks_exact_mut(self.dim())) {
-            self.encode(row, x);
-        }
-        Rows::of(buffer, self.dim())
     }
 
     /// The same for the rows with these numbers.

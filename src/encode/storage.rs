@@ -16,6 +16,8 @@ use crate::tensors::{FINITE, Reader, Writer, consistent};
 
 /// The code in a file of the role of the first level. The other levels follow.
 const FIRST_LEVEL_CODE: u64 = 4;
+/// The same for the first bit of a codeword.
+const FIRST_BIT_CODE: u64 = FIRST_LEVEL_CODE + MAX_LEVELS as u64;
 
 fn role_code(role: Role) -> u64 {
     match role {
@@ -24,6 +26,7 @@ fn role_code(role: Role) -> u64 {
         Role::TwoLevels => 2,
         Role::Constant => 3,
         Role::Level(level) => FIRST_LEVEL_CODE + u64::from(level),
+        Role::CodewordBit(bit) => FIRST_BIT_CODE + u64::from(bit),
     }
 }
 
@@ -33,6 +36,7 @@ fn role_of_code(code: u64) -> Role {
         1 => Role::Missing,
         2 => Role::TwoLevels,
         3 => Role::Constant,
+        FIRST_BIT_CODE.. => Role::CodewordBit((code - FIRST_BIT_CODE) as u8),
         _ => Role::Level((code - FIRST_LEVEL_CODE) as u8),
     }
 }
@@ -103,6 +107,7 @@ impl Encoder {
                 Role::Number => self.has_numbers(column),
                 Role::Level(level) => usize::from(level) < n_levels,
                 Role::TwoLevels => n_levels >= 2,
+                Role::CodewordBit(_) => self.levels(column).is_some(),
                 Role::Missing | Role::Constant => true,
             }
         };
@@ -148,7 +153,7 @@ fn read_axes(saved: &mut Reader, width: usize) -> Result<Axes> {
     }
     let columns = saved.indices("columns", width)?;
     consistent(!columns.is_empty(), "columns")?;
-    let codes = saved.counts("roles", &[columns.len()], FIRST_LEVEL_CODE + MAX_LEVELS as u64)?;
+    let codes = saved.counts("roles", &[columns.len()], FIRST_BIT_CODE + u64::from(u16::BITS))?;
     let mut axes = Axes::none(width);
     for (column, code) in columns.into_iter().zip(codes) {
         axes.push(column, role_of_code(code));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::axes::{INDICATOR, Role};
 use super::column::{Column, Numbers, Scale};
 use super::curve::Curve;
+use super::levels::codeword_of;
 use super::ranges::Range;
 use super::translation::label_of;
 use super::weights::{WeightStep, Weighting};
@@ -66,7 +67,9 @@ impl Encoder {
         if value.is_nan() {
             return Some(Role::Missing);
         }
-        match self.columns[column] {
+        match &self.columns[column] {
+            Column::Levels(levels) if levels.is_identifier && self.is_adaptive() => None,
+            Column::Levels(_) if codeword_of(value).is_some() => Some(Role::CodewordBit(0)),
             Column::Levels(_) => (value >= 0.0).then_some(Role::Level(value as u8)),
             Column::Numbers(_) => {
                 let differs = value != self.ranges.get(column).least;
@@ -93,9 +96,21 @@ impl Encoder {
         }
     }
 
-    /// Takes in the range of one translated row.
+    /// Takes in the range and the codewords of one translated row.
     pub fn observe(&mut self, values: &[f64]) {
         self.ranges.observe(Rows::of(values, values.len()));
+        if self.axes.is_plain() {
+            return;
+        }
+        for (column, &value) in values.iter().enumerate() {
+            if let Some(levels) = self.columns[column].levels()
+                && let Some(codeword) = codeword_of(value)
+                && !(levels.knows_codeword(codeword) || levels.is_identifier && self.is_adaptive())
+                && let Some(levels) = self.column_mut(column).levels_mut()
+            {
+                levels.add_codeword(codeword);
+            }
+        }
     }
 
     /// The same, and appends the axes that the row needs.
@@ -110,6 +125,12 @@ impl Encoder {
             }
             let Some(role) = self.needed_role(column, value) else { continue };
             if self.axes.has(column, role) {
+                continue;
+            }
+            if let Role::CodewordBit(_) = role {
+                for role in Role::of_codeword() {
+                    self.add_axis(column, role, 0.0, &mut change);
+                }
                 continue;
             }
             let mut earlier_coordinate = 0.0;

@@ -1,6 +1,7 @@
 //! From a batch's own codes for its levels to the model's.
 //!
-//! In a translated row, a column of levels has the place of a known level, [`OTHER`], or NaN.
+//! In a translated row, a column of levels has the place of a named level, a codeword, [`OTHER`],
+//! or NaN.
 //!
 //! [`OTHER`]: super::levels::OTHER
 
@@ -60,6 +61,24 @@ impl Encoder {
     /// The rows' values as the model holds them. Text in a column of numbers is refused, as are
     /// numbers in a column of words.
     pub fn translate<'a>(&self, rows: Rows<'a>, features: &Columns) -> Result<Cow<'a, [f64]>> {
+        self.translate_rows(rows, features, false)
+    }
+
+    /// The same for rows of a stream that are about to be learned, in which no level is unknown.
+    pub fn translate_for_stream<'a>(
+        &self,
+        rows: Rows<'a>,
+        features: &Columns,
+    ) -> Result<Cow<'a, [f64]>> {
+        self.translate_rows(rows, features, true)
+    }
+
+    fn translate_rows<'a>(
+        &self,
+        rows: Rows<'a>,
+        features: &Columns,
+        is_learned: bool,
+    ) -> Result<Cow<'a, [f64]>> {
         let is_uncoded = |&column: &usize| {
             self.columns[column].levels().is_some() && rows.levels_of(column).is_none()
         };
@@ -71,7 +90,7 @@ impl Encoder {
         check_free(size_of_val(rows.values()))?;
         let mut values = rows.values().to_vec();
         for column in columns {
-            self.translate_column(rows, column, features, &mut values)?;
+            self.translate_column(rows, column, features, is_learned, &mut values)?;
         }
         Ok(Cow::Owned(values))
     }
@@ -81,10 +100,11 @@ impl Encoder {
         rows: Rows,
         column: usize,
         features: &Columns,
+        is_learned: bool,
         values: &mut [f64],
     ) -> Result<()> {
         let translate = |label: &Label| match &self.columns[column] {
-            Column::Levels(levels) => levels.translate(label),
+            Column::Levels(levels) => levels.translate(label, is_learned),
             Column::Numbers(_) if self.ranges.is_empty(column) => label.number().or(Some(f64::NAN)),
             Column::Numbers(_) => label.number(),
         };

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::axes::Role;
 use super::{Encoder, Spread};
 use crate::data::rows::Rows;
 use crate::error::Result;
@@ -24,18 +25,33 @@ pub(crate) struct WeightSpec {
     pub seed: u64,
     /// After `fit`, it leaves out the columns below this share of the weightiest.
     pub cutoff: f64,
+    /// It leaves out the axes of the levels of a column that has more than so many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub most_levels: Option<usize>,
 }
 
 /// The geometric mean of the early and the late weights, on all the columns.
 impl Default for WeightSpec {
     fn default() -> Self {
-        Self { powers: [0.5, 0.5], twice_gamma_shape: 0, seed: 0, cutoff: 0.0 }
+        Self { powers: [0.5, 0.5], twice_gamma_shape: 0, seed: 0, cutoff: 0.0, most_levels: None }
     }
 }
 
 impl WeightSpec {
     pub fn is_valid(&self) -> bool {
         self.powers.iter().chain([&self.cutoff]).all(|value| (0.0..=1.0).contains(value))
+    }
+
+    /// Whether a network may have this axis of the encoder, if its column has enough weight.
+    fn takes_axis(&self, encoder: &Encoder, axis: usize) -> bool {
+        let n_levels = encoder.levels(encoder.axes.columns[axis]).map_or(0, <[_]>::len);
+        encoder.axes.roles[axis] == Role::Missing
+            || self.most_levels.is_none_or(|most| n_levels <= most)
+    }
+
+    /// How many of the encoder's axes a network may have.
+    pub fn n_axes(&self, encoder: &Encoder) -> usize {
+        (0..encoder.dim()).filter(|&axis| self.takes_axis(encoder, axis)).count()
     }
 
     pub fn is_random(&self) -> bool {
@@ -98,11 +114,11 @@ impl View {
     pub fn new(encoder: &Encoder, spec: ViewSpec, is_final: bool) -> Self {
         let weights = spec.weights.weights(encoder);
         let cutoff = if is_final { spec.weights.cutoff } else { 0.0 };
-        let is_kept = |&axis: &usize| {
-            let weight = weights[encoder.axes.columns[axis]];
-            weight > 0.0 && weight >= cutoff
-        };
-        let mut axes: Vec<usize> = (0..encoder.dim()).filter(is_kept).collect();
+        let weight = |axis: usize| weights[encoder.axes.columns[axis]];
+        let mut axes: Vec<usize> =
+            (0..encoder.dim()).filter(|&axis| spec.weights.takes_axis(encoder, axis)).collect();
+        let largest = axes.iter().copied().map(weight).fold(0.0, f64::max);
+        axes.retain(|&axis| weight(axis) > 0.0 && weight(axis) >= cutoff * largest);
         if axes.is_empty() {
             axes.push(0);
         }
@@ -119,7 +135,9 @@ impl View {
         max_axes: usize,
     ) -> Self {
         let weights = spec.weights.weights(encoder);
-        let has_weight = |&axis: &usize| weights[encoder.axes.columns[axis]] > 0.0;
+        let has_weight = |&axis: &usize| {
+            weights[encoder.axes.columns[axis]] > 0.0 && spec.weights.takes_axis(encoder, axis)
+        };
         let new = (first_new..encoder.dim()).filter(has_weight);
         let axes = self.axes.iter().copied().chain(new).take(max_axes).collect();
         Self::weighted(axes, encoder, &weights, spec)

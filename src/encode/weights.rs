@@ -10,6 +10,7 @@
 //! The rates and the counts of steps were tuned on the benchmark tables and streams.
 
 use fearless_simd::dispatch;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::data::columns::Columns;
@@ -37,6 +38,12 @@ const MOST_EARLY_STEPS: usize = 1000;
 const EARLY_STEPS_PER_ROW: usize = 10;
 const MOST_LATE_STEPS: usize = 7000;
 const LATE_STEPS_PER_ROW: usize = 2;
+/// One step in so many takes a row of a rare class, if there is one.
+const STEPS_PER_RARE_STEP: usize = 8;
+/// A class is rare if it has under this share of the rows of the average one.
+const RARE_SHARE: f64 = 0.1;
+/// The steps would only fit the noise of a class with fewer rows.
+const LEAST_RARE_ROWS: usize = 5;
 /// Steps times reference rows times axes: about two seconds.
 const MOST_WORK: usize = 1 << 31;
 /// A wild value cannot make a slope steeper.
@@ -162,9 +169,17 @@ impl ColumnWeights {
         let early_steps = early_steps.min(affordable / 2);
         let draw =
             |index: usize, end: usize| (splitmix64(seed, index as u64) % end as u64) as usize;
+        let rare_classes = rare_classes(&groups[0]);
         for number in 0..(early_steps + late_steps).min(affordable) {
-            let own = draw(2 * number, len);
-            let start = draw(2 * number + 1, len - window + 1);
+            let mut own = draw(2 * number, len);
+            let mut start = draw(2 * number + 1, len - window + 1);
+            if number % STEPS_PER_RARE_STEP == 0 && !rare_classes.is_empty() {
+                let rows = &rare_classes[number / STEPS_PER_RARE_STEP % rare_classes.len()];
+                own = rows[draw(2 * number, rows.len())];
+                // Without another row of its class to be near to, the step would be 0.
+                let other = rows[draw(2 * number + 1, rows.len())];
+                start = other.saturating_sub(window / 2).min(len - window);
+            }
             let groups = &groups[number % groups.len()];
             let step = WeightStep {
                 x: &reference.get(own),
@@ -197,6 +212,21 @@ impl ColumnWeights {
         }
     }
 
+    /// Holds each column that has a limit to that share of the weightiest without one.
+    pub fn limit(&mut self, limits: &[Option<f64>]) {
+        for weights in [&mut self.early, &mut self.late] {
+            let free = weights.iter().zip(limits).filter(|(_, limit)| limit.is_none());
+            let largest = free.map(|(&weight, _)| weight).fold(0.0, f64::max);
+            if largest == 0.0 {
+                return;
+            }
+            for (weight, limit) in weights.iter_mut().zip(limits) {
+                *weight = weight.min(largest * limit.unwrap_or(1.0));
+            }
+            normalise(weights);
+        }
+    }
+
     /// Gives a column that has had no weight the mean of the others'.
     pub fn activate(&mut self, column: usize) {
         for weights in [&mut self.early, &mut self.late] {
@@ -219,6 +249,17 @@ impl ColumnWeights {
         let has_weight_in_both = pairs.any(|(early, late)| early.min(*late) > 1e-100);
         consistent(has_weight_in_both, "late")
     }
+}
+
+/// The rows of each rare class.
+fn rare_classes(groups: &[usize]) -> Vec<Vec<usize>> {
+    let mut rows_by_group = BTreeMap::<usize, Vec<usize>>::new();
+    for (row, &group) in groups.iter().enumerate() {
+        rows_by_group.entry(group).or_default().push(row);
+    }
+    let most_rows = (RARE_SHARE * groups.len() as f64) as usize / rows_by_group.len();
+    let is_rare = |rows: &Vec<usize>| (LEAST_RARE_ROWS..=most_rows).contains(&rows.len());
+    rows_by_group.into_values().filter(is_rare).collect()
 }
 
 /// What each column that has a weight would have, if they were all equal.

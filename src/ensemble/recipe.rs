@@ -27,9 +27,7 @@ impl MembersRecipe {
                 return Ok(Members::Single(member));
             }
             Self::Voting { params, varies_rows } => {
-                // A stream may start with few of its axes.
-                let dim = context.encoder.dim().max(context.encoder.width());
-                params.spec(dim, seed, *varies_rows)?
+                params.spec(context.encoder, seed, *varies_rows)?
             }
             Self::Drift(params) => params.spec(seed),
         };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pooling::PoolingParams;
 use super::{EnsembleSpec, MemberSpec};
-use crate::encode::view::WeightSpec;
+use crate::encode::{Encoder, view::WeightSpec};
 use crate::error::{Result, require};
 use crate::geometry::gaussian::Form;
 use crate::limits::MAX_VOTERS;
@@ -16,6 +16,8 @@ use crate::params::{constraints::Constraint, parameters};
 
 /// Beyond this many axes a full covariance costs more than it gains.
 const WIDEST_FULL_COVARIANCE: usize = 100;
+/// Over the axes of more levels, a full covariance takes most of the ensemble's time and memory.
+const MOST_GAUSSIAN_LEVELS: usize = 8;
 
 const VOTERS: Constraint<usize> =
     Constraint::new("an integer from 1 to 1000", |n| (1..=MAX_VOTERS).contains(n));
@@ -53,18 +55,38 @@ const POOLING: PoolingParams = PoolingParams { start: 1.5, rate: 0.01 };
 
 /// The kinds of default voter under learned pooling, each with its weights.
 const EARLY_BOXES: usize = 0;
-const EARLY_BOX_WEIGHTS: WeightSpec =
-    WeightSpec { powers: [0.6, 0.0], twice_gamma_shape: 3, seed: 0, cutoff: 0.08 };
+const EARLY_BOX_WEIGHTS: WeightSpec = WeightSpec {
+    powers: [0.6, 0.0],
+    twice_gamma_shape: 3,
+    seed: 0,
+    cutoff: 0.08,
+    most_levels: None,
+};
 const LATE_BOXES: usize = 1;
-const LATE_BOX_WEIGHTS: WeightSpec =
-    WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 3, seed: 0, cutoff: 0.06 };
+const LATE_BOX_WEIGHTS: WeightSpec = WeightSpec {
+    powers: [0.0, 1.0],
+    twice_gamma_shape: 3,
+    seed: 0,
+    cutoff: 0.06,
+    most_levels: None,
+};
 const GAUSSIANS: usize = 2;
-const GAUSSIAN_WEIGHTS: WeightSpec =
-    WeightSpec { powers: [1.0, 0.0], twice_gamma_shape: 12, seed: 0, cutoff: 0.2 };
+const GAUSSIAN_WEIGHTS: WeightSpec = WeightSpec {
+    powers: [1.0, 0.0],
+    twice_gamma_shape: 12,
+    seed: 0,
+    cutoff: 0.2,
+    most_levels: Some(MOST_GAUSSIAN_LEVELS),
+};
 /// Boxes on a few features count many rows each, which steadies noisy labels.
 const COUNTING_BOXES: usize = 3;
-const COUNTING_BOX_WEIGHTS: WeightSpec =
-    WeightSpec { powers: [0.25, 0.25], twice_gamma_shape: 1, seed: 0, cutoff: 0.5 };
+const COUNTING_BOX_WEIGHTS: WeightSpec = WeightSpec {
+    powers: [0.25, 0.25],
+    twice_gamma_shape: 1,
+    seed: 0,
+    cutoff: 0.5,
+    most_levels: None,
+};
 
 /// The voters of each of the first two kinds take these in turn.
 const BOX_VIGILANCES: [f64; 3] = [0.5, 0.75, 0.92];
@@ -84,7 +106,14 @@ impl VotingArtmap {
         }
     }
 
-    pub(super) fn spec(&self, dim: usize, seed: u64, varies_rows: bool) -> Result<EnsembleSpec> {
+    pub(super) fn spec(
+        &self,
+        encoder: &Encoder,
+        seed: u64,
+        varies_rows: bool,
+    ) -> Result<EnsembleSpec> {
+        // A stream may start with few of its axes.
+        let dim = GAUSSIAN_WEIGHTS.n_axes(encoder).max(encoder.width());
         let kinds: Vec<usize> = self.turns()?.into_iter().cycle().take(self.n_voters).collect();
         let mut voters = Vec::with_capacity(kinds.len());
         for (place, &kind) in kinds.iter().enumerate() {
@@ -92,7 +121,7 @@ impl VotingArtmap {
             let (algorithm, weight_spec) = match &self.estimators {
                 Some(algorithms) => (algorithms[kind].clone(), WeightSpec::default()),
                 None if self.learns_pooling() => pooled_voter(kind, count_in(&kinds[..place]), dim),
-                None => (averaged_voter(kind, dim), WeightSpec::default()),
+                None => averaged_voter(kind, dim),
             };
             voters.push(MemberSpec {
                 algorithm,
@@ -146,11 +175,13 @@ fn pooled_voter(kind: usize, turn: usize, dim: usize) -> (Algorithm, WeightSpec)
 }
 
 /// A default voter under the mean.
-fn averaged_voter(kind: usize, dim: usize) -> Algorithm {
-    match kind {
-        0 => gaussians(dim).into(),
-        _ => FuzzyArtmap { vigilance: MEAN_VIGILANCES[kind - 1], ..Default::default() }.into(),
+fn averaged_voter(kind: usize, dim: usize) -> (Algorithm, WeightSpec) {
+    if kind == 0 {
+        let most_levels = GAUSSIAN_WEIGHTS.most_levels;
+        return (gaussians(dim).into(), WeightSpec { most_levels, ..WeightSpec::default() });
     }
+    let boxes = FuzzyArtmap { vigilance: MEAN_VIGILANCES[kind - 1], ..Default::default() };
+    (boxes.into(), WeightSpec::default())
 }
 
 fn gaussians(dim: usize) -> BayesianArtmap {

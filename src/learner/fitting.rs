@@ -14,6 +14,8 @@ use crate::support::{memory::check_free, monitor::Monitor};
 pub(crate) const SUBSAMPLE_ROWS: usize = 4000;
 /// Wide rows are fewer, so that they have at most about this many numbers.
 const SUBSAMPLE_NUMBERS: usize = 1 << 24;
+/// A rare class has at least so many of its rows among them, if it has that many.
+const LEAST_CLASS_ROWS: usize = 16;
 /// Sets the shuffle apart from the other draws of the same seed. Any large number would do.
 const ORDER_STREAM: u64 = 1 << 32;
 
@@ -104,8 +106,16 @@ impl Model {
         let encoder = &mut self.pipeline.encoder;
         let count =
             (SUBSAMPLE_NUMBERS / rows.width()).clamp(Sample::capacity(encoder), SUBSAMPLE_ROWS);
-        let drawn =
-            if encoder.needs_sample(rows) { draw(rows.count(), count, seed) } else { vec![0] };
+        let mut drawn = vec![0];
+        if encoder.needs_sample(rows) {
+            let n_classes = self.task.classes().map_or(0, |classes| classes.labels.len());
+            drawn = with_rare_classes(
+                draw(rows.count(), rows.count(), seed),
+                count,
+                classes,
+                n_classes,
+            );
+        }
         check_free(2 * drawn.len() * rows.width() * size_of::<f64>())?;
         let mut sample = Sample::default();
         for row in drawn {
@@ -114,4 +124,34 @@ impl Model {
         }
         sample.fit_encoder(encoder, rows, seed, monitor)
     }
+}
+
+/// The first `count` of the `shuffled` rows. Later rows of the classes that have few among them
+/// take the places of up to a quarter. A model without labels has 0 for `n_classes`.
+fn with_rare_classes(
+    mut shuffled: Vec<usize>,
+    count: usize,
+    classes: &[usize],
+    n_classes: usize,
+) -> Vec<usize> {
+    let later = shuffled.split_off(count.min(shuffled.len()));
+    if n_classes == 0 {
+        return shuffled;
+    }
+    let mut class_rows = vec![0; n_classes];
+    for &row in &shuffled {
+        class_rows[classes[row]] += 1;
+    }
+    let mut places = (0..shuffled.len()).step_by(4);
+    for row in later {
+        if class_rows[classes[row]] >= LEAST_CLASS_ROWS {
+            continue;
+        }
+        let is_spare = |&place: &usize| class_rows[classes[shuffled[place]]] > LEAST_CLASS_ROWS;
+        let Some(place) = places.find(is_spare) else { break };
+        class_rows[classes[shuffled[place]]] -= 1;
+        class_rows[classes[row]] += 1;
+        shuffled[place] = row;
+    }
+    shuffled
 }

@@ -96,7 +96,14 @@ fn task_spec(config: &Config, max_categories: usize, forgets: bool) -> Result<Ta
                 // Given bounds ask for the published algorithm.
                 BoxOutput::Auto => !matches!(options.bounds, Bounds::Given(..)),
             };
-            TaskSpec::Regressor(RegressorSettings { alpha, vigilance, max_categories, keeps_means })
+            let is_robust = options.bounds == Bounds::Auto;
+            TaskSpec::Regressor(RegressorSettings {
+                alpha,
+                vigilance,
+                max_categories,
+                keeps_means,
+                is_robust,
+            })
         }
     })
 }

@@ -61,8 +61,17 @@ impl Adapting {
     ) -> Result<()> {
         let count = context.rows_seen;
         let period = LEAST_ROWS_PER_UPDATE.max((1 << count.ilog2()) / UPDATES_PER_DOUBLING);
-        if count >= self.next_refit || count.is_multiple_of(period) {
-            self.refit(pipeline, context)?;
+        let mut needs_new_scales = count >= self.next_refit;
+        if count.is_multiple_of(LEAST_ROWS_PER_UPDATE) && !self.sample.is_empty() {
+            let encoder = &mut pipeline.encoder;
+            encoder.review_identifiers(self.sample.rows());
+            needs_new_scales |= context.forgets
+                && self.unsampled_share(encoder, context) == 0.0
+                && encoder.has_stale_scale(self.sample.rows());
+            encoder.limit_level_weights(self.sample.rows(), &self.sample.all_groups());
+        }
+        if needs_new_scales || count.is_multiple_of(period) {
+            self.refit(pipeline, needs_new_scales, context)?;
         } else if context.forgets && pipeline.encoder.learns_weights() {
             update_short_memories(pipeline, count as usize)?;
         }
@@ -73,13 +82,17 @@ impl Adapting {
         Ok(())
     }
 
-    /// Hands the networks the present weights and spread, and new scales if the rows have doubled.
-    fn refit(&mut self, pipeline: &mut Pipeline, context: StreamContext) -> Result<()> {
-        let has_doubled = context.rows_seen >= self.next_refit;
+    /// Hands the networks the present weights and spread, and perhaps new scales.
+    fn refit(
+        &mut self,
+        pipeline: &mut Pipeline,
+        needs_new_scales: bool,
+        context: StreamContext,
+    ) -> Result<()> {
         let mut encoder = pipeline.encoder.clone();
         let unsampled_share = self.unsampled_share(&encoder, context);
         let mut change = EncoderChange::default();
-        if has_doubled {
+        if needs_new_scales {
             change = encoder.refit(self.sample.rows(), unsampled_share);
         }
         if unsampled_share == 0.0 && !self.sample.is_empty() {
@@ -90,7 +103,7 @@ impl Adapting {
         change.has_new_weights = encoder.learns_weights();
         pipeline.change_encoder(encoder, &change)?;
         self.reference = None;
-        if has_doubled {
+        if context.rows_seen >= self.next_refit {
             self.next_refit = 2 * context.rows_seen;
         }
         Ok(())

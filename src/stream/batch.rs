@@ -33,7 +33,7 @@ impl Stream {
         monitor: &mut Monitor,
     ) -> Result<PendingRescale> {
         let encoder = pipeline.encoder.with_level_columns(rows, context.features)?;
-        let values = encoder.translate(rows, context.features)?;
+        let values = encoder.translate_for_stream(rows, context.features)?;
         let translated = Rows::of(&values, rows.width());
         let changes_encoder =
             |row| encoder.must_change_for(rows.slice(row, 1), translated.get(row));
@@ -93,7 +93,7 @@ impl Stream {
         if !encoder.is_adaptive() || self.unsampled_share(encoder, context) > 0.0 {
             if is_first {
                 let n_rows = if encoder.needs_sample(rows) { rows.count() } else { 1 };
-                encoder.choose_axes(rows.slice(0, n_rows));
+                encoder.choose_axes(rows.slice(0, n_rows), rows);
             }
             encoder.add_to_spread(rows, monitor)?;
             change.has_new_spread = encoder.adopt_spread(false);

@@ -39,16 +39,16 @@ impl Stream {
         {
             let mut encoder = pipeline.encoder.clone();
             encoder.count_levels(row);
-            let values = &encoder.translate(row, context.features)?;
+            let values = &encoder.translate_for_stream(row, context.features)?;
             warm_up.restart(pipeline, encoder, LabelledRow { values, class, targets }, context)?;
             self.end_full_warm_up(pipeline);
             return Ok(RowEffect::Restarted);
         }
-        let mut values = pipeline.encoder.translate(row, context.features)?;
+        let mut values = pipeline.encoder.translate_for_stream(row, context.features)?;
         if pipeline.encoder.must_change_for(row, &values) {
             let mut encoder = pipeline.encoder.clone();
             encoder.count_levels(row);
-            values = encoder.translate(row, context.features)?;
+            values = encoder.translate_for_stream(row, context.features)?;
             let change = encoder.add_axes_for(&values);
             if context.rows_seen == 0 {
                 pipeline.members = pipeline.spec.new_members(&encoder, false)?;

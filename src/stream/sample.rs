@@ -76,15 +76,19 @@ impl Sample {
         seed: u64,
         monitor: &mut Monitor,
     ) -> Result<()> {
-        encoder.choose_axes(self.rows());
+        encoder.choose_axes(self.rows(), all_rows);
         if encoder.learns_weights() {
-            let outputs = 0..self.n_outputs().clamp(1, MOST_OUTPUTS);
-            let groups: Vec<_> = outputs.map(|output| self.groups(output, None)).collect();
-            encoder.learn_weights(self.rows(), &groups, seed, monitor)?;
+            encoder.learn_weights(self.rows(), &self.all_groups(), seed, monitor)?;
         }
         encoder.add_to_spread(all_rows, monitor)?;
         encoder.adopt_spread(true);
         Ok(())
+    }
+
+    /// The [`Sample::groups`] by each of the first outputs, or just by class.
+    pub(super) fn all_groups(&self) -> Vec<Vec<usize>> {
+        let outputs = 0..self.n_outputs().clamp(1, MOST_OUTPUTS);
+        outputs.map(|output| self.groups(output, None)).collect()
     }
 
     /// What the weights are to tell apart: each row's class, or else the quartile of one of its

@@ -55,6 +55,7 @@ impl WarmUp {
         let mut longer = self.clone();
         longer.rows.push(row);
         encoder.observe(row.values);
+        encoder.find_identifiers(longer.rows.rows());
         longer.rows.fit_encoder(&mut encoder, longer.rows.rows(), pipeline.spec.seed, monitor)?;
         pipeline.members = longer.replay(&pipeline.spec, &encoder, context, monitor)?;
         pipeline.encoder = encoder;

@@ -69,10 +69,18 @@ impl PredictionBatch<'_, '_> {
         width: usize,
         answer: impl Fn(Block, &mut Workspace, &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
-        let encoder = &self.pipeline.encoder;
+        let pipeline = self.pipeline;
+        let encoder = &pipeline.encoder;
+        let completer = encoder.has_unknown_cells(self.rows).then(|| pipeline.pattern_completer());
         self.map_blocks(width, |translated, buffer, workspace, out| {
             buffer.resize(translated.count() * encoder.dim(), 0.0);
-            let encoded = encoder.encode_all(translated, buffer);
+            for (row, x) in translated.iter().zip(buffer.chunks_exact_mut(encoder.dim())) {
+                encoder.encode(row, x);
+                if let Some(completer) = &completer {
+                    completer.complete(row, x);
+                }
+            }
+            let encoded = Rows::of(buffer, encoder.dim());
             answer(Block { translated, encoded }, workspace, out);
         })
     }

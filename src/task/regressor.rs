@@ -23,6 +23,8 @@ pub(crate) struct RegressorSettings {
     pub max_categories: usize,
     /// Whether a box answers with the mean of its own targets, and not with its clusters' centres.
     pub keeps_means: bool,
+    /// Whether wild targets are kept from squeezing the scale of the rest.
+    pub is_robust: bool,
 }
 
 #[derive(Clone)]
@@ -119,7 +121,7 @@ impl Training for Regressor {
         monitor: &mut Monitor,
     ) -> Result<Cow<'a, [usize]>> {
         let values = values_of(targets)?;
-        self.module.include(values, monitor)?;
+        self.module.include(values)?;
         let mut classes = vec![0; order.len()];
         let mut query = Query::default();
         for &row in order {
@@ -134,7 +136,7 @@ impl Training for Regressor {
         targets: CodedTargets,
         _new_classes: Vec<Label>,
     ) -> Result<Option<Vec<usize>>> {
-        self.module.include(values_of(targets)?, &mut Monitor::silent())?;
+        self.module.include(values_of(targets)?)?;
         Ok(None)
     }
 

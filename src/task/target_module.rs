@@ -8,7 +8,7 @@ use crate::encode::view::{View, ViewSpec, WeightSpec};
 use crate::error::Result;
 use crate::geometry::space::{Change, Space};
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes, layer::Layer};
-use crate::support::{memory::check_size, monitor::Monitor};
+use crate::support::memory::check_size;
 use crate::tensors::{Reader, Writer, consistent};
 
 #[derive(Clone)]
@@ -22,7 +22,11 @@ pub(super) struct TargetModule {
 impl TargetModule {
     pub fn new(settings: RegressorSettings, n_outputs: usize) -> Self {
         Self {
-            encoder: Encoder::min_max(n_outputs),
+            encoder: if settings.is_robust {
+                Encoder::robust_for_targets(n_outputs)
+            } else {
+                Encoder::min_max(n_outputs)
+            },
             clusters: empty_clusters(settings, n_outputs),
             spans: vec![0.0; n_outputs],
         }
@@ -47,9 +51,15 @@ impl TargetModule {
     }
 
     /// Widens its scale to take in these targets, or fails and changes nothing.
-    pub fn include(&mut self, targets: Rows, monitor: &mut Monitor) -> Result<()> {
+    pub fn include(&mut self, targets: Rows) -> Result<()> {
         let mut encoder = self.encoder.clone();
-        let change = encoder.include(targets, |column| format!("column {column} of y"), monitor)?;
+        let boxes = &self.clusters.geometry;
+        let edges = |column: usize| {
+            (0..boxes.len())
+                .flat_map(|cluster| <[f64; 2]>::from(boxes.extent(cluster, column)))
+                .collect()
+        };
+        let change = encoder.include_targets(targets, edges)?;
         self.encoder = encoder;
         self.update_spans();
         self.clusters.geometry.follow(Change {
@@ -79,11 +89,16 @@ impl TargetModule {
     /// The mean of some categories' centres, each with its weight, in the targets' units.
     pub fn average(&self, weights: impl Iterator<Item = (usize, f64)> + Clone, out: &mut [f64]) {
         for (column, out) in out.iter_mut().enumerate() {
-            let term = |(category, weight): (usize, f64)| {
+            let centre = |category: usize| {
                 let (lower, upper) = self.clusters.geometry.extent(category, column);
-                weight * ((lower + upper) / 2.0)
+                (lower + upper) / 2.0
             };
-            *out = self.encoder.decode(column, weights.clone().map(term).sum());
+            let decode = |at: f64| self.encoder.decode(column, at);
+            *out = if self.encoder.is_linear() {
+                decode(weights.clone().map(|(category, weight)| weight * centre(category)).sum())
+            } else {
+                weights.clone().map(|(category, weight)| weight * decode(centre(category))).sum()
+            };
         }
     }
 
@@ -93,8 +108,11 @@ impl TargetModule {
     }
 
     pub fn read(&mut self, saved: &mut Reader) -> Result<()> {
+        if !saved.has("scaler.knots") {
+            self.encoder = Encoder::min_max(self.spans.len());
+        }
+        consistent(!saved.has("axes.columns"), "axes")?;
         self.encoder.read(saved, Default::default())?;
-        consistent(self.encoder.is_plain(), "axes")?;
         self.update_spans();
         self.clusters.geometry.read(saved)?;
         // Its map field has one class, and no counts that matter.

@@ -56,6 +56,7 @@ class LevelWriter:
             return Condition(f"{name} ~ {braced(held)}", braced(held), share)
         if len(held) > max(len(lacking), _SHORT_SET):
             return Condition(f"{name} not in {braced(lacking)}", f"not {braced(lacking)}", share)
-        may_hold_others = self._levels[column]["is_closed"] or not held
+        known = self._levels[column]
+        may_hold_others = known["is_closed"] or "codewords" in known or not held
         levels = braced(held, ["<other>"] if may_hold_others else [])
         return Condition(f"{name} in {levels}", levels, share)

@@ -1,0 +1,86 @@
+//! Pattern completion for cells that are no evidence: a missing value in a column that never had
+//! one, and a level of a kind that training never showed.
+//!
+//! Any fixed stand-in would vote for the class that lies near it. So the row takes those
+//! coordinates from the category that is nearest to it on its other columns.
+
+use super::axes::Role;
+use super::levels::OTHER;
+use super::view::View;
+use super::{Encoder, has_missing};
+use crate::data::rows::Rows;
+use crate::geometry::layer::{Layer, Quantity};
+use crate::numeric::greater;
+
+/// What the distance to a category's centre counts for, beside that to its surface.
+const CENTRE_COST: f64 = 0.25;
+
+impl Encoder {
+    /// Whether any of the translated rows has a cell that is no evidence.
+    pub fn has_unknown_cells(&self, rows: Rows) -> bool {
+        if self.axes.is_plain() && !has_missing(rows.values()) {
+            return false;
+        }
+        let mut cells = rows.iter().flat_map(|row| row.iter().enumerate());
+        cells.any(|(column, &value)| self.is_unknown(column, value))
+    }
+
+    #[inline]
+    fn is_unknown(&self, column: usize, value: f64) -> bool {
+        if value.is_nan() {
+            return self.axes.is_used(column) && !self.axes.has(column, Role::Missing);
+        }
+        value == OTHER && self.ranges.get(column).least > OTHER && self.levels(column).is_some()
+    }
+}
+
+/// The corners or the centres of one network's categories, in its own coordinates.
+pub(crate) struct PatternCompleter<'a> {
+    encoder: &'a Encoder,
+    view: &'a View,
+    lower: Vec<f64>,
+    upper: Vec<f64>,
+}
+
+impl<'a> PatternCompleter<'a> {
+    pub fn new(encoder: &'a Encoder, view: &'a View, layers: &[Layer]) -> Self {
+        let points = |quantity: Quantity| {
+            let fields =
+                layers.iter().filter_map(|it| it.field(quantity).or(it.field(Quantity::Position)));
+            fields.flat_map(|tensor| tensor.as_floats()).copied().collect()
+        };
+        Self { encoder, view, lower: points(Quantity::Lower), upper: points(Quantity::Upper) }
+    }
+
+    /// Fills in the coordinates `x` of a translated row.
+    pub fn complete(&self, row: &[f64], x: &mut [f64]) {
+        let View { axes, scales, .. } = self.view;
+        let (unknown, known): (Vec<usize>, Vec<usize>) = (0..axes.len()).partition(|&place| {
+            let column = self.encoder.axes.columns[axes[place]];
+            self.encoder.is_unknown(column, row[column])
+        });
+        if unknown.is_empty() || known.is_empty() {
+            return;
+        }
+        let mut nearest = None;
+        let mut least_cost = f64::INFINITY;
+        for (lower, upper) in
+            self.lower.chunks_exact(axes.len()).zip(self.upper.chunks_exact(axes.len()))
+        {
+            let mut cost = 0.0;
+            for &place in &known {
+                let at = x[axes[place]] * scales[place];
+                let outside = greater(greater(lower[place] - at, at - upper[place]), 0.0);
+                cost += outside + CENTRE_COST * (at - (lower[place] + upper[place]) / 2.0).abs();
+            }
+            if cost < least_cost {
+                least_cost = cost;
+                nearest = Some((lower, upper));
+            }
+        }
+        let Some((lower, upper)) = nearest else { return };
+        for place in unknown {
+            x[axes[place]] = (lower[place] + upper[place]) / 2.0 / scales[place];
+        }
+    }
+}
