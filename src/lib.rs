@@ -53,6 +53,7 @@ mod bindings;
 
 pub use art::search::MatchTracking;
 pub use data::columns::Columns;
+pub use data::format::Format;
 pub use data::labels::Label;
 pub use data::outcome::Targets;
 pub use data::rows::Rows;

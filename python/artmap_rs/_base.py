@@ -21,6 +21,7 @@ from ._input import reading
 from ._input.open_row import one_row
 from ._input.table import Rows, Table
 from ._input.targets import Targets
+from ._input.times import warn_if_dates
 from ._shapes import Shapes
 from ._state import Stateful
 from ._text import Description
@@ -121,8 +122,11 @@ class ARTEstimator(Stateful):
     @property
     def bounds_(self) -> tuple[Floats, Floats]:
         """Each feature's (low, high), as given or as seen. They are NaN unless it is numbers."""
-        scaling = self._state().core.scaling()
-        return scaling["columns.low"], scaling["columns.high"]
+        fitted = self._state()
+        scaling = fitted.core.scaling()
+        return scaling["columns.low"][: fitted.n_features], scaling["columns.high"][
+            : fitted.n_features
+        ]
 
     @property
     def feature_importances_(self) -> Floats:
@@ -197,10 +201,18 @@ class ARTEstimator(Stateful):
         return lambda _, index: writer.category(index)
 
     def _untrained(self, table: Table, names: reading.Names, targets: Targets) -> Fitted:
+        self._warn_of_dates(table, names)
         features = json.dumps({"count": table.values.shape[1], "names": names})
         outcome = json.dumps(targets.outcome())
         core = Model(self._kind, self._params_json(), features, outcome, self._draw_seed())
         return Fitted(core, targets.own_classes())
+
+    def _warn_of_dates(self, table: Table, names: reading.Names) -> None:
+        listed = self.categorical_features
+        for column, levels, kind in table.coded:
+            key = names[column] if names else column
+            if kind == "text" and not (np.ndim(listed) == 1 and {key, column} & set(listed)):
+                warn_if_dates(levels, f"column {key!r} of X")
 
     def _fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
         return self._fit_from(*self._first_batch(X, y, declared))

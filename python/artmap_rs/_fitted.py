@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from ._core import Model
 from ._input.labels import Classes
 from ._shapes import Record, indicators_of
-from ._text import feature_names
+from ._text import column_names
 
 R = TypeVar("R", bound=Record)
 
@@ -76,7 +76,7 @@ class Fitted:
             arrays, indicators = frozen._with_count_tables(core.shapes()), indicators_of(core)
             for name in [name for name in arrays if name.endswith(".most_indicators")]:
                 arrays[name.replace("most_", "")] = indicators
-                arrays[name.replace("most_indicators", "names")] = feature_names(core)
+                arrays[name.replace("most_indicators", "names")] = column_names(core)
             self._shapes = (core.rows_seen, arrays)
         return arrays
 

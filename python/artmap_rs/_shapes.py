@@ -31,9 +31,14 @@ def levels_of(core: Model) -> dict[int, dict[str, Any]]:
     return {int(column): levels for column, levels in json.loads(core.levels).items()}
 
 
+def column_keys(core: Model) -> list[str | int]:
+    """Each feature's name or else its place, and then the names of the parts of timestamps."""
+    return [*(core.feature_names or range(core.n_features)), *core.column_names[core.n_features :]]
+
+
 def indicators_of(core: Model) -> list[Indicator]:
     scaling, levels = core.scaling(), levels_of(core)
-    keys = core.feature_names or range(core.n_features)
+    keys = column_keys(core)
     columns, numbers = (
         scaling[f"columns.indicator_{part}"].tolist() for part in ("columns", "levels")
     )

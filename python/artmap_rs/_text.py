@@ -32,9 +32,9 @@ def as_text(name: Any) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name))
 
 
-def feature_names(core: Model) -> list[str]:
-    names = core.feature_names or (f"x{i}" for i in range(core.n_features))
-    return [as_text(name) for name in names]
+def column_names(core: Model) -> list[str]:
+    """The features, and then the parts of their timestamps."""
+    return [as_text(name) for name in core.column_names]
 
 
 def level_text(level: Level | None) -> str:

@@ -1,7 +1,7 @@
 """Estimators as river's own, for its pipelines and evaluation. It needs the extra `river`.
 
 They follow river's conventions: an empty model predicts `None`, an absent key is a missing value,
-and a new key is a new feature.
+and a new key is a new feature. From 100 features on, a key must come a second time to be one.
 
 >>> from artmap_rs import DriftARTMAP
 >>> model = as_river(DriftARTMAP())
@@ -13,6 +13,7 @@ and a new key is a new feature.
 
 from collections.abc import Hashable, Iterator
 from typing import Any
+from zlib import crc32
 
 from river import base
 from sklearn.base import clone, is_classifier, is_regressor
@@ -40,6 +41,11 @@ __all__ = [
 
 Features = dict[Hashable, Any]
 
+#: From so many features on, a key that has come only once costs no column.
+_MANY_FEATURES = 100
+#: How many such keys are remembered.
+_MOST_WAITING = 10_000
+
 
 class _Adapter(base.Estimator):
     """`estimator` learns."""
@@ -53,6 +59,8 @@ class _Adapter(base.Estimator):
             )
         self.estimator = clone(model)
         self._empty = clone(model)
+        #: Checksums of the keys that have come once, oldest first.
+        self._waiting: dict[int, None] = {}
 
     @property
     def model(self) -> Online:
@@ -72,9 +80,22 @@ class _Adapter(base.Estimator):
         estimator, row = self.estimator, OpenRow(x)
         with estimator._write_lock():
             if not self._is_empty:
-                estimator._learn_one(row, y, row.new_names(estimator._state()))
+                estimator._learn_one(row, y, self._admitted(row))
             elif x:
                 estimator._learn_one(row.as_first(estimator), y)
+
+    def _admitted(self, row: OpenRow) -> list[str]:
+        """The new keys of a row that are to become features."""
+        fitted = self.estimator._state()
+        names = row.new_names(fitted)
+        if fitted.n_features < _MANY_FEATURES or fitted.feature_names is None:
+            return names
+        checksums = {name: crc32(name.encode(errors="replace")) for name in names}
+        admitted = [name for name in names if checksums[name] in self._waiting]
+        self._waiting.update(dict.fromkeys(checksums.values()))
+        while len(self._waiting) > _MOST_WAITING:
+            del self._waiting[next(iter(self._waiting))]
+        return admitted
 
 
 class Classifier(_Adapter, base.Classifier):

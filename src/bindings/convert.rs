@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::row::PlainRow;
-use crate::data::rows::CodedColumn;
-use crate::{Config, Error, Rows, Tensor, Values};
+use crate::data::rows::{CodedColumn, ColumnTypes, LevelKind};
+use crate::{Config, Error, Format, Rows, Tensor, Values};
 
 pub type Matrix<'py> = PyReadonlyArray2<'py, f64>;
 pub type Indices<'py> = PyReadonlyArray1<'py, usize>;
@@ -65,13 +65,13 @@ enum Level {
     Number(f64),
 }
 
-/// The values, and for each column of levels its place, its levels and whether it is declared.
+/// The values, and for each column that is not plain numbers its place, its levels and its kind.
 #[derive(FromPyObject)]
-struct RawTable<'py>(Matrix<'py>, Vec<(usize, Vec<Level>, bool)>);
+struct RawTable<'py>(Matrix<'py>, Vec<(usize, Vec<Level>, String)>);
 
 /// Python's `Table`, or a single row.
 pub enum Table<'py> {
-    Matrix(Matrix<'py>, Vec<CodedColumn>),
+    Matrix(Matrix<'py>, ColumnTypes),
     Row(Bound<'py, PlainRow>),
 }
 
@@ -87,13 +87,25 @@ impl<'py> FromPyObject<'_, 'py> for Table<'py> {
             Level::Whole(whole) => whole.into(),
             Level::Number(number) => number.into(),
         };
-        let RawTable(values, coded) = table.extract()?;
-        let coded = coded.into_iter().map(|(column, levels, is_declared)| CodedColumn {
-            column,
-            levels: levels.into_iter().map(label).collect(),
-            is_declared,
-        });
-        Ok(Self::Matrix(values, coded.collect()))
+        let RawTable(values, typed) = table.extract()?;
+        let mut types = ColumnTypes::default();
+        for (column, levels, kind) in typed {
+            let kind = match kind.as_str() {
+                "text" => LevelKind::Text,
+                "declared" => LevelKind::Declared,
+                "ordered" => LevelKind::Ordered,
+                format => {
+                    types.formats.push((column, from_json::<Format>(&format!("{format:?}"))?));
+                    continue;
+                }
+            };
+            types.coded.push(CodedColumn {
+                column,
+                levels: levels.into_iter().map(label).collect(),
+                kind,
+            });
+        }
+        Ok(Self::Matrix(values, types))
     }
 }
 
@@ -106,13 +118,13 @@ impl<'py> Table<'py> {
     }
 
     pub fn rows(&self) -> PyResult<Rows<'_>> {
-        let (rows, coded) = match self {
-            Self::Matrix(values, coded) => (rows(values)?, coded),
+        Ok(match self {
+            Self::Matrix(values, types) => rows(values)?.with_types(types)?,
             Self::Row(row) => {
-                (Rows::of(&row.get().values, row.get().values.len()), &row.get().coded)
+                let PlainRow { values, types } = row.get();
+                Rows::of(values, values.len()).with_types(types)?
             }
-        };
-        Ok(if coded.is_empty() { rows } else { rows.with_levels(coded)? })
+        })
     }
 }
 

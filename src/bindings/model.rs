@@ -180,7 +180,32 @@ impl PyModel {
     /// The known levels of each column that has them, by its place.
     #[getter]
     fn levels(&self, py: Python) -> String {
-        json!(self.snapshot(py).describe().vocabulary).to_string()
+        json!(self.snapshot(py).describe().vocabulary.levels).to_string()
+    }
+
+    #[getter]
+    fn column_names(&self, py: Python) -> Vec<String> {
+        self.snapshot(py).column_names()
+    }
+
+    #[getter]
+    fn column_features(&self, py: Python) -> Vec<usize> {
+        self.snapshot(py).column_features()
+    }
+
+    #[getter]
+    fn column_importances(&self, py: Python) -> Vec<f64> {
+        self.snapshot(py).column_importances()
+    }
+
+    #[getter]
+    fn formats(&self, py: Python) -> String {
+        json!(self.snapshot(py).formats()).to_string()
+    }
+
+    /// The rows' numbers in each of the model's columns.
+    fn translate<'py>(&self, x: Table<'py>) -> Floats<'py> {
+        Ok(self.ask(&x, 1, |_, batch| Ok(batch.rows.values().to_vec()))?.into_pyarray(x.py()))
     }
 
     #[getter]

@@ -45,6 +45,11 @@ impl Label {
         text.trim().parse().ok().filter(|number: &f64| number.is_finite())
     }
 
+    /// Whether it is text with nothing but spaces, which is a missing value in a table.
+    pub(crate) fn is_blank(&self) -> bool {
+        matches!(self, Self::Text(text) if text.trim().is_empty())
+    }
+
     /// Whether a file can hold it.
     pub(crate) fn is_valid(&self) -> bool {
         match *self {

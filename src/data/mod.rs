@@ -1,6 +1,7 @@
 //! What users hand to a model: rows, labels, and what the columns are called.
 
 pub(crate) mod columns;
+pub(crate) mod format;
 pub(crate) mod labels;
 pub(crate) mod outcome;
 pub(crate) mod rows;

@@ -1,5 +1,6 @@
 //! Borrowed tables of input.
 
+use super::format::Format;
 use super::labels::Label;
 use crate::error::{Result, require};
 
@@ -10,17 +11,37 @@ use crate::error::{Result, require};
 pub struct Rows<'a> {
     values: &'a [f64],
     width: usize,
-    /// The columns whose values are places in a list of levels, by rising column.
-    coded: &'a [CodedColumn],
+    types: &'a ColumnTypes,
 }
+
+/// The columns of a batch that are not plain numbers. Both lists are by rising column.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ColumnTypes {
+    /// Those whose values are places in a list of levels.
+    pub coded: Vec<CodedColumn>,
+    /// Those whose numbers are booleans or seconds.
+    pub formats: Vec<(usize, Format)>,
+}
+
+static ALL_PLAIN: ColumnTypes = ColumnTypes { coded: Vec::new(), formats: Vec::new() };
 
 /// A column of text or categories within one batch of rows.
 #[derive(Clone, Debug)]
 pub(crate) struct CodedColumn {
     pub column: usize,
     pub levels: Vec<Label>,
-    /// Whether its type says that it holds categories, even if they look like numbers.
-    pub is_declared: bool,
+    pub kind: LevelKind,
+}
+
+/// What the type of a column says of its levels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LevelKind {
+    /// Nothing. They may be meant as numbers or dates.
+    Text,
+    /// They are categories, whatever they look like.
+    Declared,
+    /// They are all the categories that there are, in order.
+    Ordered,
 }
 
 impl<'a> Rows<'a> {
@@ -37,11 +58,19 @@ impl<'a> Rows<'a> {
     /// The same for values that are known to fit.
     #[inline]
     pub(crate) fn of(values: &'a [f64], width: usize) -> Self {
-        Self { values, width, coded: &[] }
+        Self { values, width, types: &ALL_PLAIN }
     }
 
-    /// The same rows, with levels for some columns.
-    pub(crate) fn with_levels(self, coded: &'a [CodedColumn]) -> Result<Self> {
+    /// The same rows, with types for some columns.
+    pub(crate) fn with_types(self, types: &'a ColumnTypes) -> Result<Self> {
+        let ColumnTypes { coded, formats } = types;
+        require!(
+            formats.is_sorted_by(|a, b| a.0 < b.0) && formats.iter().all(|it| it.0 < self.width),
+            "the formats do not fit the rows"
+        );
+        if coded.is_empty() {
+            return Ok(Self { types, ..self });
+        }
         let is_code = |value: f64, coded: &CodedColumn| {
             value.is_nan() || (value >= 0.0 && (value as usize) < coded.levels.len())
         };
@@ -53,16 +82,23 @@ impl<'a> Rows<'a> {
                     .all(|row| coded.iter().all(|coded| is_code(row[coded.column], coded))),
             "the levels do not fit the rows"
         );
-        Ok(Self { coded, ..self })
+        Ok(Self { types, ..self })
     }
 
-    pub(crate) fn coded(&self) -> &'a [CodedColumn] {
-        self.coded
+    pub(crate) fn types(&self) -> &'a ColumnTypes {
+        self.types
     }
 
     pub(crate) fn levels_of(&self, column: usize) -> Option<&'a CodedColumn> {
-        let place = self.coded.binary_search_by_key(&column, |coded| coded.column).ok()?;
-        Some(&self.coded[place])
+        let coded = &self.types.coded;
+        Some(&coded[coded.binary_search_by_key(&column, |coded| coded.column).ok()?])
+    }
+
+    /// What the numbers of a column that has no levels stand for.
+    pub(crate) fn format_of(&self, column: usize) -> &'a Format {
+        let formats = &self.types.formats;
+        let place = formats.binary_search_by_key(&column, |(column, _)| *column);
+        place.map_or(&Format::Plain, |place| &formats[place].1)
     }
 
     /// The values of a column that are not missing.

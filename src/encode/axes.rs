@@ -82,8 +82,12 @@ impl Axes {
         axes
     }
 
-    pub fn widen(&mut self, width: usize) {
-        self.role_sets.resize(width, 0);
+    pub fn insert_columns(&mut self, place: usize, count: usize) {
+        self.role_sets.splice(place..place, vec![0; count]);
+        self.n_plain = self.n_plain.min(place);
+        for column in self.columns.iter_mut().filter(|column| **column >= place) {
+            *column += count;
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -4,7 +4,7 @@ use super::curve::Curve;
 use super::levels::Levels;
 use super::linear::Linear;
 use super::ranges::Range;
-use crate::data::columns::Columns;
+use crate::data::{columns::Columns, format::Format};
 use crate::error::{Result, require};
 use crate::numeric::{greater, lesser};
 use crate::params::options::{Bounds, Categorical, Feature, Options};
@@ -82,6 +82,7 @@ pub(super) struct Numbers {
     pub scale: Scale,
     /// It stands in for a missing value. It is NaN until it has been learned.
     pub median: f64,
+    pub format: Format,
 }
 
 /// The map from a column's numbers to its axis.
@@ -93,7 +94,7 @@ pub(super) enum Scale {
 
 impl Numbers {
     pub fn new(scale: Scale) -> Self {
-        Self { scale, median: f64::NAN }
+        Self { scale, median: f64::NAN, format: Format::Plain }
     }
 
     /// What a missing value counts as.

@@ -96,6 +96,9 @@ impl Levels {
         if let Some(place) = self.find(label) {
             return Some(place as f64);
         }
+        if label.is_blank() {
+            return Some(f64::NAN);
+        }
         let is_misplaced = label.number().is_some()
             && self.names().next().is_some()
             && self.names().all(|name| name.spelled_number().is_none());

@@ -3,6 +3,7 @@
 //! A row is first *translated*, so that each level is its place in a list, and then *encoded*.
 
 mod axes;
+mod calendar;
 mod change;
 mod column;
 mod completion;
@@ -20,13 +21,14 @@ mod streaming;
 mod stretches;
 mod targets;
 mod translation;
+mod typing;
 pub(crate) mod view;
 pub(crate) mod weights;
 mod withdrawal;
 
 pub(crate) use change::EncoderChange;
 pub(crate) use completion::PatternCompleter;
-pub(crate) use levels::MAX_LEVELS;
+pub(crate) use levels::{Levels, MAX_LEVELS};
 #[cfg(feature = "python")]
 pub(crate) use ranges::ANY_DECIMALS;
 pub(crate) use storage::Vocabulary;
@@ -34,7 +36,7 @@ pub(crate) use withdrawal::Extents;
 
 use std::sync::Arc;
 
-use crate::data::{columns::Columns, labels::Label, rows::Rows};
+use crate::data::{columns::Columns, format::Format, labels::Label, rows::Rows};
 use crate::error::Result;
 use crate::params::options::{Bounds, Options};
 use axes::{Axes, INDICATOR, Role};
@@ -68,6 +70,8 @@ enum Scaling {
 pub(crate) struct Encoder {
     scaling: Scaling,
     columns: Arc<Vec<Column>>,
+    /// The features whose parts follow the last feature, in that order.
+    timestamps: Arc<Vec<usize>>,
     ranges: Ranges,
     axes: Arc<Axes>,
     /// The columns' linear scales again, laid out for SIMD.
@@ -101,6 +105,7 @@ impl Encoder {
         Self {
             scaling,
             columns: Arc::new(columns),
+            timestamps: Arc::default(),
             ranges: Ranges::empty(width),
             axes: Arc::new(Axes::plain(width)),
             row_scale: None,
@@ -118,7 +123,7 @@ impl Encoder {
         }
     }
 
-    /// The number of the user's columns.
+    /// The number of its columns: the user's, and then the parts of their timestamps.
     pub fn width(&self) -> usize {
         self.columns.len()
     }
@@ -131,6 +136,11 @@ impl Encoder {
     /// The levels that it knows in a column, unless that holds numbers.
     pub fn levels(&self, column: usize) -> Option<&[Label]> {
         Some(self.columns.get(column)?.levels()?.labels())
+    }
+
+    /// What the numbers of a column stand for.
+    pub fn format(&self, column: usize) -> &Format {
+        self.columns[column].numbers().map_or(&Format::Plain, |numbers| &numbers.format)
     }
 
     /// Whether the user has given the scales, so that no row can change them.
@@ -185,7 +195,8 @@ impl Encoder {
         for (column, &value) in row.iter().enumerate() {
             if !self.axes.has(column, Role::Number) {
                 if self.has_numbers(column) {
-                    offset += self.coordinate(column, value, false).abs();
+                    offset +=
+                        self.coordinate(column, value, self.may_lie_beyond(column, value)).abs();
                 }
             } else if value.is_nan() && !self.axes.has(column, Role::Missing) {
                 newly_missing += 1.0;
@@ -197,7 +208,10 @@ impl Encoder {
     fn encode_axes(&self, row: &[f64], is_clipped: bool, out: &mut [f64]) {
         for (out, (column, role)) in out.iter_mut().zip(self.axes.iter()) {
             *out = match role {
-                Role::Number => self.coordinate(column, row[column], is_clipped),
+                Role::Number => {
+                    let is_clipped = is_clipped || self.may_lie_beyond(column, row[column]);
+                    self.coordinate(column, row[column], is_clipped)
+                }
                 _ => role.indicator(row[column]),
             };
         }
@@ -215,6 +229,15 @@ impl Encoder {
     /// Whether a column holds numbers, and has had one.
     fn has_numbers(&self, column: usize) -> bool {
         self.columns[column].numbers().is_some() && !self.ranges.is_empty(column)
+    }
+
+    /// Takes columns that have been missing so far, the first of them at this `place`.
+    fn insert_columns(&mut self, place: usize, columns: Vec<Column>) {
+        let count = columns.len();
+        Arc::make_mut(&mut self.columns).splice(place..place, columns);
+        Arc::make_mut(&mut self.axes).insert_columns(place, count);
+        self.ranges.insert_columns(place, count);
+        self.update_row_scale();
     }
 
     /// Copies the columns first if they are shared.

@@ -48,10 +48,10 @@ impl Ranges {
         self.most[column] = range.most;
     }
 
-    pub fn widen(&mut self, width: usize) {
-        self.least.resize(width, f64::MAX);
-        self.most.resize(width, f64::MIN);
-        self.decimals.resize(width, 0);
+    pub fn insert_columns(&mut self, place: usize, count: usize) {
+        self.least.splice(place..place, vec![f64::MAX; count]);
+        self.most.splice(place..place, vec![f64::MIN; count]);
+        self.decimals.splice(place..place, vec![0; count]);
     }
 
     /// Whether every value so far has been missing.

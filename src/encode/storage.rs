@@ -1,6 +1,5 @@
 //! An encoder as tensors and levels. What the papers' plain scaling does not need is left out.
 
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -11,8 +10,9 @@ use super::levels::{Levels, MAX_LEVELS};
 use super::linear::Linear;
 use super::weights::Weighting;
 use super::{Encoder, Scaling};
+use crate::data::format::Format;
 use crate::error::Result;
-use crate::tensors::{FINITE, Reader, Writer, consistent};
+use crate::tensors::{FINITE, Reader, Writer, consistent, inconsistent};
 
 /// The code in a file of the role of the first level. The other levels follow.
 const FIRST_LEVEL_CODE: u64 = 4;
@@ -41,19 +41,35 @@ fn role_of_code(code: u64) -> Role {
     }
 }
 
-/// The levels of every column that has them, by the column's place, as a file has them.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct Vocabulary(BTreeMap<usize, Levels>);
+/// The levels and the formats of the user's columns that have any, by their places.
+#[derive(Clone, Default)]
+pub(crate) struct Vocabulary {
+    pub levels: BTreeMap<usize, Levels>,
+    pub formats: BTreeMap<usize, Format>,
+}
 
 impl Encoder {
     pub fn vocabulary(&self) -> Vocabulary {
-        let columns = self.columns.iter().enumerate();
-        Vocabulary(columns.filter_map(|(place, it)| Some((place, it.levels()?.clone()))).collect())
+        let mut vocabulary = Vocabulary::default();
+        for (place, column) in self.columns[..self.n_features()].iter().enumerate() {
+            match column {
+                Column::Levels(levels) => {
+                    vocabulary.levels.insert(place, levels.clone());
+                }
+                Column::Numbers(numbers) if numbers.format != Format::Plain => {
+                    vocabulary.formats.insert(place, numbers.format.clone());
+                }
+                Column::Numbers(_) => {}
+            }
+        }
+        vocabulary
     }
 
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
         out.section("scaler", |out| self.write_columns(out));
+        if !self.timestamps.is_empty() {
+            out.indices("timestamps", &self.timestamps);
+        }
         if !self.axes.is_plain() {
             let codes = self.axes.roles.iter().map(|&role| role_code(role));
             out.indices("axes.columns", &self.axes.columns);
@@ -94,9 +110,22 @@ impl Encoder {
 
     /// Reads all but the spread, which only the networks can say whether to expect.
     pub fn read(&mut self, saved: &mut Reader, vocabulary: Vocabulary) -> Result<()> {
+        let n_features = self.n_features();
+        if saved.has("timestamps") {
+            let features = saved.indices("timestamps", n_features)?;
+            consistent(features.len() <= n_features && !self.is_linear(), "timestamps")?;
+            for feature in features {
+                self.add_parts_of(feature);
+            }
+        }
         let mut columns = saved.section("scaler", |saved| self.read_numbers(saved))?;
-        for (place, levels) in vocabulary.0 {
-            consistent(place < columns.len() && levels.is_valid(), "levels")?;
+        for (place, format) in vocabulary.formats {
+            let numbers = columns[..n_features].get_mut(place).and_then(Column::numbers_mut);
+            consistent(format != Format::Ordered(Vec::new()), "formats")?;
+            numbers.ok_or_else(|| inconsistent("formats"))?.format = format;
+        }
+        for (place, levels) in vocabulary.levels {
+            consistent(place < n_features && levels.is_valid(), "levels")?;
             columns[place] = Column::Levels(levels);
         }
         self.columns = Arc::new(columns);
@@ -134,8 +163,10 @@ impl Encoder {
             self.scaling = Scaling::Robust { ranks_all };
             read_curves(saved, width)?
         };
-        let column = |(scale, median)| Column::Numbers(Numbers { scale, median });
-        Ok(scales.into_iter().zip(medians).map(column).collect())
+        let column = |(place, (scale, median))| {
+            Column::Numbers(Numbers { scale, median, format: self.format(place).clone() })
+        };
+        Ok(scales.into_iter().zip(medians).enumerate().map(column).collect())
     }
 
     pub fn read_spread(&mut self, saved: &mut Reader) -> Result<()> {

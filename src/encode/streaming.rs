@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::axes::{INDICATOR, Role};
-use super::column::{Column, Numbers, Scale};
+use super::column::{Column, Scale};
 use super::curve::Curve;
 use super::levels::codeword_of;
 use super::ranges::Range;
@@ -21,15 +21,17 @@ const HUGE: f64 = 1e290;
 impl Encoder {
     /// Takes more columns, which have been empty so far. `features` has the old ones first.
     pub fn widen(&mut self, options: &Options, features: &Columns) -> Result<()> {
-        let new_columns = Column::all_empty(options, features)?.split_off(self.width());
-        match &mut self.weighting {
-            Weighting::Learned(weights) => weights.widen(features.count()),
-            other => *other = Weighting::new(&options.feature_weights, features, false)?,
+        let place = self.n_features();
+        let new_columns = Column::all_empty(options, features)?.split_off(place);
+        if let Weighting::Learned(weights) = &mut self.weighting {
+            weights.insert(place, new_columns.len(), 0.0);
+        } else {
+            self.weighting = Weighting::new(&options.feature_weights, features, false)?;
+            for column in place..self.width() {
+                self.weighting.add_parts_of(self.feature_of(column), 1);
+            }
         }
-        Arc::make_mut(&mut self.columns).extend(new_columns);
-        Arc::make_mut(&mut self.axes).widen(features.count());
-        self.ranges.widen(features.count());
-        self.update_row_scale();
+        self.insert_columns(place, new_columns);
         Ok(())
     }
 
@@ -82,7 +84,7 @@ impl Encoder {
     fn level_to_count<'a>(&self, row: Rows<'a>, column: usize) -> Option<Cow<'a, Label>> {
         let levels = self.columns[column].levels()?;
         let label = label_of(row, column, row.present(column).next()?);
-        levels.needs_counting(&label).then_some(label)
+        (!label.is_blank() && levels.needs_counting(&label)).then_some(label)
     }
 
     /// Notes the new and the rare levels of one row.
@@ -146,11 +148,12 @@ impl Encoder {
 
     /// Gives a column that has been constant a straight scale from that constant to `value`.
     fn start_curve(&mut self, column: usize, value: f64) {
-        if self.columns[column].curve().is_some() {
-            let constant = self.ranges.get(column).least;
-            let curve = Curve::straight(constant.min(value), constant.max(value));
-            let numbers = Numbers { scale: Scale::Robust(curve), median: constant };
-            *self.column_mut(column) = Column::Numbers(numbers);
+        let constant = self.ranges.get(column).least;
+        if let Some(numbers) = self.column_mut(column).numbers_mut()
+            && let Scale::Robust(curve) = &mut numbers.scale
+        {
+            *curve = Curve::straight(constant.min(value), constant.max(value));
+            numbers.median = constant;
         }
     }
 

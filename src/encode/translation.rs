@@ -9,55 +9,16 @@ use std::borrow::Cow;
 
 use super::Encoder;
 use super::column::Column;
-use super::levels::{LevelCounts, Levels};
-use super::numeric_text::refuse_quantity;
-use crate::data::rows::{CodedColumn, Rows};
-use crate::data::{columns::Columns, labels::Label};
+use super::levels::{LevelCounts, find_level};
+use crate::data::{columns::Columns, format::Format, labels::Label, rows::Rows};
 use crate::error::{Error, Result, require};
+use crate::numeric::widened;
 use crate::support::memory::check_free;
 
 /// From here on, floats skip whole numbers.
 const LARGEST_CODE: f64 = (1u64 << 53) as f64;
 
 impl Encoder {
-    /// An encoder that knows which columns these training rows show to hold levels. Text that may
-    /// be meant as numbers is refused.
-    pub fn with_level_columns(&self, rows: Rows, features: &Columns) -> Result<Cow<'_, Self>> {
-        let mut encoder = Cow::Borrowed(self);
-        for &CodedColumn { column, is_declared, .. } in rows.coded() {
-            let describe = || features.describe(column, "X");
-            match &self.columns[column] {
-                Column::Levels(levels) => {
-                    let is_known = |value| levels.labels().contains(&label_of(rows, column, value));
-                    if !(is_declared || levels.is_declared() || rows.present(column).all(is_known))
-                    {
-                        let earlier: Vec<&Label> = levels.names().collect();
-                        refuse_quantity(count_levels(rows, column), &earlier, describe)?;
-                    }
-                }
-                Column::Numbers(_) => {
-                    if !self.ranges.is_empty(column) || rows.present(column).next().is_none() {
-                        continue;
-                    }
-                    if !is_declared {
-                        refuse_quantity(count_levels(rows, column), &[], describe)?;
-                    }
-                    *encoder.to_mut().column_mut(column) = Column::Levels(Levels::new(is_declared));
-                }
-            }
-        }
-        Ok(encoder)
-    }
-
-    /// Keeps the commonest levels of a whole table.
-    pub fn choose_levels(&mut self, rows: Rows) {
-        for column in 0..self.width() {
-            if let Some(levels) = self.column_mut(column).levels_mut() {
-                levels.choose(count_levels(rows, column));
-            }
-        }
-    }
-
     /// The rows' values as the model holds them. Text in a column of numbers is refused, as are
     /// numbers in a column of words.
     pub fn translate<'a>(&self, rows: Rows<'a>, features: &Columns) -> Result<Cow<'a, [f64]>> {
@@ -79,20 +40,62 @@ impl Encoder {
         features: &Columns,
         is_learned: bool,
     ) -> Result<Cow<'a, [f64]>> {
-        let is_uncoded = |&column: &usize| {
-            self.columns[column].levels().is_some() && rows.levels_of(column).is_none()
-        };
-        let coded = rows.coded().iter().map(|coded| coded.column);
-        let mut columns = coded.chain((0..self.width()).filter(is_uncoded)).peekable();
-        if columns.peek().is_none() {
-            return Ok(Cow::Borrowed(rows.values()));
+        let mut values = Cow::Borrowed(rows.values());
+        for column in 0..rows.width() {
+            let has_labels = match &self.columns[column] {
+                Column::Levels(_) => true,
+                Column::Numbers(numbers) => matches!(numbers.format, Format::Ordered(_)),
+            };
+            if !(has_labels || rows.levels_of(column).is_some()) {
+                self.check_format(rows, column, features)?;
+                continue;
+            }
+            if let Cow::Borrowed(_) = values {
+                check_free(size_of_val(rows.values()))?;
+            }
+            self.translate_column(rows, column, features, is_learned, values.to_mut())?;
         }
-        check_free(size_of_val(rows.values()))?;
-        let mut values = rows.values().to_vec();
-        for column in columns {
-            self.translate_column(rows, column, features, is_learned, &mut values)?;
+        if self.timestamps.is_empty() {
+            return Ok(values);
+        }
+        check_free(rows.count() * self.width() * size_of::<f64>())?;
+        let mut values =
+            widened(&values, rows.width(), &vec![f64::NAN; self.width() - rows.width()]);
+        for row in values.chunks_exact_mut(self.width()) {
+            self.fill_parts(row);
         }
         Ok(Cow::Owned(values))
+    }
+
+    /// Refuses numbers where there were dates, and the like, since their unit is unknown.
+    #[inline]
+    fn check_format(&self, rows: Rows, column: usize, features: &Columns) -> Result<()> {
+        let (known, given) = (self.format(column), rows.format_of(column));
+        require!(
+            !(known.is_temporal() || given.is_temporal())
+                || known == given
+                || self.ranges.is_empty(column)
+                || rows.present(column).next().is_none(),
+            "{} has {}, but it held {} in training",
+            features.describe(column, "X"),
+            given.plural(),
+            known.plural()
+        );
+        Ok(())
+    }
+
+    fn translate_label(&self, column: usize, label: &Label, is_learned: bool) -> Option<f64> {
+        let format = match &self.columns[column] {
+            Column::Levels(levels) => return levels.translate(label, is_learned),
+            Column::Numbers(numbers) => &numbers.format,
+        };
+        let number = match format {
+            Format::Plain | Format::Boolean => label.number(),
+            Format::Ordered(levels) => find_level(levels, label).map(|place| place as f64),
+            _ => Format::parse(label).filter(|(own, _)| own == format).map(|(_, seconds)| seconds),
+        };
+        let is_untyped = *format == Format::Plain && self.ranges.is_empty(column);
+        number.or((label.is_blank() || is_untyped).then_some(f64::NAN))
     }
 
     fn translate_column(
@@ -103,18 +106,13 @@ impl Encoder {
         is_learned: bool,
         values: &mut [f64],
     ) -> Result<()> {
-        let translate = |label: &Label| match &self.columns[column] {
-            Column::Levels(levels) => levels.translate(label, is_learned),
-            Column::Numbers(_) if self.ranges.is_empty(column) => label.number().or(Some(f64::NAN)),
-            Column::Numbers(_) => label.number(),
-        };
+        let translate = |label: &Label| self.translate_label(column, label, is_learned);
         let by_code: Option<Vec<_>> =
             few_levels(rows, column).map(|levels| levels.iter().map(translate).collect());
-        let holds_levels = self.columns[column].levels().is_some();
         let cells = values[column..].iter_mut().step_by(rows.width()).enumerate();
         for (row, cell) in cells.filter(|(_, cell)| !cell.is_nan()) {
             require!(
-                cell.abs() < LARGEST_CODE || !holds_levels,
+                cell.abs() < LARGEST_CODE,
                 "{} has a code in row {row} that is too large to be exact as a number; convert the column to text",
                 features.describe(column, "X")
             );
@@ -123,24 +121,29 @@ impl Encoder {
                 None => translate(&label_of(rows, column, *cell)),
             };
             let Some(translated) = translated else {
-                let label = label_of(rows, column, *cell);
-                return Err(wrong_type(&label, &features.describe(column, "X"), row));
+                let fault = self.why_untranslated(column, &label_of(rows, column, *cell), row);
+                return Err(Error::Invalid(format!("{} {fault}", features.describe(column, "X"))));
             };
             *cell = translated;
         }
         Ok(())
     }
-}
 
-fn wrong_type(label: &Label, column: &str, row: usize) -> Error {
-    Error::Invalid(match label.number() {
-        Some(_) => {
-            format!("{column} has the number {label} in row {row}, but it held text in training")
+    fn why_untranslated(&self, column: usize, label: &Label, row: usize) -> String {
+        match self.columns[column].numbers().map(|numbers| &numbers.format) {
+            None => format!("has the number {label} in row {row}, but it held text in training"),
+            Some(Format::Plain | Format::Boolean) => format!(
+                "has '{label}' in row {row}, which is not a number, but it held numbers in training"
+            ),
+            Some(Format::Ordered(_)) => format!(
+                "has '{label}' in row {row}, which has no place among its ordered levels; \
+                 train on a categorical that lists them all"
+            ),
+            Some(format) => {
+                format!("has '{label}' in row {row}, but it held {} in training", format.plural())
+            }
         }
-        None => format!(
-            "{column} has '{label}' in row {row}, which is not a number, but it held numbers in training"
-        ),
-    })
+    }
 }
 
 /// What a cell of an untranslated row holds.
@@ -158,11 +161,17 @@ fn few_levels(rows: Rows<'_>, column: usize) -> Option<&[Label]> {
     (levels.len() < rows.count()).then_some(levels)
 }
 
-fn count_levels(rows: Rows, column: usize) -> LevelCounts {
+/// Blank text is missing, and is left out.
+pub(super) fn count_levels(rows: Rows, column: usize) -> LevelCounts {
     let mut counts = LevelCounts::new();
+    let mut add = |label: &Label, count: usize| {
+        if count > 0 && !label.is_blank() {
+            *counts.entry(label.clone()).or_default() += count;
+        }
+    };
     let Some(levels) = few_levels(rows, column) else {
         for value in rows.present(column) {
-            *counts.entry(label_of(rows, column, value).into_owned()).or_default() += 1;
+            add(&label_of(rows, column, value), 1);
         }
         return counts;
     };
@@ -170,8 +179,8 @@ fn count_levels(rows: Rows, column: usize) -> LevelCounts {
     for code in rows.present(column) {
         by_code[code as usize] += 1;
     }
-    for (label, count) in levels.iter().zip(by_code).filter(|&(_, count)| count > 0) {
-        *counts.entry(label.clone()).or_default() += count;
+    for (label, count) in levels.iter().zip(by_code) {
+        add(label, count);
     }
     counts
 }

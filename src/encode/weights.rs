@@ -80,6 +80,17 @@ impl Weighting {
         Ok(Self::Given(ColumnWeights::of(weights)))
     }
 
+    /// Appends weights for the parts of a feature. A given weight holds for each of them.
+    pub fn add_parts_of(&mut self, feature: usize, count: usize) {
+        match self {
+            Self::Equal => {}
+            Self::Given(weights) => {
+                weights.insert(weights.late.len(), count, weights.late[feature])
+            }
+            Self::Learned(weights) => weights.insert(weights.late.len(), count, 0.0),
+        }
+    }
+
     pub fn weights(&self) -> Option<&ColumnWeights> {
         match self {
             Self::Equal => None,
@@ -145,10 +156,10 @@ impl ColumnWeights {
         Self { early: weights.clone(), late: weights }
     }
 
-    /// Adds columns that have no weight yet.
-    pub fn widen(&mut self, width: usize) {
-        self.early.resize(width, 0.0);
-        self.late.resize(width, 0.0);
+    /// Takes `count` more columns of this `weight`, the first of them at this `place`.
+    pub fn insert(&mut self, place: usize, count: usize, weight: f64) {
+        self.early.splice(place..place, vec![weight; count]);
+        self.late.splice(place..place, vec![weight; count]);
     }
 
     /// Goes on from the present weights over shuffled rows. `columns` has the column of each

@@ -7,11 +7,13 @@ mod format_2;
 use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::data::columns::Columns;
+use crate::data::format::Format;
 use crate::data::outcome::Outcome;
-use crate::encode::{Vocabulary, view::WeightSpec};
+use crate::encode::{Levels, Vocabulary, view::WeightSpec};
 use crate::ensemble::EnsembleSpec;
 use crate::error::{Error, Result, require};
 use crate::learner::{Config, Model, ModelDescription};
@@ -36,7 +38,9 @@ struct Header {
     params: Fields,
     seed: u64,
     features: Columns,
-    levels: Vocabulary,
+    levels: BTreeMap<usize, Levels>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    formats: BTreeMap<usize, Format>,
     outcome: Outcome,
     #[serde(default, skip_serializing_if = "Option::is_none", rename = "lens")]
     weight_spec: Option<WeightSpec>,
@@ -58,7 +62,8 @@ impl Header {
             params: description.config.to_fields(),
             seed: description.seed,
             features: description.features,
-            levels: description.vocabulary,
+            levels: description.vocabulary.levels,
+            formats: description.vocabulary.formats,
             outcome: description.outcome,
             weight_spec,
             ensemble,
@@ -74,7 +79,7 @@ impl Header {
         Ok(ModelDescription {
             config: Config::from_fields(&self.kind, self.params)?,
             features: self.features,
-            vocabulary: self.levels,
+            vocabulary: Vocabulary { levels: self.levels, formats: self.formats },
             outcome: self.outcome,
             seed: self.seed,
             members,

@@ -77,7 +77,7 @@ impl Model {
         let translated = self.pipeline.encoder.translate(rows, &self.features)?;
         let batch = PredictionBatch {
             pipeline: &self.pipeline,
-            rows: Rows::of(&translated, rows.width()),
+            rows: Rows::of(&translated, self.pipeline.encoder.width()),
             n_classes: self.task.n_classes(),
             abstain_rate: self.config.options.abstain_rate,
             threads,

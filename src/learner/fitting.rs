@@ -54,11 +54,11 @@ impl Model {
                 return Ok(self);
             }
             let encoder = &mut self.pipeline.encoder;
-            *encoder = encoder.with_level_columns(rows, &self.features)?.into_owned();
+            *encoder = encoder.with_column_types(rows, &self.features)?.into_owned();
             encoder.choose_levels(rows);
         }
         let translated = self.pipeline.encoder.translate(rows, &self.features)?;
-        let rows = Rows::of(&translated, rows.width());
+        let rows = Rows::of(&translated, self.pipeline.encoder.width());
         self.pipeline.encoder.include(
             rows,
             |column| self.features.describe(column, "X"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Config, Model};
-use crate::data::{columns::Columns, labels::Label};
+use crate::data::{columns::Columns, format::Format, labels::Label};
 use crate::ensemble::Members;
 use crate::error::Result;
 use crate::geometry::layer::Layer;
@@ -78,6 +78,24 @@ impl Model {
         named(self.pipeline.encoder.export()).collect()
     }
 
+    /// The columns of its shapes, scaling, rules and reasons: the features, and then the parts of
+    /// their timestamps, such as `hour(at)`.
+    pub fn column_names(&self) -> Vec<String> {
+        self.pipeline.encoder.column_names(&self.features)
+    }
+
+    /// For each of those columns, the feature that it is, or is a part of.
+    pub fn column_features(&self) -> Vec<usize> {
+        let encoder = &self.pipeline.encoder;
+        (0..encoder.width()).map(|column| encoder.feature_of(column)).collect()
+    }
+
+    /// What the numbers of each of those columns stand for.
+    pub fn formats(&self) -> Vec<Format> {
+        let encoder = &self.pipeline.encoder;
+        (0..encoder.width()).map(|column| encoder.format(column).clone()).collect()
+    }
+
     /// The levels that it knows in a column, unless that holds numbers.
     pub fn levels(&self, column: usize) -> Option<&[Label]> {
         self.pipeline.encoder.levels(column)
@@ -90,13 +108,24 @@ impl Model {
     }
 
     /// The rows that it keeps to learn its scales from, with each level as its place in
-    /// [`Model::levels`], or −1 if it has none.
+    /// [`Model::levels`], 32 more than its codeword, or −1 if it has neither.
     pub fn kept_rows(&self) -> &[f64] {
         self.stream.sample().rows().values()
     }
 
     /// How much each feature counts in a distance, or in a list of rules. They sum to 1.
     pub fn feature_importances(&self) -> Vec<f64> {
+        let mut importances = vec![0.0; self.features.count()];
+        for (feature, importance) in
+            self.column_features().into_iter().zip(self.column_importances())
+        {
+            importances[feature] += importance;
+        }
+        importances
+    }
+
+    /// The same for each of [`Model::column_names`].
+    pub fn column_importances(&self) -> Vec<f64> {
         shares(self.task.column_weights(&self.pipeline))
     }
 }

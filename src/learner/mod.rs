@@ -176,7 +176,7 @@ impl Model {
     pub fn add_features(&mut self, names: &[String]) -> Result<()> {
         let features = self.features.with(names)?;
         self.pipeline.encoder.widen(&self.config.options, &features)?;
-        self.stream.widen(names.len(), &self.pipeline.encoder);
+        self.stream.insert_columns(self.features.count(), names.len(), &self.pipeline.encoder);
         self.features = features;
         Ok(())
     }

@@ -73,7 +73,7 @@ impl Model {
         let mut all = Classes { labels: self.classes().to_vec(), dtype: None };
         all.add(new);
         // Only a whole column can show that its text is ambiguous, and in which row.
-        let encoder = self.pipeline.encoder.with_level_columns(rows, &self.features)?;
+        let encoder = self.pipeline.encoder.with_column_types(rows, &self.features)?;
         encoder.translate(rows, &self.features)?;
         if self.rows_seen == 0 {
             self.task.drop_classes(&vec![true; self.classes().len()]);

@@ -39,7 +39,7 @@ impl Model {
         out.count("epochs", self.epochs);
         self.pipeline.write(&mut out);
         self.task.write(&mut out);
-        self.stream.write(self.features.count(), &mut out);
+        self.stream.write(self.pipeline.encoder.width(), &mut out);
         out
     }
 

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::data::format::{Format, SECONDS_PER_DAY, SECONDS_PER_HOUR};
 use crate::encode::MAX_LEVELS;
 
 /// The bit of [`Test::Among`] for all the levels that the model does not tell apart.
@@ -10,7 +11,7 @@ pub(crate) const OTHER_BIT: usize = MAX_LEVELS;
 /// A test of one column.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Condition {
-    /// The column's place.
+    /// The column's place among [`Model::column_names`](crate::Model::column_names).
     pub column: usize,
     /// What a value must pass.
     pub test: Test,
@@ -52,8 +53,25 @@ pub(super) fn level_bit(code: f64) -> usize {
     if code < 0.0 { OTHER_BIT } else { (code as usize).min(OTHER_BIT) }
 }
 
+/// The threshold that is at least `low` and below `high`, and is shortest to write in a format.
+pub(super) fn threshold_between(low: f64, high: f64, format: &Format) -> f64 {
+    if format.is_temporal() {
+        for unit in [SECONDS_PER_DAY, SECONDS_PER_HOUR, 60.0, 1.0] {
+            let middle = (low / 2.0 + high / 2.0) / unit;
+            let nearby = [middle.floor() * unit, middle.ceil() * unit];
+            if let Some(round) = nearby.into_iter().find(|round| (low..high).contains(round)) {
+                return round;
+            }
+        }
+    }
+    match format {
+        Format::Ordered(_) => ((low + high - 1.0) / 2.0).floor(),
+        _ => shortest_between(low, high),
+    }
+}
+
 /// The number with the fewest digits that is at least `low` and below `high`.
-pub(super) fn shortest_between(low: f64, high: f64) -> f64 {
+fn shortest_between(low: f64, high: f64) -> f64 {
     let rounded = |digits: usize| {
         [low / 2.0 + high / 2.0, low]
             .map(|value| format!("{value:.digits$e}").parse().unwrap_or(low))

@@ -1,7 +1,8 @@
 //! The searched rows with each column in bins, and the best ways to cut some of them.
 
 use super::Examples;
-use super::condition::{Condition, OTHER_BIT, Test, level_bit, shortest_between};
+use super::condition::{Condition, OTHER_BIT, Test, level_bit, threshold_between};
+use crate::data::format::Format;
 use crate::encode::Encoder;
 use crate::error::Result;
 use crate::support::monitor::Monitor;
@@ -94,7 +95,9 @@ impl Grid {
         let (mut columns, mut choices) = (Vec::new(), 1);
         for column in 0..rows.width() {
             let levels = encoder.levels(column);
-            let bounds = levels.is_none().then(|| bounds(rows.present(column).collect()));
+            let bounds = levels
+                .is_none()
+                .then(|| bounds(rows.present(column).collect(), encoder.format(column)));
             let bin = |value: f64| match &bounds {
                 _ if value.is_nan() || examples.weights[column] == 0.0 => MISSING,
                 Some(bounds) => 1 + bounds.partition_point(|&bound| bound < value) as u16,
@@ -214,12 +217,12 @@ impl Grid {
 }
 
 /// Short numbers between a column's values, at most one in each thousandth of its rows.
-fn bounds(mut values: Vec<f64>) -> Vec<f64> {
+fn bounds(mut values: Vec<f64>, format: &Format) -> Vec<f64> {
     values.sort_unstable_by(f64::total_cmp);
     let steps: Vec<usize> = (1..values.len()).filter(|&at| values[at - 1] < values[at]).collect();
     let stride = if steps.len() > MOST_BOUNDS { values.len().div_ceil(MOST_BOUNDS) } else { 1 };
     let spaced = steps.chunk_by(|a, b| a / stride == b / stride).map(|close| close[0]);
-    spaced.map(|at| shortest_between(values[at - 1], values[at])).collect()
+    spaced.map(|at| threshold_between(values[at - 1], values[at], format)).collect()
 }
 
 type Scored = Option<(f64, Cut)>;

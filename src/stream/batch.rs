@@ -32,9 +32,9 @@ impl Stream {
         context: StreamContext,
         monitor: &mut Monitor,
     ) -> Result<PendingRescale> {
-        let encoder = pipeline.encoder.with_level_columns(rows, context.features)?;
+        let encoder = pipeline.encoder.with_column_types(rows, context.features)?;
         let values = encoder.translate_for_stream(rows, context.features)?;
-        let translated = Rows::of(&values, rows.width());
+        let translated = Rows::of(&values, encoder.width());
         let changes_encoder =
             |row| encoder.must_change_for(rows.slice(row, 1), translated.get(row));
         let may_fail_midway = self.restarts_within(rows.count(), context.rows_seen)
@@ -62,7 +62,11 @@ impl Stream {
 
     pub fn adopt(&mut self, pipeline: &mut Pipeline, plan: PendingRescale) {
         if let Some(encoder) = plan.encoder {
+            let width = pipeline.encoder.width();
             pipeline.encoder = *encoder;
+            if pipeline.encoder.width() > width {
+                self.insert_columns(width, pipeline.encoder.width() - width, &pipeline.encoder);
+            }
         }
         if let Some(members) = plan.members {
             pipeline.members = *members;

@@ -157,10 +157,10 @@ impl Stream {
         }
     }
 
-    /// Gives its rows missing values in the last `n_added` columns of the `encoder`.
-    pub fn widen(&mut self, n_added: usize, encoder: &Encoder) {
+    /// Gives its rows missing values in the `count` columns that the `encoder` has taken from `place` on.
+    pub fn insert_columns(&mut self, place: usize, count: usize, encoder: &Encoder) {
         let Some(sample) = self.sample_mut() else { return };
-        sample.widen(n_added);
+        sample.insert_columns(place, count);
         // Wider rows may leave room for fewer.
         let capacity = Sample::capacity(encoder);
         if sample.len() >= capacity {

@@ -4,7 +4,7 @@ use super::StreamContext;
 use crate::data::rows::Rows;
 use crate::encode::{Encoder, weights::REFERENCE_ROWS};
 use crate::error::Result;
-use crate::numeric::{put, put_row, quantile, widened};
+use crate::numeric::{put, put_row, quantile};
 use crate::support::monitor::Monitor;
 use crate::tensors::{FINITE, Reader, Writer, consistent};
 
@@ -130,9 +130,15 @@ impl Sample {
         }
     }
 
-    /// Gives every row missing values in `count` more columns.
-    pub(super) fn widen(&mut self, count: usize) {
-        self.values = widened(&self.values, self.width(), &vec![f64::NAN; count]);
+    /// Gives every row missing values in `count` more columns, from `place` on.
+    pub(super) fn insert_columns(&mut self, place: usize, count: usize) {
+        let mut values = Vec::with_capacity(self.len() * (self.width() + count));
+        for row in self.rows().iter() {
+            values.extend(&row[..place]);
+            values.extend(std::iter::repeat_n(f64::NAN, count));
+            values.extend(&row[place..]);
+        }
+        self.values = values;
     }
 
     fn width(&self) -> usize {

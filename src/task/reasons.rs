@@ -25,7 +25,8 @@ pub struct Reasons {
     pub is_inside: bool,
     /// The row's distances from the two. An ensemble's are means over its voters, by their weights.
     pub distances: [f64; 2],
-    /// Each feature's part in the second distance, less its part in the first.
+    /// For each of [`Model::column_names`](crate::Model::column_names), its part in the second
+    /// distance less its part in the first.
     pub contributions: Vec<f64>,
 }
 

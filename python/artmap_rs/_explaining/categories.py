@@ -91,7 +91,7 @@ class CategoryWriter:
         self._layers = [fitted.record(layer) for layer in layers]
         self._outcomes = [outcomes(fitted, shapes).tolist() for shapes in self._layers]
         # The last is for a condition on several columns, whose place is −1.
-        self._weights = [*fitted.core.feature_importances.tolist(), 1.0]
+        self._weights = [*fitted.core.column_importances, 1.0]
         self._starts = np.cumsum([0, *map(len, self._layers)])
 
     def category(self, index: int) -> Category:

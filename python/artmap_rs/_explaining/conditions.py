@@ -9,8 +9,9 @@ import numpy as np
 
 from .._core import ANY_DECIMALS, Model
 from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
-from .._text import feature_names
+from .._text import column_names
 from .._types import Floats
+from .formats import Format, duration_text, formats_of
 
 #: Far above the rounding of the way to the unit cube and back, as shares of the bounds' size
 #: and of the column's span.
@@ -48,6 +49,13 @@ class Feature:
     def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
         return _write(value, self._places, rounding)
 
+    def shown(self, number: str) -> str:
+        """A number that has been rounded, as a reader is to see it."""
+        return number
+
+    def spread_text(self, spread: float) -> str:
+        return self.write(spread)
+
     def edge(self, value: float, outwards: int) -> str:
         """A bound that no row on the edge falls outside of."""
         is_on_grid = (
@@ -62,9 +70,10 @@ class Feature:
     def between(self, lower: float, upper: float) -> Condition | None:
         """The condition, without a side that every training row meets."""
         low, high = self.edge(lower, -1), self.edge(upper, 1)
+        has_low, has_high = float(low) > self.least, float(high) < self.most
+        low, high = self.shown(low), self.shown(high)
         if low == high:
             return Condition(f"{self.name} = {low}", low)
-        has_low, has_high = float(low) > self.least, float(high) < self.most
         share = (upper - lower) / self._span
         if has_low and has_high:
             return Condition(f"{low} <= {self.name} <= {high}", f"{low} to {high}", share)
@@ -75,15 +84,53 @@ class Feature:
         """The condition, unless `spread` exceeds the share `most_spread` of the span."""
         if not spread <= most_spread * self._span or math.isnan(center):
             return None
-        extent = self.write(center) + (f" +/- {self.write(spread)}" if spread else "")
+        extent = self.shown(self.write(center))
+        if spread and (shown_spread := self.spread_text(spread)):
+            extent += f" +/- {shown_spread}"
         return Condition(f"{self.name} ~ {extent}", extent, 2 * spread / self._span)
+
+
+class FormattedFeature(Feature):
+    """A column of dates, durations, booleans or ordered levels."""
+
+    def __init__(self, name: str, index: int, scaling: dict[str, Any], format: Format) -> None:
+        super().__init__(name, index, scaling)
+        self._format = format
+        #: Values are rounded to multiples of this, which is about a hundredth of the span.
+        self._step = 1.0 if format.is_discrete else 1e-6
+        for step in () if format.is_discrete else (1e-3, 1, 60, 3600, 86_400):
+            if 100 * step < self._span or (
+                step == 86_400 and format.has_only_dates and format.kind == "timestamp"
+            ):
+                self._step = step
+
+    def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
+        return repr(float(_write(value / self._step, 0, rounding)) * self._step)
+
+    def edge(self, value: float, outwards: int) -> str:
+        # No row lies between two levels, so a category that ends there stops at the inner one.
+        rounds_up = (outwards > 0) != self._format.is_discrete
+        nudged = value + (-self._error if rounds_up else self._error)
+        return self.write(nudged, ROUND_CEILING if rounds_up else ROUND_FLOOR)
+
+    def shown(self, number: str) -> str:
+        return self._format.text(float(number))
+
+    def spread_text(self, spread: float) -> str:
+        return "" if self._format.is_discrete else duration_text(float(self.write(spread)))
 
 
 def varying_features(core: Model) -> list[Feature]:
     """A constant column says nothing, so no rule names it."""
-    scaling = core.scaling()
+    scaling, formats = core.scaling(), formats_of(core)
     varies = scaling["columns.seen_low"] < scaling["columns.seen_high"]
-    return [Feature(name, i, scaling) for i, name in enumerate(feature_names(core)) if varies[i]]
+    return [
+        FormattedFeature(name, i, scaling, formats[i])
+        if i in formats
+        else Feature(name, i, scaling)
+        for i, name in enumerate(column_names(core))
+        if varies[i]
+    ]
 
 
 def _write(value: float, places: int, rounding: str) -> str:
@@ -142,7 +189,8 @@ def _simplex(simplexes: Simplexes, index: int, features: list[Feature]) -> Condi
     features = [f for f in features if not math.isnan(simplexes.vertices[index, 0, f.index])]
     vertices = simplexes.vertices[index]
     corners = (
-        ", ".join(f.write(vertex[f.index]) for f in features) for vertex in vertices.tolist()
+        ", ".join(f.shown(f.write(vertex[f.index])) for f in features)
+        for vertex in vertices.tolist()
     )
     text = f"({', '.join(f.name for f in features)}) between ({'), ('.join(corners)})"
     lower, upper = vertices.min(axis=0).tolist(), vertices.max(axis=0).tolist()

@@ -1,6 +1,7 @@
 """Why a row got its answer, in a few lines."""
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,10 +9,13 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from .._core import Model
 from .._fitted import Fitted
 from .._input.table import Level, Table
+from .._shapes import column_keys
 from .._text import aligned, as_text, clipped, html_table, outcome_text, percent, value_text
 from .categories import Category
+from .formats import formats_of
 
 _MOST_REASONS = 5
 _MOST_CHARACTERS = 800
@@ -143,6 +147,18 @@ def _columns_to_show(
     return (differing or columns)[:_MOST_REASONS]
 
 
+def _shown_columns(core: Model, table: Table) -> list[list[Any]]:
+    """The cells of each of the model's columns, as a person would write them."""
+    formats = formats_of(core)
+    numbers = core.translate(table).reshape(table.n_rows, -1).T.tolist()
+    columns = [table.cells(column) for column in range(core.n_features)] + numbers[
+        core.n_features :
+    ]
+    for column, format in formats.items():
+        columns[column] = [it if math.isnan(it) else format.value(it) for it in numbers[column]]
+    return columns
+
+
 def explanations(
     fitted: Fitted,
     table: Table,
@@ -156,7 +172,8 @@ def explanations(
     chances: list[float | None] = [None] * table.n_rows
     if fitted.classes is not None:
         chances = core.predict_proba(table, threads).reshape(table.n_rows, -1).max(axis=1).tolist()
-    features: list[str | int] = list(fitted.feature_names or range(fitted.n_features))
+    keys = column_keys(core)
+    features = [keys[feature] for feature in core.column_features]
 
     def explanation(case: Any, prediction: Any, chance: float | None, row: Any) -> Explanation:
         voter, parts = case["voter"], case["contributions"]
@@ -165,7 +182,7 @@ def explanations(
         columns = _columns_to_show(category, rival, parts, voter is not None)
         reasons = [
             Reason(
-                features[column],
+                keys[column],
                 row[column],
                 category._extents.get(column, "any"),
                 rival._extents.get(column, "any") if rival else None,
@@ -173,7 +190,10 @@ def explanations(
             for column in columns
         ]
         near, far = case["distances"]
-        contributions, values = (dict(zip(features, it, strict=False)) for it in (parts, row))
+        contributions: dict[str | int, float] = {}
+        for feature, part in zip(features, parts, strict=False):
+            contributions[feature] = contributions.get(feature, 0.0) + part
+        values = dict(zip(keys[: fitted.n_features], row, strict=False))
         return Explanation(
             prediction,
             category,
@@ -188,5 +208,5 @@ def explanations(
             reasons,
         )
 
-    rows = zip(*map(table.cells, range(fitted.n_features)), strict=True)
+    rows = zip(*_shown_columns(core, table), strict=True)
     return list(map(explanation, cases, predictions.tolist(), chances, rows))

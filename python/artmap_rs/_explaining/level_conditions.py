@@ -3,7 +3,7 @@
 from .._core import Model
 from .._input.table import Level
 from .._shapes import Boxes, LoosePoints, Shapes, Simplexes, indicators_of, levels_of
-from .._text import braced, feature_names, level_text
+from .._text import braced, column_names, level_text
 from .conditions import Condition, Conditions
 
 #: A box reaches a level once it is this close to it.
@@ -19,7 +19,7 @@ class LevelWriter:
     """Adds what a shape says of levels and missing values to what it says of numbers."""
 
     def __init__(self, core: Model) -> None:
-        self._names, self._levels = feature_names(core), levels_of(core)
+        self._names, self._levels = column_names(core), levels_of(core)
         #: For each column, the place of each of its indicators.
         self._places: dict[int, dict[Level | None, int]] = {}
         for place, indicator in enumerate(indicators_of(core)):

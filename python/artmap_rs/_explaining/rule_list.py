@@ -7,8 +7,9 @@ from .._core import OTHER_LEVELS_BIT
 from .._fitted import Fitted
 from .._input.table import Level
 from .._shapes import levels_of
-from .._text import aligned, braced, feature_names, html_table, level_text, outcome_text
+from .._text import aligned, braced, column_names, html_table, level_text, outcome_text
 from .categories import COLUMNS, Category
+from .formats import Format, formats_of
 
 
 class Rule(Category):
@@ -40,7 +41,8 @@ class RuleList(tuple[Rule, ...]):
 
 
 def rules_of(fitted: Fitted) -> RuleList:
-    names, levels = feature_names(fitted.core), levels_of(fitted.core)
+    names, levels = column_names(fitted.core), levels_of(fitted.core)
+    formats = formats_of(fitted.core)
     classes, rules = fitted.known_classes, []
     for index, rule in enumerate(json.loads(fitted.core.rules)):
         texts, extents = [], dict[int, str]()
@@ -52,8 +54,7 @@ def rules_of(fitted: Fitted) -> RuleList:
             elif test == "any":
                 extent = "is not missing" if operand else "is missing"
             else:
-                bound = repr(float(operand)).removesuffix(".0")
-                extent = f"{'<=' if test == 'at_most' else '>'} {bound}"
+                extent = _threshold(test == "above", operand, formats.get(column))
             text = f"{names[column]} {extent}"
             if takes_gaps and test in ("at_most", "above"):
                 text, extent = f"({text} or missing)", f"{extent} or missing"
@@ -63,6 +64,13 @@ def rules_of(fitted: Fitted) -> RuleList:
         counts = rule["support"], rule["purity"]
         rules.append(Rule(index, "rules", outcome, *counts, tuple(texts), (), extents))
     return RuleList(rules)
+
+
+def _threshold(is_above: bool, bound: float, format: Format | None) -> str:
+    if format and format.kind == "boolean":
+        return f"= {is_above}"
+    text = format.text(bound) if format else repr(float(bound)).removesuffix(".0")
+    return f"{'>' if is_above else '<='} {text}"
 
 
 def _among(bits: int, takes_gaps: bool, known: list[Any]) -> str:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from .._types import Floats
-from .table import Coded, Table, fill_column, read_cell
+from .table import Coded, Table, fill_column, fill_from_array, read_cell
 
 Names = list[str] | None
 
@@ -22,7 +22,7 @@ _NUMERIC_KINDS = "fiub"
 def first_table(estimator: BaseEstimator, X: Any) -> tuple[Table, Names]:
     """The first rows that a model sees, and their feature names."""
     if _is_plain(X):
-        return Table(as_floats(X)), None
+        return Table(as_floats(X), _plain_types(X)), None
     values, coded, names = _read(X, "X")
     options = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
     checked = check_array(values, input_name="X", estimator=estimator, **options)
@@ -83,16 +83,16 @@ def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
     for column, (key, series) in enumerate(zip(frame.columns, frame.iter_columns(), strict=True)):
         place, dtype = f"column {key!r} of {name}", series.dtype
         if dtype in (nw.Categorical, nw.Enum):
-            coded += fill_column(values, column, series.to_list(), place, is_declared=True)
+            is_ordered = nw.is_ordered_categorical(series)
+            order = series.cat.get_categories().to_list() if is_ordered else None
+            coded += fill_column(values, column, series.to_list(), place, True, order)
         elif dtype == nw.String:
             # numpy would pad every cell to the length of the longest.
             coded += fill_column(values, column, series.to_list(), place)
         elif dtype in (nw.Int128, nw.UInt128):
             values[:, column] = series.cast(nw.Float64).to_numpy()
-        elif (cells := series.to_numpy()).dtype.kind in _NUMERIC_KINDS and cells.ndim == 1:
-            values[:, column] = cells
         else:
-            coded += fill_column(values, column, list(cells), place)
+            coded += fill_from_array(values, column, series.to_numpy(), place)
     return values, coded, names
 
 
@@ -108,7 +108,7 @@ def _read_array(data: Any, name: str) -> tuple[Any, list[Coded]]:
     cells = cells.reshape(len(cells), -1)
     values, coded = np.empty(cells.shape), []
     for column in range(cells.shape[1]):
-        coded += fill_column(values, column, list(cells[:, column]), f"column {column} of {name}")
+        coded += fill_from_array(values, column, cells[:, column], f"column {column} of {name}")
     return values.reshape(array.shape), coded
 
 
@@ -131,16 +131,16 @@ def later_row(x: Any, names: Names, name: str = "x") -> Table:
             f"{name} must be one row, as a 1-D sequence or a mapping by name; got shape {row.shape}"
         )
     if row.dtype.kind in _NUMERIC_KINDS:
-        return Table(as_floats(row[np.newaxis]))
-    cells, coded = list(x), []
+        return Table(as_floats(row[np.newaxis]), _boolean_cells(x))
+    cells, coded = list(x), _boolean_cells(x)
     for column, cell in enumerate(cells):
         if type(cell) not in (str, float):
             key = names[column] if names and len(names) == len(cells) else column
             cell = cells[column] = read_cell(cell, f"column {key!r} of {name}", 0)
         if isinstance(cell, str):
             cells[column] = 0
-            coded.append(Coded(column, [cell], False))
-    return Table(np.array([cells], dtype=float), coded)
+            coded.append(Coded(column, [cell], "text"))
+    return Table(np.array([cells], dtype=float), sorted(coded))
 
 
 def as_floats(array: Any) -> Floats:
@@ -188,6 +188,15 @@ def _as_frame(data: Any, name: str) -> nw.DataFrame[Any] | None:
 
 def _text_names(keys: list[Any]) -> Names:
     return keys if keys and all(isinstance(key, str) for key in keys) else None
+
+
+def _plain_types(X: Any) -> list[Coded]:
+    return _boolean_cells(X[0]) if X.dtype.kind == "b" else []
+
+
+def _boolean_cells(row: Any) -> list[Coded]:
+    cells = enumerate(row)
+    return [Coded(column, [], "boolean") for column, it in cells if isinstance(it, bool | np.bool_)]
 
 
 def _is_plain(X: Any) -> bool:

@@ -5,23 +5,38 @@ from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core import PlainRow
 from .._types import Floats
+from .times import as_seconds, iso_text, seconds_as_iso
 
 Level: TypeAlias = str | int | float
 
 
+#: Levels that may be anything, that a dtype declares, or that it also orders; or else numbers.
+Kind: TypeAlias = Literal[
+    "text", "declared", "ordered", "boolean", "timestamp", "time_of_day", "duration"
+]
+
+
 class Coded(NamedTuple):
-    """A column whose values are places in `levels`."""
+    """A column that is not plain numbers. If it has `levels`, its values are places among them."""
 
     column: int
     levels: list[Level]
-    #: Whether its dtype says that it is categorical, however much it looks like numbers.
-    is_declared: bool
+    kind: Kind
+
+    def cell(self, value: float) -> Any:
+        """What one of its values that is not missing stands for."""
+        if self.kind == "boolean":
+            return bool(value)
+        if self.kind in ("timestamp", "duration"):
+            return seconds_as_iso(value, self.kind)
+        return self.levels[int(value)]
 
 
 class Table(NamedTuple):
@@ -40,8 +55,9 @@ class Table(NamedTuple):
     def cells(self, column: int) -> list[Any]:
         """What a column holds, with NaN where it is missing."""
         values: list[float] = self.values[:, column].tolist()
-        for levels in (coded.levels for coded in self.coded if coded.column == column):
-            return [code if math.isnan(code) else levels[int(code)] for code in values]
+        for coded in self.coded:
+            if coded.column == column:
+                return [value if math.isnan(value) else coded.cell(value) for value in values]
         return values
 
 
@@ -51,22 +67,52 @@ Rows: TypeAlias = Table | PlainRow
 
 def stacked(tables: Sequence[Table]) -> Table:
     """The rows of all the tables, which may each have coded their levels differently."""
-    values, declared = np.concatenate([table.values for table in tables]), dict[int, bool]()
-    for coded in (coded for table in tables for coded in table.coded):
-        declared[coded.column] = coded.is_declared or declared.get(coded.column, False)
+    values = np.concatenate([table.values for table in tables])
+    by_column: dict[int, list[Coded]] = {}
+    for table in tables:
+        for coded in table.coded:
+            by_column.setdefault(coded.column, []).append(coded)
     all_coded = []
-    for column, is_declared in sorted(declared.items()):
+    for column, parts in sorted(by_column.items()):
+        kinds = {coded.kind for coded in parts}
+        if "ordered" in kinds:
+            if any(coded != parts[0] for coded in parts):
+                raise ValueError(f"column {column} of X has other ordered levels in each partition")
+            all_coded.append(parts[0])
+            continue
         cells = [cell for table in tables for cell in table.cells(column)]
-        all_coded += fill_column(values, column, cells, f"column {column} of X", is_declared)
+        place = f"column {column} of X"
+        all_coded += fill_column(values, column, cells, place, "declared" in kinds)
     return Table(values, all_coded)
 
 
+def fill_from_array(values: Floats, column: int, cells: NDArray[Any], place: str) -> list[Coded]:
+    """`fill_column`, without a look at each cell where the dtype says what they all are."""
+    kind = cells.dtype.kind if cells.ndim == 1 else "O"
+    if kind in "fiub":
+        values[:, column] = cells
+        return [Coded(column, [], "boolean")] if kind == "b" else []
+    if kind in "Mm":
+        values[:, column] = as_seconds(cells)
+        return [Coded(column, [], "timestamp" if kind == "M" else "duration")]
+    return fill_column(values, column, list(cells), place)
+
+
 def fill_column(
-    values: Floats, column: int, cells: list[Any], place: str, is_declared: bool = False
+    values: Floats,
+    column: int,
+    cells: list[Any],
+    place: str,
+    is_declared: bool = False,
+    order: list[Any] | None = None,
 ) -> list[Coded]:
-    """Write `cells` into a column of `values`. Returns its levels, if it holds any."""
+    """Write `cells` into a column of `values`. Returns its type, unless that is plain numbers.
+
+    `order` has all the levels of an ordered categorical.
+    """
     try:
-        meanings = {cell: meaning(cell, is_declared) for cell in dict.fromkeys(cells)}
+        distinct = dict.fromkeys(order or []) | dict.fromkeys(cells)
+        meanings = {cell: meaning(cell, is_declared) for cell in distinct}
     except (TypeError, ValueError):
         for row, cell in enumerate(cells):
             read_cell(cell, place, row, is_declared)
@@ -78,7 +124,12 @@ def fill_column(
         cell: math.nan if level is None else codes[level] for cell, level in meanings.items()
     }
     values[:, column] = np.fromiter(map(numbers.__getitem__, cells), float, len(cells))
-    return [Coded(column, list(levels), is_declared)] if is_coded else []
+    if is_coded:
+        kind: Kind = "ordered" if order else "declared" if is_declared else "text"
+        return [Coded(column, list(levels), kind)]
+    present = [cell for cell, level in meanings.items() if level is not None]
+    is_boolean = present and all(isinstance(cell, bool | np.bool_) for cell in present)
+    return [Coded(column, [], "boolean")] if is_boolean else []
 
 
 def meaning(cell: Any, is_declared: bool = False) -> Level | None:
@@ -102,6 +153,8 @@ def meaning(cell: Any, is_declared: bool = False) -> Level | None:
     # The bins of pandas.cut are levels in a dict as well as in their column.
     if is_declared or type(cell).__name__ == "Interval":
         return str(cell)
+    if text := iso_text(cell):
+        return text
     raise TypeError
 
 
@@ -113,8 +166,6 @@ def read_cell(cell: Any, place: str, row: int, is_declared: bool = False) -> Lev
         found = f"{place} has {str(cell) if isinstance(cell, np.generic) else cell!r} in row {row}"
     if isinstance(cell, complex | np.complexfloating):
         raise ValueError(f"Complex data not supported: {found}")
-    if isinstance(cell, np.datetime64 | np.timedelta64):
-        raise ValueError(f"{found}, which is not a number; convert the column first")
     # scikit-learn's checks look for the last words, which are those of float().
     raise TypeError(
         f"{found}; convert it first, as float()'s argument must be a string or a real number"

@@ -17,11 +17,14 @@ from sklearn.pipeline import Pipeline
 
 from .._arguments import is_integer
 from .._base import ARTEstimator
+from .._explaining.formats import formats_of
 from .._input.labels import as_labels
+from .._input.table import Table
 from .._shapes import TargetBoxes
-from .._text import as_text, feature_names
+from .._text import as_text, column_names
 from .._types import Floats
 from ._colours import COLOURS, colours_of, marker_of
+from ._ticks import label_ticks
 
 _LEGEND_ROWS = 18
 #: A legend of more classes would leave the picture no room.
@@ -53,6 +56,7 @@ class Canvas:
         self.model, X = final_step(model, X)
         model = self.model
         self.fitted = model._current().frozen()
+        self.formats = formats_of(self.fitted.core)
         self.columns = self._find(features)
         self.table = None if X is None else model._read_rows(X)[1]
         if y is not None and (self.table is None or len(y) != self.table.n_rows):
@@ -60,10 +64,7 @@ class Canvas:
         #: Each row's place in the picture.
         self.points = None
         if self.table is not None:
-            places = [self.table.cells(column) for column in self.columns]
-            if any(isinstance(cell, str) for cells in places for cell in cells):
-                raise ValueError("X has text in a column that held numbers in training")
-            self.points = np.array(places, dtype=float).T
+            self.points = self.places_of(self.table)
         self._scale = None
         if is_regressor(model):
             targets = self.fitted.record(TargetBoxes)
@@ -74,9 +75,17 @@ class Canvas:
         if self.fitted.classes is not None:
             self._n_colours = len(self.fitted.classes.values)
         self.ax = axes_or_new(ax)
-        names = feature_names(self.fitted.core)
+        names = column_names(self.fitted.core)
         self.ax.set_xlabel(names[self.columns[0]], parse_math=False)
         self.ax.set_ylabel(names[self.columns[1]], parse_math=False)
+        for axis, column in zip((self.ax.xaxis, self.ax.yaxis), self.columns, strict=True):
+            if column in self.formats:
+                label_ticks(axis, self.formats[column])
+
+    def places_of(self, table: Table) -> Floats:
+        """Where each row lies in the picture."""
+        numbers = self.fitted.core.translate(table).reshape(table.n_rows, -1)
+        return numbers.take(self.columns, axis=1)
 
     def colours(self, outcomes: NDArray[Any]) -> Floats:
         """The RGBA of classes, of clusters, or of a regressor's first output."""
@@ -170,7 +179,9 @@ class Canvas:
 
     def _find(self, features: Features) -> list[int]:
         names, width = self.fitted.feature_names or [], self.fitted.n_features
-        numeric = np.flatnonzero(~np.isnan(self.fitted.core.scaling()["columns.low"])).tolist()
+        numeric = np.flatnonzero(
+            ~np.isnan(self.fitted.core.scaling()["columns.low"][:width])
+        ).tolist()
         weights = self.fitted.core.feature_importances
         wanted = (
             sorted(sorted(numeric, key=lambda c: -weights[c])[:2]) if features is None else features

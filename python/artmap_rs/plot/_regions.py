@@ -11,7 +11,8 @@ from scipy.spatial import KDTree
 
 from .._arguments import is_integer
 from .._core import Model
-from .._input.table import Coded, Level, Table
+from .._explaining.formats import Format, formats_of
+from .._input.table import Coded, Kind, Level, Table
 from .._shapes import indicators_of, levels_of
 from .._text import as_text, clipped
 from .._types import Floats
@@ -85,15 +86,17 @@ def _answers(canvas: Canvas, across: Floats, up: Floats) -> tuple[NDArray[Any], 
     """The prediction at each place, and whether the model abstains there."""
     donors, threads = canvas.table or _typical_rows(canvas.fitted.core), canvas.model._threads()
     start, span = np.array([across[0], up[0]]), np.array([np.ptp(across), np.ptp(up)])
-    places = np.array([donors.cells(column) for column in canvas.columns], dtype=float).T
+    places = canvas.places_of(donors)
     # A row that is missing here is far from every place.
     tree = KDTree(np.nan_to_num((places - start) / span, nan=9))
     coded = [entry for entry in donors.coded if entry.column not in canvas.columns]
+    drawn_formats = {it: canvas.formats[it] for it in canvas.columns if it in canvas.formats}
     answers, abstains = [], []
     for height in up:
         points = np.column_stack([across, np.full(len(across), height)])
-        line = Table(donors.values[tree.query((points - start) / span)[1]], coded)
-        line.values[:, canvas.columns] = points
+        values = donors.values[tree.query((points - start) / span)[1]]
+        values[:, canvas.columns] = points
+        line = _typed(values, coded, drawn_formats)
         answers.append(canvas.model._predict(canvas.fitted, line, threads))
         abstains.append(canvas.fitted.core.predict_or_abstain(line, threads) < 0)
     return np.array(answers), np.array(abstains)
@@ -117,8 +120,21 @@ def _typical_rows(core: Model) -> Table:
         ]
         if places:
             rows[:, column] = shapes[f"{section}.most_indicators"][:, places].argmax(axis=1)
-            coded.append(Coded(column, [cast(Level, indicators[at].level) for at in places], True))
-    return Table(rows, coded)
+            coded.append(
+                Coded(column, [cast(Level, indicators[at].level) for at in places], "declared")
+            )
+    formats = {column: it for column, it in formats_of(core).items() if column < core.n_features}
+    return _typed(rows[:, : core.n_features].copy(), coded, formats)
+
+
+def _typed(values: Floats, coded: list[Coded], formats: dict[int, Format]) -> Table:
+    """A table in which the columns that have `formats` hold the model's own numbers."""
+    typed = []
+    for column, format in formats.items():
+        if format.levels:
+            values[:, column] = values[:, column].round().clip(0, len(format.levels) - 1)
+        typed.append(Coded(column, format.levels, cast(Kind, format.kind)))
+    return Table(values, sorted(coded + typed))
 
 
 def _name_regions(canvas: Canvas, answers: NDArray[Any], across: Floats, up: Floats) -> None:
