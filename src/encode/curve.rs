@@ -13,8 +13,9 @@ const MIDDLE: (f64, f64) = (0.1, 0.9);
 const LEAST_MIDDLE: f64 = 0.25;
 /// The fences lie this many times the middle's span beyond it, as in a box plot.
 const FENCE: f64 = 1.5;
-/// An empty stretch is this many times as long as all the ordinary steps together.
-const STRETCH_RATIO: f64 = 1.0;
+/// An empty stretch is over this many times as long as all the ordinary steps together. At 1, the
+/// tails of ordinary skewed columns cost the benchmark tables 0.15 points.
+const STRETCH_RATIO: f64 = 3.0;
 /// How far a tail runs before it flattens out.
 const TAIL: f64 = 0.25;
 /// A knot that rises less would make the curve too flat to invert.

@@ -16,8 +16,9 @@ use crate::numeric::quantile;
 use crate::support::{memory::check_free, monitor::Monitor};
 
 /// A model that forgets fits its scales again once its latest rows take up less than this share
-/// of an axis, or reach this far beyond its ends.
-const STALE_SHARE: f64 = 0.5;
+/// of an axis, or reach this far beyond its ends. Fitting sooner cost the benchmark streams.
+const STALE_SHARE: f64 = 0.25;
+const STALE_REACH: f64 = 1.0;
 
 impl Encoder {
     /// Takes in the range of translated training rows, and widens linear bounds to hold it.
@@ -157,7 +158,7 @@ impl Encoder {
                 return false;
             }
             let (low, high) = (curve.at(least), curve.at(most));
-            high - low < STALE_SHARE || low < -STALE_SHARE || high > 1.0 + STALE_SHARE
+            high - low < STALE_SHARE || low < -STALE_REACH || high > 1.0 + STALE_REACH
         };
         let mut columns = self.columns.iter().enumerate();
         columns.any(|(column, it)| it.curve().is_some_and(|curve| is_stale(column, curve)))

@@ -1,4 +1,4 @@
-//! Empty stretches: steps between a column's sorted values that are longer than all the ordinary
+//! Empty stretches: steps between a column's sorted values that are far longer than all the ordinary
 //! steps together. A sentinel lies beyond one, and so does a rare fault.
 
 use super::curve::Curve;

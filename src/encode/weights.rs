@@ -44,6 +44,8 @@ const STEPS_PER_RARE_STEP: usize = 8;
 const RARE_SHARE: f64 = 0.1;
 /// The steps would only fit the noise of a class with fewer rows.
 const LEAST_RARE_ROWS: usize = 5;
+/// A row is far from the others at this distance along one axis: a little less than an indicator.
+const OUTLYING_DISTANCE: f64 = 0.4;
 /// Steps times reference rows times axes: about two seconds.
 const MOST_WORK: usize = 1 << 31;
 /// A wild value cannot make a slope steeper.
@@ -212,6 +214,9 @@ impl ColumnWeights {
 
     /// Takes one step for a row of a stream.
     pub fn step(&mut self, columns: &[usize], step: WeightStep) {
+        if !step.groups[step.window.clone()].contains(&step.group) {
+            self.raise_outlying(columns, &step);
+        }
         let gradient = gradient(&self.late, columns, step);
         let stages = [(&mut self.early, EARLY_STREAM_RATE), (&mut self.late, LATE_STREAM_RATE)];
         for (weights, rate) in stages {
@@ -219,6 +224,21 @@ impl ColumnWeights {
             let equal = equal_share(weights);
             for weight in weights.iter_mut().filter(|weight| **weight > 0.0) {
                 *weight += MIXING * (equal - *weight);
+            }
+        }
+    }
+
+    /// A row that is alone in its class has no gradient. Yet if it lies far beyond all the others in
+    /// a column, that column tells its class, and gets the greatest weight.
+    fn raise_outlying(&mut self, columns: &[usize], step: &WeightStep) {
+        for ((axis, &value), &column) in step.reference.axes(step.window.clone()).zip(step.x).zip(columns) {
+            if !axis.iter().all(|other| (value - other).abs() > OUTLYING_DISTANCE) {
+                continue;
+            }
+            for weights in [&mut self.early, &mut self.late] {
+                if weights[column] > 0.0 {
+                    weights[column] = weights.iter().copied().fold(0.0, f64::max);
+                }
             }
         }
     }
