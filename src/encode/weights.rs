@@ -231,7 +231,9 @@ impl ColumnWeights {
     /// A row that is alone in its class has no gradient. Yet if it lies far beyond all the others in
     /// a column, that column tells its class, and gets the greatest weight.
     fn raise_outlying(&mut self, columns: &[usize], step: &WeightStep) {
-        for ((axis, &value), &column) in step.reference.axes(step.window.clone()).zip(step.x).zip(columns) {
+        for ((axis, &value), &column) in
+            step.reference.axes(step.window.clone()).zip(step.x).zip(columns)
+        {
             if !axis.iter().all(|other| (value - other).abs() > OUTLYING_DISTANCE) {
                 continue;
             }

@@ -62,11 +62,48 @@ fn lead(scores: &[f64]) -> f64 {
 impl Ensemble {
     /// The pooling's F: kind by kind, then row by row, then class by class.
     pub(super) fn log_votes(&self, rows: Rows, n_classes: usize, query: &mut Query) -> Vec<f64> {
+        if self.goes_by_nearness() {
+            return self.log_votes_by_nearness(rows, n_classes, query);
+        }
         let mut votes = vec![0.0; rows.count() * n_classes];
         let mut log_votes = vec![0.0; self.spec.n_kinds() * votes.len()];
         for (spec, voter) in self.spec.voters.iter().zip(&self.voters) {
             voter.vote(rows.iter(), n_classes, query, &mut votes);
             add_log_votes(&mut log_votes[spec.kind * votes.len()..], spec.weight, &votes);
+        }
+        log_votes
+    }
+
+    fn goes_by_nearness(&self) -> bool {
+        self.spec.pooling_params.is_some_and(|params| params.goes_by_nearness)
+    }
+
+    /// The same, with each vote multiplied by r^1.5, where r is the cost of the longest memory's
+    /// nearest category over that of the voter's own. A short memory then speaks only where it has
+    /// seen rows. The square cost the benchmark streams 0.2 points more.
+    fn log_votes_by_nearness(&self, rows: Rows, n_classes: usize, query: &mut Query) -> Vec<f64> {
+        let mut log_votes = vec![0.0; self.spec.n_kinds() * rows.count() * n_classes];
+        let mut votes = vec![0.0; self.voters.len() * n_classes];
+        let mut costs = vec![0.0; self.voters.len()];
+        let longest = self.voters.iter().map(|voter| voter.limits.horizon).max().flatten();
+        for (row, x) in rows.iter().enumerate() {
+            let mut reference = f64::INFINITY;
+            for (number, vote) in votes.chunks_exact_mut(n_classes).enumerate() {
+                let voter = &self.voters[number];
+                query.nearest_cost = f64::INFINITY;
+                voter.probabilities(x, query, vote);
+                costs[number] = query.nearest_cost;
+                if voter.limits.horizon == longest {
+                    reference = reference.min(query.nearest_cost);
+                }
+            }
+            for ((spec, vote), cost) in
+                self.spec.voters.iter().zip(votes.chunks_exact(n_classes)).zip(&costs)
+            {
+                let ratio = if *cost > reference { reference / cost } else { 1.0 };
+                let own = &mut log_votes[(spec.kind * rows.count() + row) * n_classes..];
+                add_log_votes(own, spec.weight * (ratio * ratio.sqrt()), vote);
+            }
         }
         log_votes
     }
@@ -183,7 +220,7 @@ impl Answers for Ensemble {
 
     fn predict(&self, rows: Rows, workspace: &mut Workspace, classes: &mut [usize]) {
         let undecided = match &self.pooling {
-            Some(pooling) if rows.count() > 1 => {
+            Some(pooling) if rows.count() > 1 && !self.goes_by_nearness() => {
                 self.decide_early(pooling, rows, workspace, classes)
             }
             _ => (0..rows.count()).collect(),

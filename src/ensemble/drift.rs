@@ -20,7 +20,7 @@ const WEIGHTS: WeightSpec = WeightSpec {
     cutoff: 0.0,
     most_levels: None,
 };
-const POOLING: PoolingParams = PoolingParams { start: 1.0, rate: 0.005 };
+const POOLING: PoolingParams = PoolingParams { start: 1.0, rate: 0.02, goes_by_nearness: true };
 
 const HORIZONS: Constraint<Vec<Option<usize>>> =
     Constraint::new("1 to 500 horizons, each None or an integer of at least 1", |horizons| {

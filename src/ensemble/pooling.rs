@@ -45,6 +45,9 @@ pub(crate) struct PoolingParams {
     pub start: f64,
     /// The size of a step on a stream.
     pub rate: f64,
+    /// Whether a voter counts for less the farther its nearest category is, beside the others'.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub goes_by_nearness: bool,
 }
 
 impl PoolingParams {

@@ -51,7 +51,7 @@ pub enum Pooling {
 
 // The default voters were chosen on inner splits of the benchmark tables.
 
-const POOLING: PoolingParams = PoolingParams { start: 1.5, rate: 0.01 };
+const POOLING: PoolingParams = PoolingParams { start: 1.5, rate: 0.01, goes_by_nearness: false };
 
 /// The kinds of default voter under learned pooling, each with its weights.
 const EARLY_BOXES: usize = 0;

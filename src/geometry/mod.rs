@@ -76,6 +76,8 @@ pub(crate) struct Query {
     /// For a scan that scores groups as it comes to them.
     group_scores: std::cell::RefCell<scores::Scores>,
     boxes: hyperbox::BoxScratch,
+    /// How far the row is from the nearest category, if its read-out has had to find that out.
+    pub nearest_cost: f64,
 }
 
 impl Query {

@@ -44,6 +44,12 @@ def voter_weights(seed, place, dim):
     return [draw / max(draws) for draw in draws]
 
 
+def least_cost(voter, x):
+    """That of the nearest box, as the read-out of neighbours has it."""
+    costs = (box.size(x) - box.size() + box.size() / 16 + 0.01 for box in voter.categories)
+    return float(np.float32(min(costs)))
+
+
 def ballot(voter, x, classes):
     sizes = [(box.size(x) - box.size(), box.size()) for box in voter.categories]
     totals = dict.fromkeys(classes, 0.0)
@@ -62,7 +68,14 @@ class Drift:
         self.trust = [1 / len(self.voters)] * len(self.voters)
 
     def supports(self, x):
-        return [np.log(ballot(voter, x, self.classes) + 0.05) for voter in self.voters]
+        costs = [least_cost(voter, x) for voter in self.voters]
+        longest = max(voter.horizon for voter in self.voters)
+        pairs = list(zip(self.voters, costs, strict=True))
+        nearest = min(cost for voter, cost in pairs if voter.horizon == longest)
+        return [
+            min(1, nearest / cost) ** 1.5 * np.log(ballot(voter, x, self.classes) + 0.05)
+            for voter, cost in pairs
+        ]
 
     def softmax(self, supports):
         shares = np.exp(sum(a * f for a, f in zip(self.trust, supports, strict=True)))
@@ -77,7 +90,7 @@ class Drift:
             answer = self.softmax(supports)
             for v, f in enumerate(supports):
                 self.trust[v] = max(
-                    0, self.trust[v] + 0.005 * (f[self.classes.index(y)] - answer @ f)
+                    0, self.trust[v] + 0.02 * (f[self.classes.index(y)] - answer @ f)
                 )
         self.classes = sorted({*self.classes, y})
         for voter in self.voters:

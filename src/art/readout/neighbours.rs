@@ -13,12 +13,13 @@ use crate::numeric::{argmax, normalise};
 pub(crate) struct Neighbours;
 
 /// Gives `count` each of the presented row's neighbours, with the weight (least cost / cost)⁶.
+/// Returns the least cost.
 #[inline(always)]
 fn weigh_neighbours(
     categories: &Categories<Hyperboxes>,
     query: &Query,
     mut count: impl FnMut(usize, f64),
-) {
+) -> f64 {
     categories.geometry.with_nearest(query, |nearest| {
         let least = nearest[0].cost();
         let n_tied = nearest.iter().take_while(|neighbour| neighbour.cost() == least).count();
@@ -38,7 +39,8 @@ fn weigh_neighbours(
             let cube = ratio * ratio * ratio;
             count(neighbour.index(), cube * cube);
         }
-    });
+        least
+    })
 }
 
 impl Readout<Hyperboxes> for Neighbours {
@@ -70,14 +72,16 @@ impl Readout<Hyperboxes> for Neighbours {
         let Categories { geometry, map, search } = categories;
         geometry.present(x, query);
         evidence.fill(0.0);
-        weigh_neighbours(categories, query, |category, weight| match search.acceptance {
-            Acceptance::OneLabel => evidence[map.label(category)] += weight,
-            Acceptance::Share(_) => {
-                for (class, share) in map.shares(category) {
-                    evidence[class] += weight * share;
+        let least_cost =
+            weigh_neighbours(categories, query, |category, weight| match search.acceptance {
+                Acceptance::OneLabel => evidence[map.label(category)] += weight,
+                Acceptance::Share(_) => {
+                    for (class, share) in map.shares(category) {
+                        evidence[class] += weight * share;
+                    }
                 }
-            }
-        });
+            });
+        query.nearest_cost = least_cost / geometry.total_weight();
         normalise(evidence);
         argmax(evidence)
     }
