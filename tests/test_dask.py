@@ -248,3 +248,19 @@ def test_partitions_with_levels_and_gaps_of_their_own(scheduler, bounds):
     assert model.bounds_[1][1] == X.x.max()
     assert (predict(model, lazy[["town", "x"]]).compute() == model.predict(X)).all()
     assert model.score(X, frame.label) > (0.97 if bounds == "auto" else 0.7)
+
+
+def test_dates_ordered_levels_and_many_levels():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "at": pd.Timestamp("2024-01-01")
+            + pd.to_timedelta(random.integers(10**7, size=3000), "s"),
+            "grade": pd.Categorical.from_codes(random.integers(3, size=3000), list("cba"), True),
+            "shop": [f"shop {number}" for number in random.integers(50, size=3000)],
+        }
+    )
+    labels = (frame["at"].dt.hour >= 12) & (frame["grade"] >= "b")
+    model = fit_voting(dd.from_pandas(frame.assign(label=labels)[:2400], npartitions=3), "label")
+    predictions = predict(model, dd.from_pandas(frame[2400:], npartitions=2)).compute()
+    assert (predictions == labels[2400:]).mean() > 0.93

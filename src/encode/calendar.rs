@@ -8,7 +8,7 @@ use super::Encoder;
 use super::column::{Column, Numbers, Scale};
 use super::curve::Curve;
 use crate::data::format::{Format, SECONDS_PER_DAY, SECONDS_PER_HOUR};
-use crate::data::{columns::Columns, labels::Label};
+use crate::data::{columns::Columns, labels::Label, rows::Rows};
 
 const PARTS: [&str; 3] = ["hour", "weekday", "day_of_year"];
 const HOUR: usize = 0;
@@ -64,15 +64,21 @@ impl Encoder {
         }
     }
 
-    /// Whether a value is no stranger for lying beyond the training rows. Time only goes on, and
-    /// comes to days that training never had.
-    pub(super) fn may_lie_beyond(&self, column: usize, value: f64) -> bool {
+    /// Whether a value lies beyond the training rows only because time has gone on, and has come to
+    /// days that training never had. That is not strange.
+    pub(super) fn is_later(&self, column: usize, value: f64) -> bool {
+        let seen = self.ranges.get(column);
         match column.checked_sub(self.n_features()) {
-            Some(part) => part % PARTS.len() != HOUR,
-            None => {
-                *self.format(column) == Format::Timestamp && value > self.ranges.get(column).most
-            }
+            Some(part) => part % PARTS.len() != HOUR && (value < seen.least || value > seen.most),
+            None => value > seen.most && *self.format(column) == Format::Timestamp,
         }
+    }
+
+    /// Whether any of the translated rows has such a value.
+    pub fn has_later_times(&self, rows: Rows) -> bool {
+        let is_dated = |&column: &usize| *self.format(self.feature_of(column)) == Format::Timestamp;
+        let mut columns = (0..self.width()).filter(is_dated);
+        columns.any(|column| rows.present(column).any(|value| self.is_later(column, value)))
     }
 }
 

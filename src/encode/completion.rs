@@ -52,13 +52,20 @@ impl<'a> PatternCompleter<'a> {
         Self { encoder, view, lower: points(Quantity::Lower), upper: points(Quantity::Upper) }
     }
 
-    /// Fills in the coordinates `x` of a translated row.
-    pub fn complete(&self, row: &[f64], x: &mut [f64]) {
+    /// Fills in the coordinates `x` of a translated row where its cells are no evidence.
+    pub fn complete_unknown(&self, row: &[f64], x: &mut [f64]) {
+        self.complete(x, |column| self.encoder.is_unknown(column, row[column]));
+    }
+
+    /// The same where they lie beyond the training rows only because time has gone on.
+    pub fn complete_later_times(&self, row: &[f64], x: &mut [f64]) {
+        self.complete(x, |column| self.encoder.is_later(column, row[column]));
+    }
+
+    fn complete(&self, x: &mut [f64], is_unknown: impl Fn(usize) -> bool) {
         let View { axes, scales, .. } = self.view;
-        let (unknown, known): (Vec<usize>, Vec<usize>) = (0..axes.len()).partition(|&place| {
-            let column = self.encoder.axes.columns[axes[place]];
-            self.encoder.is_unknown(column, row[column])
-        });
+        let (unknown, known): (Vec<usize>, Vec<usize>) =
+            (0..axes.len()).partition(|&place| is_unknown(self.encoder.axes.columns[axes[place]]));
         if unknown.is_empty() || known.is_empty() {
             return;
         }

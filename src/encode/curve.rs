@@ -16,6 +16,8 @@ const FENCE: f64 = 1.5;
 /// An empty stretch is over this many times as long as all the ordinary steps together. At 1, the
 /// tails of ordinary skewed columns cost the benchmark tables 0.15 points.
 const STRETCH_RATIO: f64 = 3.0;
+/// Fewer values have such steps by chance.
+const LEAST_STRETCH_ROWS: usize = 32;
 /// How far a tail runs before it flattens out.
 const TAIL: f64 = 0.25;
 /// A knot that rises less would make the curve too flat to invert.
@@ -47,7 +49,8 @@ impl Curve {
 
     /// The curve for a column that runs from `least` to `most`, given a `sorted` sample of it.
     pub fn fit(sorted: &[f64], least: f64, most: f64, always_ranks: bool) -> Self {
-        let Some(runs) = Runs::find(sorted, least, most, STRETCH_RATIO) else {
+        let runs = Runs::find(sorted, least, most, STRETCH_RATIO);
+        let Some(runs) = runs.filter(|_| sorted.len() >= LEAST_STRETCH_ROWS) else {
             return Self::fit_run(sorted, least, most, always_ranks);
         };
         let closed: Vec<f64> = sorted.iter().map(|&value| runs.closed(value)).collect();

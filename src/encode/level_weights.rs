@@ -3,6 +3,8 @@
 //! Nearly all rows differ in such a column by the same amount, so the steps of the weights barely
 //! move it. On noisy data they lower every other weight, and it would end as the weightiest.
 
+use std::collections::BTreeSet;
+
 use super::Encoder;
 use super::levels::{OTHER, is_identifier};
 use super::weights::Weighting;
@@ -22,10 +24,13 @@ impl Encoder {
     /// any list of `groups`.
     pub fn limit_level_weights(&mut self, sample: Rows, groups: &[Vec<usize>]) {
         let limit = |column: usize| {
-            if self.levels(column)?.len() <= FEW_LEVELS {
+            let levels = self.columns[column].levels()?;
+            let has_many =
+                levels.labels().len() > FEW_LEVELS && n_distinct(sample, column) > FEW_LEVELS;
+            if !(has_many || levels.is_identifier) {
                 return None;
             }
-            let shares = groups.iter().filter_map(|groups| explained_share(sample, column, groups));
+            let shares = groups.iter().map(|groups| explained_share(sample, column, groups));
             let share = shares.reduce(f64::max)?;
             (share < TELLING_SHARE).then(|| (share / TELLING_SHARE).max(LEAST_LIMIT))
         };
@@ -60,6 +65,10 @@ impl Encoder {
     }
 }
 
+fn n_distinct(rows: Rows, column: usize) -> usize {
+    rows.present(column).map(f64::to_bits).collect::<BTreeSet<_>>().len()
+}
+
 fn looks_like_identifier(rows: Rows, column: usize) -> bool {
     let mut values: Vec<f64> = rows.present(column).collect();
     values.sort_unstable_by(f64::total_cmp);
@@ -67,8 +76,7 @@ fn looks_like_identifier(rows: Rows, column: usize) -> bool {
 }
 
 /// The adjusted R² of the groups' indicators on the column's levels, less two standard errors.
-/// `None` if the sample has few of its levels.
-fn explained_share(sample: Rows, column: usize, groups: &[usize]) -> Option<f64> {
+fn explained_share(sample: Rows, column: usize, groups: &[usize]) -> f64 {
     let mut rows: Vec<(u64, usize)> =
         sample.iter().map(|row| row[column].to_bits()).zip(groups.iter().copied()).collect();
     rows.sort_unstable();
@@ -77,17 +85,14 @@ fn explained_share(sample: Rows, column: usize, groups: &[usize]) -> Option<f64>
     let within: f64 = levels.map(sum_of_squares).sum();
     rows.sort_unstable_by_key(|&(_, group)| group);
     let total = sum_of_squares(&rows);
-    if n_levels <= FEW_LEVELS {
-        return None;
-    }
     if n_levels == rows.len() || total == 0.0 {
-        return Some(0.0);
+        return 0.0;
     }
     let freedom = (rows.len() - 1) as f64;
     let freedom_within = (rows.len() - n_levels) as f64;
     let adjusted = 1.0 - (within / freedom_within) / (total / freedom);
     let standard_error = (2.0 * (freedom - freedom_within) / (freedom_within * freedom)).sqrt();
-    Some(adjusted - 2.0 * standard_error)
+    adjusted - 2.0 * standard_error
 }
 
 /// That of the groups' indicators about their means, for rows that are sorted by group.

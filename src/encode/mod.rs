@@ -195,8 +195,7 @@ impl Encoder {
         for (column, &value) in row.iter().enumerate() {
             if !self.axes.has(column, Role::Number) {
                 if self.has_numbers(column) {
-                    offset +=
-                        self.coordinate(column, value, self.may_lie_beyond(column, value)).abs();
+                    offset += self.coordinate(column, value, self.is_later(column, value)).abs();
                 }
             } else if value.is_nan() && !self.axes.has(column, Role::Missing) {
                 newly_missing += 1.0;
@@ -209,7 +208,7 @@ impl Encoder {
         for (out, (column, role)) in out.iter_mut().zip(self.axes.iter()) {
             *out = match role {
                 Role::Number => {
-                    let is_clipped = is_clipped || self.may_lie_beyond(column, row[column]);
+                    let is_clipped = is_clipped || self.is_later(column, row[column]);
                     self.coordinate(column, row[column], is_clipped)
                 }
                 _ => role.indicator(row[column]),

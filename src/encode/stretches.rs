@@ -14,7 +14,8 @@ pub(super) struct Runs(Vec<(f64, f64)>);
 impl Runs {
     /// `None` unless some steps are over `ratio` times as long as all the others together.
     pub fn find(sorted: &[f64], least: f64, most: f64, ratio: f64) -> Option<Self> {
-        let mut values: Vec<f64> = [&[least], sorted, &[most]].concat();
+        let inner = sorted.iter().copied().filter(|value| (least..=most).contains(value));
+        let mut values: Vec<f64> = [least].into_iter().chain(inner).chain([most]).collect();
         values.dedup();
         let length = |step: usize| values[step + 1] - values[step];
         let mut steps: Vec<usize> = (0..values.len() - 1).collect();

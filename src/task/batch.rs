@@ -77,7 +77,7 @@ impl PredictionBatch<'_, '_> {
             for (row, x) in translated.iter().zip(buffer.chunks_exact_mut(encoder.dim())) {
                 encoder.encode(row, x);
                 if let Some(completer) = &completer {
-                    completer.complete(row, x);
+                    completer.complete_unknown(row, x);
                 }
             }
             let encoded = Rows::of(buffer, encoder.dim());

@@ -64,12 +64,17 @@ fn map_rows<T: RowResult>(
     batch: PredictionBatch,
     answer: impl Fn(RowToScore, &mut Workspace) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let encoder = &batch.pipeline.encoder;
+    let pipeline = batch.pipeline;
+    let encoder = &pipeline.encoder;
+    let completer = encoder.has_later_times(batch.rows).then(|| pipeline.pattern_completer());
     batch.map_encoded(1, |block, workspace, out| {
         let mut unclipped = vec![0.0; encoder.dim()];
         for (row, out) in out.iter_mut().enumerate() {
             let translated = block.translated.get(row);
             let offset = encoder.encode_unclipped(translated, &mut unclipped);
+            if let Some(completer) = &completer {
+                completer.complete_later_times(translated, &mut unclipped);
+            }
             let encoded = NoveltyInput { unclipped: &unclipped, clipped: block.encoded.get(row) };
             *out = answer(RowToScore { translated, encoded, offset }, workspace);
         }

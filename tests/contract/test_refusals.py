@@ -58,7 +58,7 @@ BAD_TABLES = {
     "infinity": (with_last(-np.inf), "size.* infinity in row 89"),
     "text": (with_last("big", object), "size.* 'big'.* not a number"),
     "digits as text": (FRAME.astype({"size": str}), "size.* (not a number|as text)"),
-    "dates": (FRAME.assign(size=pd.Timestamp("2020-01-01")), "size.* not a number"),
+    "periods": (FRAME.assign(size=pd.Period("2020-01")), "size.* convert it first"),
     "complex column": (FRAME.assign(size=1j), "Complex.*size"),
     "empty": (FRAME[:0], "0 sample"),
     "lazy": (pl.LazyFrame(FRAME.to_dict("list")), "collect it first"),

@@ -22,6 +22,7 @@ from matrix import (
     online_classifiers,
     over,
     state,
+    tensors,
 )
 from sklearn.base import is_classifier, is_regressor
 from sklearn.datasets import make_friedman1
@@ -135,7 +136,7 @@ def test_very_many_levels_get_few_axes():
     frame = pd.DataFrame({"code": [f"c{row // 2}" for row in range(200_000)], "x": range(200_000)})
     model = artmap_rs.FuzzyARTMAP().fit(frame, frame.x > 100_000)
     assert len(model.boxes_.levels["code"]) == 30
-    assert model.feature_importances_.tolist() == [0, 1]
+    assert len(tensors(model)["axes.roles"]) == 1 + 30 + 16
     assert len(state(model)) < 200_000
 
 

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matrix import voters_of
 from reference import encoder
+from scipy.spatial.distance import pdist
 
 from artmap_rs import FuzzyARTMAP, VotingARTMAP
 
@@ -18,6 +19,15 @@ COLUMNS = {
     "uniform": lambda random, n: random.uniform(size=n),
     "skewed": lambda random, n: np.exp(3 * random.normal(size=n)),
     "sentinel": lambda random, n: np.r_[-9999, random.normal(size=n - 1)],
+    "common sentinels": lambda random, n: np.r_[
+        -9999,
+        1e6,
+        0.5,
+        np.where(random.uniform(size=n - 3) < 0.3, -9999, random.normal(size=n - 3)),
+    ],
+    "timestamps": lambda random, n: (
+        random.integers(10**9, 2 * 10**9, n).astype("M8[s]").astype(object)
+    ),
     "mostly zero": lambda random, n: np.r_[5, 7, np.zeros(n - 2)],
     "constant": lambda random, n: np.full(n, 3.0),
     "two levels": lambda random, n: random.choice(["no", "yes"], n),
@@ -53,6 +63,20 @@ def test_rows_lie_as_far_apart_as_the_equations_say(table, is_ensemble):
     for i, j in combinations(range(len(rows)), 2):
         expected = sum(encoder.distances(rows[i], rows[j]))
         assert np.abs(points[i] - points[j]).sum() == pytest.approx(expected, abs=1e-7)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 2**32), st.integers(31, 45))
+def test_levels_beyond_the_30th_have_codewords(seed, n_levels):
+    numbers = np.r_[
+        np.arange(n_levels).repeat(2), np.random.default_rng(seed).integers(60, size=40)
+    ]
+    cells = [f"Shop {number}" for number in numbers]
+    model = FuzzyARTMAP(feature_weights="equal", shuffle=False)
+    boxes = tensor(model.fit(np.c_[cells], range(len(cells))), "network.weights")
+    expected = np.array(encoder.encode([cells]))[:, 0]
+    assert expected.shape[1] == 46
+    assert pdist(boxes[:, :46], "cityblock").tolist() == pdist(expected, "cityblock").tolist()
 
 
 @settings(max_examples=15)

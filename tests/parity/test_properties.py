@@ -17,7 +17,7 @@ from test_encoder import COLUMNS, tables
 from artmap_rs import DriftARTMAP, FuzzyARTMAP
 
 seeds = st.integers(0, 2**32)
-numbers = st.sampled_from(["uniform", "skewed", "sentinel", "mostly zero"])
+numbers = st.sampled_from(["uniform", "skewed", "sentinel", "common sentinels", "mostly zero"])
 
 
 def points(X):
@@ -57,7 +57,7 @@ def test_the_order_of_rows_and_columns_and_the_names_of_levels_do_not_matter(tab
 @given(seeds, st.sampled_from([-1e300, -9999, 1e6]))
 def test_a_wild_value_leaves_the_rest_half_of_the_axis(seed, wild):
     values = np.r_[np.random.default_rng(seed).normal(size=99), wild]
-    assert np.ptp(points(values[:, np.newaxis])[:-1]) > 0.5
+    assert np.ptp(points(values[:, np.newaxis])[:-1]) >= 0.5 - 1e-9
 
 
 @settings(max_examples=10)

@@ -1,7 +1,10 @@
 """The encoder and the feature weights, in plain loops."""
 
 import math
+import zlib
 from collections import Counter
+from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,8 +13,36 @@ def is_missing(value):
     return value is None or value != value
 
 
+def empty_stretches(values):
+    """The most steps, up to four, of which each is over three times as long as all the others."""
+    steps = sorted(pairwise(sorted(set(values))), key=lambda step: step[0] - step[1])
+    for count in range(min(4, len(steps) - 1), 0, -1):
+        low, high = steps[count - 1]
+        if high - low > 3 * sum(b - a for a, b in steps[count:]):
+            return steps[:count]
+    return []
+
+
 def robust_scale(values, ranks_all):
     """The map of a column that varies, as a function."""
+    stretches = empty_stretches(values)
+    if not stretches or len(values) < 32:
+        return ordinary_scale(values, ranks_all)
+    ordinary = [step for step in pairwise(sorted(set(values))) if step not in stretches]
+
+    def closed(value):
+        return sum(min(max(value, low), high) - low for low, high in ordinary)
+
+    inner = ordinary_scale([closed(value) for value in values], ranks_all)
+
+    def scale(value):
+        crossed = sum(np.interp(value, stretch, (0, 1)) for stretch in stretches)
+        return (inner(closed(value)) + crossed / len(stretches)) / 2
+
+    return scale
+
+
+def ordinary_scale(values, ranks_all):
     least, most = min(values), max(values)
     first, last = np.quantile(values, [0.1, 0.9])
     middle = last - first
@@ -33,30 +64,56 @@ def robust_scale(values, ranks_all):
     return scale
 
 
+def codeword(level):
+    return splitmix(zlib.crc32(level.strip().lower().encode()), 0) % 2**16
+
+
+def level_axes(present):
+    counts = Counter(present)
+    if len(counts) == 2:
+        levels = sorted(counts)
+        return [lambda cell: levels.index(cell) if cell in levels else 0.5]
+    kept = [level for level in sorted(counts) if counts[level] > 1 or len(counts) <= 30]
+    kept.sort(key=lambda level: -counts[level])
+    named, coded = kept[:30], kept[30:]
+    axes = [lambda cell, level=level: 0.5 * (cell == level) for level in named]
+    for bit in range(16 if coded else 0):
+        axes.append(lambda cell, bit=bit: (cell in coded and codeword(cell) >> bit & 1) / 8)
+    return axes
+
+
 def column_axes(cells, ranks_all):
     """A function for each axis of a column, from a cell to its coordinate."""
     present = [cell for cell in cells if not is_missing(cell)]
-    missing = 1 - len(present) / len(cells)
     if not present:
         return []
     if isinstance(present[0], str):
-        levels = sorted(Counter(present))
-        if len(levels) == 2:
-            axes = [lambda cell: levels.index(cell) if cell in levels else 0.5]
-        else:
-            axes = [lambda cell, level=level: 0.5 * (cell == level) for level in levels]
-        has_indicator = missing > 0
+        axes = level_axes(present)
     else:
         axes, median = [], np.median(present)
         if min(present) < max(present):
             scale = robust_scale(present, ranks_all)
             axes = [lambda cell: scale(median if is_missing(cell) else cell)]
-        has_indicator = missing > 0.02
-    return axes + [lambda cell: 0.5 * is_missing(cell)] * has_indicator
+    return axes + [lambda cell: 0.5 * is_missing(cell)] * (len(present) < len(cells))
+
+
+def with_parts(columns):
+    """Timestamps as seconds, and after all the columns their hours, weekdays and days of the year."""
+    numbers, parts = [], []
+    for cells in columns:
+        if not any(isinstance(cell, datetime) for cell in cells):
+            numbers.append(cells)
+            continue
+        numbers.append([cell and (cell - datetime(1970, 1, 1)).total_seconds() for cell in cells])
+        parts.append([cell and cell.hour for cell in cells])
+        parts.append([cell and cell.weekday() for cell in cells])
+        parts.append([cell and cell.timetuple().tm_yday for cell in cells])
+    return numbers + parts
 
 
 def encode(columns, ranks_all=False):
     """For each row and column, its coordinates."""
+    columns = with_parts(columns)
     axes = [column_axes(cells, ranks_all) for cells in columns]
     return [
         [[axis(cell) for axis in column] for cell, column in zip(row, axes, strict=True)]

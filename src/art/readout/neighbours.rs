@@ -81,7 +81,7 @@ impl Readout<Hyperboxes> for Neighbours {
                     }
                 }
             });
-        query.nearest_cost = least_cost / geometry.total_weight();
+        query.nearest_cost = least_cost;
         normalise(evidence);
         argmax(evidence)
     }

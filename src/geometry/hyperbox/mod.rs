@@ -153,11 +153,6 @@ impl Hyperboxes {
         (weight[column], 1.0 - weight[self.weights.dim + column])
     }
 
-    /// See [`Space::total_weight`].
-    pub fn total_weight(&self) -> f64 {
-        self.weights.total
-    }
-
     /// Each box's own vigilance, if they have any. Scans may leave out a box that falls short of it.
     pub fn vigilances(&self) -> &[f64] {
         &self.weights.vigilances
