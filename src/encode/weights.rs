@@ -44,8 +44,12 @@ const STEPS_PER_RARE_STEP: usize = 8;
 const RARE_SHARE: f64 = 0.1;
 /// The steps would only fit the noise of a class with fewer rows.
 const LEAST_RARE_ROWS: usize = 5;
-/// A row is far from the others at this distance along one axis: a little less than an indicator.
-const OUTLYING_DISTANCE: f64 = 0.4;
+/// A row is outlying at this distance along an axis: about four times the others' range beyond it.
+const OUTLYING_DISTANCE: f64 = 0.7;
+/// Along an axis that the others barely vary on, any new value would be outlying.
+const LEAST_EXTENT: f64 = 0.2;
+/// At 1, the other columns still outvote an outlying one. At 3, the benchmark streams suffer.
+const OUTLYING_WEIGHT: f64 = 2.0;
 /// Steps times reference rows times axes: about two seconds.
 const MOST_WORK: usize = 1 << 31;
 /// A wild value cannot make a slope steeper.
@@ -229,18 +233,21 @@ impl ColumnWeights {
     }
 
     /// A row that is alone in its class has no gradient. Yet if it lies far beyond all the others in
-    /// a column, that column tells its class, and gets the greatest weight.
+    /// a column, that column tells its class, and outweighs the others.
     fn raise_outlying(&mut self, columns: &[usize], step: &WeightStep) {
         for ((axis, &value), &column) in
             step.reference.axes(step.window.clone()).zip(step.x).zip(columns)
         {
-            if !axis.iter().all(|other| (value - other).abs() > OUTLYING_DISTANCE) {
+            let least = axis.iter().copied().fold(f64::MAX, f64::min);
+            let most = axis.iter().copied().fold(f64::MIN, f64::max);
+            let distance = (least - value).max(value - most);
+            if distance <= OUTLYING_DISTANCE || most - least < LEAST_EXTENT {
                 continue;
             }
             for weights in [&mut self.early, &mut self.late] {
-                if weights[column] > 0.0 {
-                    weights[column] = weights.iter().copied().fold(0.0, f64::max);
-                }
+                let own = std::mem::take(&mut weights[column]);
+                let largest_other = weights.iter().copied().fold(0.0, f64::max);
+                weights[column] = own.max(OUTLYING_WEIGHT * largest_other);
             }
         }
     }

@@ -1,4 +1,4 @@
-"""Dates, times, durations, ordered levels and booleans are taken, and are written as what they are."""
+"""Dates, times, durations, ordered levels and booleans are taken and written as such."""
 
 import re
 import warnings

@@ -73,7 +73,7 @@ class Drift:
         pairs = list(zip(self.voters, costs, strict=True))
         nearest = min(cost for voter, cost in pairs if voter.horizon == longest)
         return [
-            min(1, nearest / cost) ** 1.5 * np.log(ballot(voter, x, self.classes) + 0.05)
+            min(1, nearest / cost) * np.log(ballot(voter, x, self.classes) + 0.05)
             for voter, cost in pairs
         ]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 
 def is_missing(value):
-    return value is None or value != value
+    return value is None or value != value or (isinstance(value, str) and not value.strip())
 
 
 def empty_stretches(values):
@@ -98,7 +98,7 @@ def column_axes(cells, ranks_all):
 
 
 def with_parts(columns):
-    """Timestamps as seconds, and after all the columns their hours, weekdays and days of the year."""
+    """Timestamps as seconds, and then their hours, weekdays and days of the year."""
     numbers, parts = [], []
     for cells in columns:
         if not any(isinstance(cell, datetime) for cell in cells):
