@@ -1,6 +1,5 @@
 //! What the numbers of a column stand for, if they are not plain ones.
 
-use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp, civil};
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +7,7 @@ use super::labels::Label;
 
 pub(crate) const SECONDS_PER_HOUR: f64 = 3600.0;
 pub(crate) const SECONDS_PER_DAY: f64 = 24.0 * SECONDS_PER_HOUR;
+const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 
 /// What the numbers of a column stand for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,6 +63,17 @@ impl Format {
         // Whole microseconds, as every kind of frame can give them.
         Some((format, duration.as_micros() as f64 / 1e6))
     }
+
+    /// A number in this format as a level. Times become the text that [`Format::parse`] reads.
+    pub(crate) fn label(&self, number: f64) -> Label {
+        let text = match self {
+            Self::Boolean => return Label::Bool(number != 0.0),
+            Self::Timestamp => date_and_time(number).map(|it| it.to_string()),
+            Self::Duration => Some(duration(number).to_string()),
+            _ => None,
+        };
+        text.map_or(number.into(), Label::from)
+    }
 }
 
 fn since_1970(text: &str) -> Option<SignedDuration> {
@@ -70,5 +81,14 @@ fn since_1970(text: &str) -> Option<SignedDuration> {
         return Some(instant.as_duration());
     }
     let time: civil::DateTime = text.parse().ok()?;
-    Some(time.duration_since(Offset::UTC.to_datetime(Timestamp::UNIX_EPOCH)))
+    Some(time.duration_since(EPOCH))
+}
+
+/// That of a timestamp, unless it is missing or lies beyond the year 9999.
+pub(crate) fn date_and_time(seconds: f64) -> Option<civil::DateTime> {
+    EPOCH.checked_add(duration(seconds)).ok().filter(|_| !seconds.is_nan())
+}
+
+fn duration(seconds: f64) -> SignedDuration {
+    SignedDuration::from_micros((seconds * 1e6).round() as i64)
 }

@@ -1,13 +1,12 @@
 //! The parts of a timestamp. Under robust scales each is a column of the encoder, with a weight of
 //! its own. They come after the user's columns.
 
-use jiff::{Timestamp, tz::Offset};
 use std::sync::Arc;
 
 use super::Encoder;
 use super::column::{Column, Numbers, Scale};
 use super::curve::Curve;
-use crate::data::format::{Format, SECONDS_PER_DAY, SECONDS_PER_HOUR};
+use crate::data::format::{Format, date_and_time};
 use crate::data::{columns::Columns, labels::Label, rows::Rows};
 
 const PARTS: [&str; 3] = ["hour", "weekday", "day_of_year"];
@@ -83,9 +82,6 @@ impl Encoder {
 }
 
 fn parts_of(seconds: f64) -> [f64; PARTS.len()] {
-    let instant = Timestamp::from_second(seconds.floor() as i64).ok().filter(|_| !seconds.is_nan());
-    let Some(instant) = instant else { return [f64::NAN; PARTS.len()] };
-    let date = Offset::UTC.to_datetime(instant).date();
-    let hour = (seconds.rem_euclid(SECONDS_PER_DAY) / SECONDS_PER_HOUR).floor();
-    [hour, date.weekday().to_monday_zero_offset().into(), date.day_of_year().into()]
+    let Some(at) = date_and_time(seconds) else { return [f64::NAN; PARTS.len()] };
+    [at.hour().into(), at.weekday().to_monday_zero_offset().into(), at.day_of_year().into()]
 }

@@ -27,7 +27,7 @@ impl Encoder {
             let levels = self.columns[column].levels()?;
             let has_many =
                 levels.labels().len() > FEW_LEVELS && n_distinct(sample, column) > FEW_LEVELS;
-            if !(has_many || levels.is_identifier) {
+            if !((has_many || levels.is_identifier) && self.axes.is_used(column)) {
                 return None;
             }
             let shares = groups.iter().map(|groups| explained_share(sample, column, groups));

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::data::labels::Label;
+use crate::data::{format::Format, labels::Label};
 use crate::numeric::random::splitmix64;
 
 /// The most levels of one column that have names and an axis each.
@@ -203,6 +203,8 @@ fn folded(text: &str) -> impl Iterator<Item = char> {
 
 /// Levels that are spelled alike have one codeword.
 fn codeword(label: &Label) -> u16 {
+    let time = Format::parse(label).map(|(format, seconds)| format.label(seconds));
+    let label = time.as_ref().unwrap_or(label);
     let text: String = match label {
         // As a float, a long code would lose its last digits.
         Label::Text(text) if text.len() > 15 => folded(text).collect(),
@@ -222,10 +224,11 @@ pub(super) fn codeword_of(value: f64) -> Option<u16> {
 }
 
 /// A file that is read in parts gives 2 in one and "2" in another, so those are one level, as are
-/// a boolean and its name.
+/// a boolean and its name, and two ways to write one time.
 fn are_spelled_alike(first: &Label, second: &Label) -> bool {
-    if let (Label::Text(first), Label::Text(second)) = (first, second) {
-        return folded(first).eq(folded(second));
+    if let (Label::Text(one), Label::Text(other)) = (first, second) {
+        let is_same_time = |time| Format::parse(second) == Some(time);
+        return folded(one).eq(folded(other)) || Format::parse(first).is_some_and(is_same_time);
     }
     let meaning = |label: &Label| {
         let truth = || label.to_string().to_lowercase().parse::<bool>().ok().map(f64::from);

@@ -150,7 +150,7 @@ impl Encoder {
 pub(super) fn label_of(rows: Rows<'_>, column: usize, value: f64) -> Cow<'_, Label> {
     match rows.levels_of(column) {
         Some(coded) => Cow::Borrowed(&coded.levels[value as usize]),
-        None => Cow::Owned(value.into()),
+        None => Cow::Owned(rows.format_of(column).label(value)),
     }
 }
 

@@ -13,8 +13,6 @@ use crate::tensors::{Reader, Writer, consistent};
 
 /// No column counts for less than this share of the weightiest, so that it can still be decoded.
 const LEAST_WEIGHT: f64 = 1e-4;
-/// With this, two codewords are as far apart as two named levels in a sum of squares too.
-const SQUARED_BIT_SCALE: f64 = 2.0;
 
 /// How one network's weights of the columns follow from the model's.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -150,15 +148,9 @@ impl View {
         let largest =
             columns.iter().map(|&column| weights[column]).fold(f64::MIN_POSITIVE, f64::max);
         let weight = |column: usize| (weights[column] / largest).max(LEAST_WEIGHT);
-        let scale = |&axis: &usize| {
-            let weight = weight(encoder.axes.columns[axis]);
-            match encoder.axes.roles[axis] {
-                _ if !spec.squares => weight,
-                Role::CodewordBit(_) => SQUARED_BIT_SCALE * weight.sqrt(),
-                _ => weight.sqrt(),
-            }
-        };
-        let scales = axes.iter().map(scale).collect();
+        let scale =
+            |&column: &usize| if spec.squares { weight(column).sqrt() } else { weight(column) };
+        let scales = columns.iter().map(scale).collect();
         columns.sort_unstable();
         columns.dedup();
         let total_weight = columns.into_iter().map(weight).sum::<f64>().max(1.0);
@@ -260,7 +252,7 @@ impl View {
         }
         let axes = saved.indices("axes", dim)?;
         consistent(!axes.is_empty() && axes.is_sorted_by(|a, b| a < b), "axes")?;
-        let scales = saved.floats("scales", &[axes.len()], LEAST_WEIGHT..=SQUARED_BIT_SCALE)?;
+        let scales = saved.floats("scales", &[axes.len()], LEAST_WEIGHT..=1.0)?;
         let total_weight = saved.float("total_weight", 1.0..=axes.len() as f64)?;
         Ok(Self::of(axes, scales, total_weight, encoder))
     }

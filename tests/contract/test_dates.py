@@ -127,7 +127,7 @@ def test_a_key_can_come_after_a_timestamp_has_its_parts():
 TRUTHS = {
     "born": lambda X: X["born"] > "1985-03-01",
     "hour(at)": lambda X: X["at"].dt.hour.between(9, 16),
-    "weekday(at)": lambda X: X["at"].dt.weekday >= 5,
+    "weekday(at)": lambda X: X["at"].dt.day_of_week >= 5,
     "opens": lambda X: X["opens"].map(lambda it: it is not None and it > time(8, 30)),
     "wait": lambda X: X["wait"] > timedelta(hours=30),
     "grade": lambda X: X["grade"] >= "good",
@@ -252,3 +252,22 @@ def test_dates_in_an_unknown_order_get_a_warning():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         artmap_rs.FuzzyARTMAP(categorical_features=["born"]).fit(X, y)
+
+
+@pytest.mark.parametrize("name", ["at", "born", "opens", "wait", "member"])
+def test_times_that_are_listed_as_levels_are_the_same_in_any_holder(name):
+    columns = {key: cells * 3 for key, cells in orders(40).items()}
+    X, y = as_pandas(columns), np.arange(120) % 2
+    model = artmap_rs.FuzzyARTMAP(categorical_features=[name], feature_weights={name: 100}).fit(
+        X, y
+    )
+    expected = model.score_samples(X).tolist()
+    assert [model.score_one(row) for row in as_rows(columns)] == expected
+    for other in [X.astype({name: "category"}), *(hold(columns) for hold in HOLDERS.values())]:
+        assert model.score_samples(other).tolist() == expected
+
+
+def test_arrow_dictionaries_in_pandas():
+    X, y = as_pandas(orders(40)), np.arange(40) % 2
+    backed = pa.Table.from_pandas(X).to_pandas(types_mapper=pd.ArrowDtype)
+    assert state(artmap_rs.FuzzyARTMAP().fit(backed, y)) == state(artmap_rs.FuzzyARTMAP().fit(X, y))

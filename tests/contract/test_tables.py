@@ -137,7 +137,7 @@ def test_very_many_levels_get_few_axes():
     model = artmap_rs.FuzzyARTMAP().fit(frame, frame.x > 100_000)
     assert len(model.boxes_.levels["code"]) == 30
     assert len(tensors(model)["axes.roles"]) == 1 + 30 + 16
-    assert len(state(model)) < 200_000
+    assert len(state(model)) < 40 * len(frame)
 
 
 @every

@@ -19,7 +19,8 @@ from .formats import formats_of
 
 _MOST_REASONS = 5
 _MOST_CHARACTERS = 800
-_CELL_WIDTH = 34
+#: Enough for a range of two timestamps.
+_CELL_WIDTH = 36
 _SHAPE_NAMES = {
     "boxes": "box",
     "gaussians": "Gaussian",

@@ -50,13 +50,15 @@ class LevelWriter:
     def _set(self, column: int, held: list[Level | None], has_edges: bool) -> Condition | None:
         name, share = self._names[column], len(held) / len(self._places[column])
         lacking = [key for key in self._places[column] if key not in held]
+        known = self._levels[column]
+        if "codewords" in known and not (held or has_edges):
+            return Condition(f"{name} ~ {{<other>}}", "{<other>}")
         if not lacking or not (held or has_edges):
             return None
         if not has_edges:
             return Condition(f"{name} ~ {braced(held)}", braced(held), share)
         if len(held) > max(len(lacking), _SHORT_SET):
             return Condition(f"{name} not in {braced(lacking)}", f"not {braced(lacking)}", share)
-        known = self._levels[column]
         may_hold_others = known["is_closed"] or "codewords" in known or not held
         levels = braced(held, ["<other>"] if may_hold_others else [])
         return Condition(f"{name} in {levels}", levels, share)

@@ -83,9 +83,7 @@ def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
     for column, (key, series) in enumerate(zip(frame.columns, frame.iter_columns(), strict=True)):
         place, dtype = f"column {key!r} of {name}", series.dtype
         if dtype in (nw.Categorical, nw.Enum):
-            is_ordered = nw.is_ordered_categorical(series)
-            order = series.cat.get_categories().to_list() if is_ordered else None
-            coded += fill_column(values, column, series.to_list(), place, True, order)
+            coded += fill_column(values, column, series.to_list(), place, True, _order_of(series))
         elif dtype == nw.String:
             # numpy would pad every cell to the length of the longest.
             coded += fill_column(values, column, series.to_list(), place)
@@ -94,6 +92,17 @@ def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
         else:
             coded += fill_from_array(values, column, series.to_numpy(), place)
     return values, coded, names
+
+
+def _order_of(categorical: nw.Series[Any]) -> list[Any] | None:
+    """All its levels, if they have an order."""
+    native = categorical.to_native()
+    if hasattr(getattr(native, "dtype", None), "pyarrow_dtype"):
+        # pandas has no accessor for the levels of an Arrow dictionary.
+        categorical = nw.from_native(native.array.__arrow_array__(), series_only=True)
+    if not nw.is_ordered_categorical(categorical):
+        return None
+    return categorical.cat.get_categories().to_list()
 
 
 def _read_array(data: Any, name: str) -> tuple[Any, list[Coded]]:

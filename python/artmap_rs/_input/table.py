@@ -150,11 +150,11 @@ def meaning(cell: Any, is_declared: bool = False) -> Level | None:
         return None if math.isnan(number) else number
     if cell is None or cell is np.ma.masked or str(cell) in ("<NA>", "NaT"):
         return None
+    if text := iso_text(cell):
+        return text
     # The bins of pandas.cut are levels in a dict as well as in their column.
     if is_declared or type(cell).__name__ == "Interval":
         return str(cell)
-    if text := iso_text(cell):
-        return text
     raise TypeError
 
 

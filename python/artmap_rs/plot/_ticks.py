@@ -31,7 +31,7 @@ def label_ticks(axis: Axis, format: Format) -> None:
         if format.is_discrete and not (0 <= value < n_values and value == round(value)):
             return ""
         # Ticks are made anew at each drawing, so `parse_math` cannot be set on them.
-        return clipped(format.text(value), 20).replace("$", r"\$")
+        return clipped(format.text(value).removesuffix(" 00:00"), 20).replace("$", r"\$")
 
     axis.set_major_locator(MaxNLocator(integer=True) if format.is_discrete else _RoundTimes())
     axis.set_major_formatter(FuncFormatter(text))
