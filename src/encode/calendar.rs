@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::Encoder;
 use super::column::{Column, Numbers, Scale};
 use super::curve::Curve;
-use crate::data::format::{Format, date_and_time};
+use crate::data::format::{Format, SECONDS_PER_DAY, date_and_time};
 use crate::data::{columns::Columns, labels::Label, rows::Rows};
 
 const PARTS: [&str; 3] = ["hour", "weekday", "day_of_year"];
+/// How long each takes to come round.
+const PERIOD_DAYS: [f64; 3] = [1.0, 7.0, 365.0];
 const HOUR: usize = 0;
 const WEEKDAY: usize = 1;
 const WEEKDAYS: [&str; 7] =
@@ -61,6 +63,14 @@ impl Encoder {
         for (parts, &feature) in parts.as_chunks_mut().0.iter_mut().zip(self.timestamps.iter()) {
             *parts = parts_of(features[feature]);
         }
+    }
+
+    /// Whether a column is a part that has not come round yet. It then only repeats the time, and
+    /// would mislead as soon as it starts again.
+    pub(super) fn repeats_its_timestamp(&self, column: usize) -> bool {
+        let Some(part) = column.checked_sub(self.n_features()) else { return false };
+        let seen = self.ranges.get(self.feature_of(column));
+        seen.most - seen.least < PERIOD_DAYS[part % PARTS.len()] * SECONDS_PER_DAY
     }
 
     /// Whether a value lies beyond the training rows only because time has gone on, and has come to

@@ -251,7 +251,7 @@ impl Encoder {
         let reference = self.reference_rows(sample, sample.count())?;
         weights.learn(&self.axes.columns, &reference, groups, seed, monitor)?;
         self.weighting = Weighting::Learned(weights);
-        self.limit_level_weights(sample, groups);
+        self.limit_weights(sample, groups);
         Ok(())
     }
 

@@ -10,7 +10,6 @@ mod completion;
 mod curve;
 mod decoding;
 mod fitting;
-mod level_weights;
 mod levels;
 mod linear;
 mod numeric_text;
@@ -23,6 +22,7 @@ mod targets;
 mod translation;
 mod typing;
 pub(crate) mod view;
+mod weight_limits;
 pub(crate) mod weights;
 mod withdrawal;
 

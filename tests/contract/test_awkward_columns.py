@@ -77,7 +77,7 @@ def test_a_column_of_200_levels_can_tell_the_class(make):
     model = make()
     if isinstance(model, artmap_rs.GaussianARTMAP):
         # At its published vigilance of 0, one Gaussian averages many codewords.
-        model.set_params(vigilance=0.5)
+        model.set_params(vigilance=0.1, initial_std=0.05)
     assert model.fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) > 0.85
     assert answers(copy_of(model), X[-50:]) == answers(model, X[-50:])
 

@@ -271,3 +271,11 @@ def test_arrow_dictionaries_in_pandas():
     X, y = as_pandas(orders(40)), np.arange(40) % 2
     backed = pa.Table.from_pandas(X).to_pandas(types_mapper=pd.ArrowDtype)
     assert state(artmap_rs.FuzzyARTMAP().fit(backed, y)) == state(artmap_rs.FuzzyARTMAP().fit(X, y))
+
+
+@over(is_classifier, is_timeless)
+def test_a_new_year_does_not_undo_a_change_in_the_only_year_of_training(make):
+    X = pd.DataFrame({"at": pd.date_range("2024-01-01", periods=280, freq="29h")})
+    model = make().fit(X, X["at"] > "2024-06-01")
+    later = pd.DataFrame({"at": pd.date_range("2025-01-01", periods=50, freq="29h")})
+    assert model.predict(later).mean() > 0.95

@@ -1,6 +1,6 @@
-//! How much a column of many levels may count.
+//! How much a column may count where the steps of the weights cannot judge it.
 //!
-//! Nearly all rows differ in such a column by the same amount, so the steps of the weights barely
+//! Nearly all rows differ in a column of many levels by the same amount, so the steps of the weights barely
 //! move it. On noisy data they lower every other weight, and it would end as the weightiest.
 
 use std::collections::BTreeSet;
@@ -21,9 +21,12 @@ const LEAST_REVIEWED_ROWS: usize = 32;
 
 impl Encoder {
     /// Lowers the weight of each column of many levels to what the `sample` has shown it to tell of
-    /// any list of `groups`.
-    pub fn limit_level_weights(&mut self, sample: Rows, groups: &[Vec<usize>]) {
+    /// any list of `groups`, and that of any part of a timestamp that has not come round.
+    pub fn limit_weights(&mut self, sample: Rows, groups: &[Vec<usize>]) {
         let limit = |column: usize| {
+            if self.repeats_its_timestamp(column) {
+                return Some(LEAST_LIMIT);
+            }
             let levels = self.columns[column].levels()?;
             let has_many =
                 levels.labels().len() > FEW_LEVELS && n_distinct(sample, column) > FEW_LEVELS;
