@@ -214,3 +214,28 @@ fn a_stream_with_text_is_tested_explained_and_doubted() {
     clusterer.partial_fit(rows, Targets::None).unwrap();
     assert_eq!(clusterer.predict_clusters(rows).unwrap()[..4], [0, 1, 0, 1]);
 }
+
+#[test]
+fn a_table_takes_dates_and_ordered_levels() -> Result<()> {
+    let grades: Vec<Label> = ["low", "middle", "high"].map(Label::from).to_vec();
+    let mut cells = Vec::new();
+    let mut labels = Vec::new();
+    for row in 0..240 {
+        let (day, hour, grade) = (1 + row % 28, row % 24, row / 24 % 3);
+        cells.push(Some(format!("2024-02-{day:02}T{hour:02}:30").into()));
+        cells.push(Some(grades[grade].clone()));
+        labels.push(Label::from(hour > 15 && grade > 0));
+    }
+    let table = Table::new(&cells, 2)?.with_order(1, grades.clone())?;
+    let mut model = Model::new(RuleArtmap::default(), ["at", "grade"])?;
+    model.fit(table.rows()?, Targets::Labels(&labels))?;
+
+    assert_eq!(model.formats()[..2], [Format::Timestamp, Format::Ordered(grades)]);
+    assert_eq!(model.predict(table.rows()?)?, labels.iter().collect::<Vec<_>>());
+    let names = model.column_names();
+    let mut conditions = model.rules().into_iter().flat_map(|rule| rule.conditions);
+    assert!(conditions.any(|it| {
+        names[it.column] == "hour(at)" && matches!(it.test, Test::AtMost(15.0) | Test::Above(15.0))
+    }));
+    Ok(())
+}

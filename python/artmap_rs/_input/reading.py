@@ -94,7 +94,7 @@ def _read(data: Any, name: str) -> tuple[Any, list[Coded], Names]:
     return values, coded, names
 
 
-def _order_of(categorical: nw.Series[Any]) -> list[Any] | None:
+def _order_of(categorical: Any) -> list[Any] | None:
     """All its levels, if they have an order."""
     native = categorical.to_native()
     if hasattr(getattr(native, "dtype", None), "pyarrow_dtype"):
@@ -102,7 +102,7 @@ def _order_of(categorical: nw.Series[Any]) -> list[Any] | None:
         categorical = nw.from_native(native.array.__arrow_array__(), series_only=True)
     if not nw.is_ordered_categorical(categorical):
         return None
-    return categorical.cat.get_categories().to_list()
+    return list(categorical.cat.get_categories().to_list())
 
 
 def _read_array(data: Any, name: str) -> tuple[Any, list[Coded]]:

@@ -85,7 +85,7 @@ class Canvas:
     def places_of(self, table: Table) -> Floats:
         """Where each row lies in the picture."""
         numbers = self.fitted.core.translate(table).reshape(table.n_rows, -1)
-        return numbers.take(self.columns, axis=1)
+        return np.asarray(numbers[:, self.columns], dtype=np.float64)
 
     def colours(self, outcomes: NDArray[Any]) -> Floats:
         """The RGBA of classes, of clusters, or of a regressor's first output."""
