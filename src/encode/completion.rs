@@ -9,11 +9,8 @@ use super::levels::OTHER;
 use super::view::View;
 use super::{Encoder, has_missing};
 use crate::data::rows::Rows;
+use crate::geometry::extent_cost;
 use crate::geometry::layer::{Layer, Quantity};
-use crate::numeric::greater;
-
-/// What the distance to a category's centre counts for, beside that to its surface.
-const CENTRE_COST: f64 = 0.25;
 
 impl Encoder {
     /// Whether any of the translated rows has a cell that is no evidence.
@@ -45,8 +42,7 @@ pub(crate) struct PatternCompleter<'a> {
 impl<'a> PatternCompleter<'a> {
     pub fn new(encoder: &'a Encoder, view: &'a View, layers: &[Layer]) -> Self {
         let points = |quantity: Quantity| {
-            let fields =
-                layers.iter().filter_map(|it| it.field(quantity).or(it.field(Quantity::Position)));
+            let fields = layers.iter().filter_map(|it| it.corners(quantity));
             fields.flat_map(|tensor| tensor.as_floats()).copied().collect()
         };
         Self { encoder, view, lower: points(Quantity::Lower), upper: points(Quantity::Upper) }
@@ -77,8 +73,7 @@ impl<'a> PatternCompleter<'a> {
             let mut cost = 0.0;
             for &place in &known {
                 let at = x[axes[place]] * scales[place];
-                let outside = greater(greater(lower[place] - at, at - upper[place]), 0.0);
-                cost += outside + CENTRE_COST * (at - (lower[place] + upper[place]) / 2.0).abs();
+                cost += extent_cost(lower[place], upper[place], at);
             }
             if cost < least_cost {
                 least_cost = cost;

@@ -49,12 +49,13 @@ impl Curve {
 
     /// The curve for a column that runs from `least` to `most`, given a `sorted` sample of it.
     pub fn fit(sorted: &[f64], least: f64, most: f64, always_ranks: bool) -> Self {
-        let runs = Runs::find(sorted, least, most, STRETCH_RATIO);
-        let Some(runs) = runs.filter(|_| sorted.len() >= LEAST_STRETCH_ROWS) else {
-            return Self::fit_run(sorted, least, most, always_ranks);
-        };
-        let closed: Vec<f64> = sorted.iter().map(|&value| runs.closed(value)).collect();
-        runs.reopened(&Self::fit_run(&closed, 0.0, runs.closed(most), always_ranks))
+        if sorted.len() >= LEAST_STRETCH_ROWS
+            && let Some(runs) = Runs::find(sorted, least, most, STRETCH_RATIO)
+        {
+            let closed: Vec<f64> = sorted.iter().map(|&value| runs.closed(value)).collect();
+            return runs.reopened(&Self::fit_run(&closed, 0.0, runs.closed(most), always_ranks));
+        }
+        Self::fit_run(sorted, least, most, always_ranks)
     }
 
     /// It is straight unless the values are skewed or `always_ranks`. Otherwise it is the mean of

@@ -55,8 +55,8 @@ impl Encoder {
     /// fields `least_indicators` and `most_indicators` have each category's share of each indicator.
     pub fn decode_layer(&self, layer: Layer, view: &View) -> Result<Layer> {
         let decoder = Decoder::new(self, view);
-        let lower = layer.field(Quantity::Lower).or(layer.field(Quantity::Position));
-        let upper = layer.field(Quantity::Upper).or(layer.field(Quantity::Position));
+        let lower = layer.corners(Quantity::Lower);
+        let upper = layer.corners(Quantity::Upper);
         let len = lower.map_or(0, |tensor| tensor.shape[0]);
         let [lower, upper] = [lower, upper].map(|tensor| tensor.map_or(&[][..], Tensor::as_floats));
 

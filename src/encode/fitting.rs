@@ -273,7 +273,7 @@ impl Encoder {
     }
 }
 
-fn sorted_values(sample: Rows, column: usize) -> Vec<f64> {
+pub(super) fn sorted_values(sample: Rows, column: usize) -> Vec<f64> {
     let mut values: Vec<f64> = sample.present(column).collect();
     values.sort_unstable_by(f64::total_cmp);
     values

@@ -1,10 +1,9 @@
 //! The scale of a regressor's targets: straight, but for empty stretches.
 
-use std::sync::Arc;
-
 use super::column::{Column, Numbers, Scale};
 use super::curve::Curve;
 use super::stretches::Runs;
+use super::weights::Weighting;
 use super::{Encoder, EncoderChange, Scaling};
 use crate::data::rows::Rows;
 use crate::error::Result;
@@ -17,10 +16,7 @@ impl Encoder {
     /// An encoder whose scales [`Encoder::include_targets`] keeps wild values from squeezing.
     pub fn robust_for_targets(width: usize) -> Self {
         let column = Column::Numbers(Numbers::new(Scale::Robust(Curve::straight(0.0, 0.0))));
-        let mut encoder = Self::min_max(width);
-        encoder.scaling = Scaling::Robust { ranks_all: false };
-        encoder.columns = Arc::new(vec![column; width]);
-        encoder
+        Self::of(Scaling::Robust { ranks_all: false }, vec![column; width], Weighting::Equal)
     }
 
     /// Takes in more targets. `edges` gives the coordinates that stand for a column's earlier ones.

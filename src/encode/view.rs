@@ -30,14 +30,17 @@ pub(crate) struct WeightSpec {
     pub most_levels: Option<usize>,
 }
 
-/// The geometric mean of the early and the late weights, on all the columns.
 impl Default for WeightSpec {
     fn default() -> Self {
-        Self { powers: [0.5, 0.5], twice_gamma_shape: 0, seed: 0, cutoff: 0.0, most_levels: None }
+        Self::DEFAULT
     }
 }
 
 impl WeightSpec {
+    /// The geometric mean of the early and the late weights, on all the columns.
+    pub const DEFAULT: Self =
+        Self { powers: [0.5, 0.5], twice_gamma_shape: 0, seed: 0, cutoff: 0.0, most_levels: None };
+
     pub fn is_valid(&self) -> bool {
         self.powers.iter().chain([&self.cutoff]).all(|value| (0.0..=1.0).contains(value))
     }

@@ -1,11 +1,13 @@
 //! How much a column may count where the steps of the weights cannot judge it.
 //!
-//! Nearly all rows differ in a column of many levels by the same amount, so the steps of the weights barely
-//! move it. On noisy data they lower every other weight, and it would end as the weightiest.
+//! Nearly all rows differ in a column of many levels by the same amount, so the steps of the
+//! weights barely move it. On noisy data they lower every other weight, and it would end as the
+//! weightiest.
 
 use std::collections::BTreeSet;
 
 use super::Encoder;
+use super::fitting::sorted_values;
 use super::levels::{OTHER, is_identifier};
 use super::weights::Weighting;
 use crate::data::rows::Rows;
@@ -73,8 +75,7 @@ fn n_distinct(rows: Rows, column: usize) -> usize {
 }
 
 fn looks_like_identifier(rows: Rows, column: usize) -> bool {
-    let mut values: Vec<f64> = rows.present(column).collect();
-    values.sort_unstable_by(f64::total_cmp);
+    let values = sorted_values(rows, column);
     is_identifier(values.chunk_by(|a, b| a == b && *a != OTHER).map(<[f64]>::len))
 }
 

@@ -13,13 +13,8 @@ use crate::params::{constraints::Constraint, parameters};
 /// Each horizon has a voter at each of these.
 const VIGILANCES: [f64; 2] = [0.7, 0.95];
 /// The late weights follow a drift sooner than the early ones.
-const WEIGHTS: WeightSpec = WeightSpec {
-    powers: [0.0, 1.0],
-    twice_gamma_shape: 4,
-    seed: 0,
-    cutoff: 0.0,
-    most_levels: None,
-};
+const WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 4, ..WeightSpec::DEFAULT };
 const POOLING: PoolingParams = PoolingParams { start: 1.0, rate: 0.02, goes_by_nearness: true };
 
 const HORIZONS: Constraint<Vec<Option<usize>>> =

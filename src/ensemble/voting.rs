@@ -55,38 +55,23 @@ const POOLING: PoolingParams = PoolingParams { start: 1.5, rate: 0.01, goes_by_n
 
 /// The kinds of default voter under learned pooling, each with its weights.
 const EARLY_BOXES: usize = 0;
-const EARLY_BOX_WEIGHTS: WeightSpec = WeightSpec {
-    powers: [0.6, 0.0],
-    twice_gamma_shape: 3,
-    seed: 0,
-    cutoff: 0.08,
-    most_levels: None,
-};
+const EARLY_BOX_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.6, 0.0], twice_gamma_shape: 3, cutoff: 0.08, ..WeightSpec::DEFAULT };
 const LATE_BOXES: usize = 1;
-const LATE_BOX_WEIGHTS: WeightSpec = WeightSpec {
-    powers: [0.0, 1.0],
-    twice_gamma_shape: 3,
-    seed: 0,
-    cutoff: 0.06,
-    most_levels: None,
-};
+const LATE_BOX_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 3, cutoff: 0.06, ..WeightSpec::DEFAULT };
 const GAUSSIANS: usize = 2;
 const GAUSSIAN_WEIGHTS: WeightSpec = WeightSpec {
     powers: [1.0, 0.0],
     twice_gamma_shape: 12,
-    seed: 0,
     cutoff: 0.2,
     most_levels: Some(MOST_GAUSSIAN_LEVELS),
+    ..WeightSpec::DEFAULT
 };
 /// Boxes on a few features count many rows each, which steadies noisy labels.
 const COUNTING_BOXES: usize = 3;
-const COUNTING_BOX_WEIGHTS: WeightSpec = WeightSpec {
-    powers: [0.25, 0.25],
-    twice_gamma_shape: 1,
-    seed: 0,
-    cutoff: 0.5,
-    most_levels: None,
-};
+const COUNTING_BOX_WEIGHTS: WeightSpec =
+    WeightSpec { powers: [0.25, 0.25], twice_gamma_shape: 1, cutoff: 0.5, ..WeightSpec::DEFAULT };
 
 /// The voters of each of the first two kinds take these in turn.
 const BOX_VIGILANCES: [f64; 3] = [0.5, 0.75, 0.92];

@@ -47,6 +47,11 @@ impl Layer {
         self.fields.iter().find(|field| field.1 == wanted).map(|field| &field.2)
     }
 
+    /// The lower or the upper corners of boxes, and the positions of any other shape.
+    pub fn corners(&self, side: Quantity) -> Option<&Tensor> {
+        self.field(side).or(self.field(Quantity::Position))
+    }
+
     /// For round shapes, axis by axis: the centre, and the radius or two standard deviations.
     pub fn widths(&self) -> impl Iterator<Item = (f64, f64)> {
         let mut widths =

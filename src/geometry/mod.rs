@@ -14,7 +14,7 @@ pub(crate) mod sphere;
 mod tile_index;
 
 use crate::error::Result;
-use crate::numeric::simd::LANES;
+use crate::numeric::{greater, simd::LANES};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
 use layer::Layer;
@@ -56,6 +56,13 @@ impl Offsets {
 /// What the distance to a category's centre counts for in [`Geometry::closeness`], beside that to
 /// its surface.
 const CENTRE_COST: f64 = 0.25;
+
+/// How far `x` is from a box along one axis, for ranking boxes that may all hold it.
+#[inline]
+pub(crate) fn extent_cost(lower: f64, upper: f64, x: f64) -> f64 {
+    let outside = greater(greater(lower - x, x - upper), 0.0);
+    outside + CENTRE_COST * (x - (lower + upper) / 2.0).abs()
+}
 
 /// Takes a candidate, and returns the lowest choice that is still of interest.
 pub(crate) trait Visitor: FnMut(Candidate) -> f64 {}

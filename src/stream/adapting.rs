@@ -68,7 +68,9 @@ impl Adapting {
             needs_new_scales |= context.forgets
                 && self.unsampled_share(encoder, context) == 0.0
                 && encoder.has_stale_scale(self.sample.rows());
-            encoder.limit_weights(self.sample.rows(), &self.sample.all_groups());
+            if encoder.learns_weights() {
+                encoder.limit_weights(self.sample.rows(), &self.sample.all_groups());
+            }
         }
         if needs_new_scales || count.is_multiple_of(period) {
             self.refit(pipeline, needs_new_scales, context)?;

@@ -18,7 +18,7 @@ use std::cell::RefCell;
 
 use super::layer::{Layer, Quantity};
 use super::space::{Change, Space};
-use super::{CENTRE_COST, Candidate, Geometry, Offsets, Query, TOGETHER, Visitor};
+use super::{Candidate, Geometry, Offsets, Query, TOGETHER, Visitor, extent_cost};
 use crate::error::Result;
 use crate::numeric::{ROUNDING, are_close, greater, lesser, put, put_row};
 use crate::numeric::{plain::map_in_eights, simd::level};
@@ -261,9 +261,7 @@ impl Geometry for Hyperboxes {
     fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
         let (lower, complement) = self.weights.get(category).split_at(self.weights.dim);
         let cost = |((&lower, complement), &x): ((&f64, &f64), &f64)| {
-            let upper = 1.0 - complement;
-            greater(greater(lower - x, x - upper), 0.0)
-                + CENTRE_COST * (x - (lower + upper) / 2.0).abs()
+            extent_cost(lower, 1.0 - complement, x)
         };
         -lower.iter().zip(complement).zip(&query.input).map(cost).sum::<f64>() / self.weights.total
     }
