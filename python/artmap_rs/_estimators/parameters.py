@@ -125,7 +125,8 @@ SHARED = {
     ),
     "categorical_features": Parameter(
         '"auto" or list of names or places',
-        "Text and categorical dtypes always hold levels. A list adds columns of codes.",
+        "Text and unordered categoricals hold levels, except dates and times in ISO 8601. So does "
+        "every column in the list, such as one of codes.",
     ),
     "readout": Parameter(
         '"winner" or "neighbors"',
