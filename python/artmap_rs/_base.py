@@ -124,9 +124,8 @@ class ARTEstimator(Stateful):
         """Each feature's (low, high), as given or as seen. They are NaN unless it is numbers."""
         fitted = self._state()
         scaling = fitted.core.scaling()
-        return scaling["columns.low"][: fitted.n_features], scaling["columns.high"][
-            : fitted.n_features
-        ]
+        own_columns = slice(fitted.n_features)
+        return scaling["columns.low"][own_columns], scaling["columns.high"][own_columns]
 
     @property
     def feature_importances_(self) -> Floats:

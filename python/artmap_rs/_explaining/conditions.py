@@ -11,7 +11,7 @@ from .._core import ANY_DECIMALS, Model
 from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
 from .._text import column_names
 from .._types import Floats
-from .formats import Format, duration_text, formats_of
+from .formats import DAY, Format, duration_text, formats_of
 
 #: Far above the rounding of the way to the unit cube and back, as shares of the bounds' size
 #: and of the column's span.
@@ -96,13 +96,7 @@ class FormattedFeature(Feature):
     def __init__(self, name: str, index: int, scaling: dict[str, Any], format: Format) -> None:
         super().__init__(name, index, scaling)
         self._format = format
-        #: Values are rounded to multiples of this, which is about a hundredth of the span.
-        self._step = 1.0 if format.is_discrete else 1e-6
-        for step in () if format.is_discrete else (1e-3, 1, 60, 3600, 86_400):
-            if 100 * step < self._span or (
-                step == 86_400 and format.has_only_dates and format.kind == "timestamp"
-            ):
-                self._step = step
+        self._step = _rounding_step(format, self._span)
 
     def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
         return repr(float(_write(value / self._step, 0, rounding)) * self._step)
@@ -118,6 +112,15 @@ class FormattedFeature(Feature):
 
     def spread_text(self, spread: float) -> str:
         return "" if self._format.is_discrete else duration_text(float(self.write(spread)))
+
+
+def _rounding_step(format: Format, span: float) -> float:
+    """Values are written as multiples of this: for times, a unit below a hundredth of the span."""
+    if format.is_discrete:
+        return 1.0
+    if format.kind == "timestamp" and format.has_only_dates:
+        return DAY
+    return max((step for step in (1e-3, 1, 60, 3600, DAY) if 100 * step < span), default=1e-6)
 
 
 def varying_features(core: Model) -> list[Feature]:

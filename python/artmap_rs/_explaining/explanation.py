@@ -152,9 +152,8 @@ def _shown_columns(core: Model, table: Table) -> list[list[Any]]:
     """The cells of each of the model's columns, as a person would write them."""
     formats = formats_of(core)
     numbers = core.translate(table).reshape(table.n_rows, -1).T.tolist()
-    columns = [table.cells(column) for column in range(core.n_features)] + numbers[
-        core.n_features :
-    ]
+    timestamp_parts = numbers[core.n_features :]
+    columns = [table.cells(column) for column in range(core.n_features)] + timestamp_parts
     for column, format in formats.items():
         columns[column] = [it if math.isnan(it) else format.value(it) for it in numbers[column]]
     return columns

@@ -9,8 +9,9 @@ import numpy as np
 from .._core import Model
 from .._text import level_text
 
-_DAY = 86_400
-_DURATION_UNITS = {"d": _DAY, "h": 3600, "min": 60}
+#: In seconds.
+DAY = 86_400
+_DURATION_UNITS = {"d": DAY, "h": 3600, "min": 60}
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Format:
 def formats_of(core: Model) -> dict[int, Format]:
     """The format of each column that is not plain numbers."""
     saved = json.loads(core.formats)
+    if all(kind == "plain" for kind in saved):
+        return {}
     scaling = core.scaling()
     least, most = scaling["columns.seen_low"], scaling["columns.seen_high"]
     features = core.column_features
@@ -68,7 +71,7 @@ def formats_of(core: Model) -> dict[int, Format]:
             hours = [
                 part for part in range(core.n_features, len(saved)) if features[part] == column
             ]
-            has_hours = any(end % _DAY for end in ends) or bool(hours and most[hours[0]])
+            has_hours = any(end % DAY for end in ends) or bool(hours and most[hours[0]])
             formats[column] = Format(kind, [], not has_hours)
     return formats
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import date, time, timedelta
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def seconds_as_iso(seconds: float, kind: str) -> str | None:
 
 def warn_if_dates(levels: Iterable[Any], place: str) -> None:
     """Text such as 03/04/2021 may have the day or the month first, so it is left as levels."""
-    seen = [level for level, _ in zip(levels, range(_LEVELS_SEEN), strict=False) if level != ""]
+    seen = [level for level in islice(levels, _LEVELS_SEEN) if level != ""]
     if seen and all(_AMBIGUOUS_DATE.fullmatch(str(level)) for level in seen):
         warnings.warn(
             f"{place} has text such as {seen[0]!r}, which is taken as levels, since the order of "

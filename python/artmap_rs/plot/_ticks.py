@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
-from .._explaining.formats import Format
+from .._explaining.formats import DAY, Format
 from .._text import clipped
 
-_DAY = 86_400
 #: Round lengths of time, in seconds.
-_STEPS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, _DAY)
+_STEPS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, DAY)
 #: Dates are wide.
 _MOST_TICKS = 4
 
@@ -20,7 +19,7 @@ class _RoundTimes(Locator):
     def __call__(self) -> Sequence[float]:
         low, high = sorted(self.axis.get_view_interval()) if self.axis else (0, 0)
         wanted = (high - low) / _MOST_TICKS
-        step = next((step for step in _STEPS if step >= wanted), math.ceil(wanted / _DAY) * _DAY)
+        step = next((step for step in _STEPS if step >= wanted), math.ceil(wanted / DAY) * DAY)
         return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
