@@ -92,7 +92,7 @@ impl Answers for Polytope {
         winner.map_or(0, |winner| winner.class)
     }
 
-    fn predict(&self, rows: Rows, _desk: &mut Workspace, classes: &mut [usize]) {
+    fn predict(&self, rows: Rows, _workspace: &mut Workspace, classes: &mut [usize]) {
         rows.iter().zip(classes).for_each(|(x, class)| *class = self.winner(x).class);
     }
 
