@@ -247,8 +247,10 @@ impl<G: Geometry> Categories<G> {
         if let Some(spare) = refuted.or_else(|| map.least_useful(class)) {
             return Place::Found(spare);
         }
-        // Every class is down to one category, so this one has its own.
-        let own = (0..map.len()).find(|&category| map.label(category) == class).unwrap_or(0);
+        // Every class is down to one category. A new class goes beyond the limit.
+        let Some(own) = (0..map.len()).find(|&category| map.label(category) == class) else {
+            return Place::Found(map.len());
+        };
         if G::AVERAGES_ROWS { Place::Join(own) } else { Place::Found(own) }
     }
 }

@@ -64,7 +64,7 @@ pub(crate) fn least_useful<T>(
 }
 
 /// What to give up at once, so that `kept` occupants of one place each are left. The classes take
-/// turns to keep their most used.
+/// turns to keep their most used, and each keeps one in any case.
 pub(crate) fn surplus<T: Copy>(mut occupants: Vec<Occupant<T>>, kept: usize, now: u64) -> Vec<T> {
     if occupants.len() <= kept {
         return Vec::new();
@@ -78,5 +78,5 @@ pub(crate) fn surplus<T: Copy>(mut occupants: Vec<Occupant<T>>, kept: usize, now
     };
     let mut ranked: Vec<_> = occupants.iter().map(take_turn).collect();
     ranked.sort_by_key(|entry| entry.0);
-    ranked[kept..].iter().map(|entry| entry.1).collect()
+    ranked[kept..].iter().filter(|entry| entry.0 > 1).map(|entry| entry.1).collect()
 }
