@@ -27,15 +27,17 @@ pub(super) struct Container<'a> {
 
 impl<'a> Container<'a> {
     pub fn new(text: String, tensors: Writer<'a>) -> Result<Self> {
-        let (entries, mut infos, mut end) = (tensors.into_entries(), Vec::new(), 0);
+        let entries = tensors.into_entries();
+        let mut infos = Vec::new();
+        let mut end = 0;
         let mut place = |name: &str, dtype: Dtype, shape: &[usize]| {
             let start = end;
             end += shape.iter().product::<usize>() * dtype.bitsize() / 8;
             let info = TensorInfo { dtype, shape: shape.to_vec(), data_offsets: (start, end) };
             infos.push((name.to_owned(), info));
         };
-        for Entry { name, shape, is_float, .. } in &entries {
-            place(name, if *is_float { Dtype::F64 } else { Dtype::U64 }, shape);
+        for Entry { name, shape, dtype, .. } in &entries {
+            place(name, *dtype, shape);
         }
         place(CHECKSUM_NAME, Dtype::U32, &[]);
         let notes = HashMap::from([(TEXT_KEY.to_owned(), text.clone())]);
@@ -59,7 +61,11 @@ impl<'a> Container<'a> {
             loop {
                 buffer.clear();
                 let words = entry.words.by_ref().take(BUFFER_BYTES / 8);
-                words.for_each(|word| buffer.extend(word.to_le_bytes()));
+                if entry.dtype == Dtype::F32 {
+                    words.for_each(|word| buffer.extend((word as u32).to_le_bytes()));
+                } else {
+                    words.for_each(|word| buffer.extend(word.to_le_bytes()));
+                }
                 if buffer.is_empty() {
                     break;
                 }
@@ -96,12 +102,14 @@ pub(super) fn read_tensors(bytes: &[u8], text: &str) -> Result<BTreeMap<String, 
     let mut tensors = BTreeMap::new();
     for (name, view) in views {
         let words = view.data().as_chunks::<8>().0.iter().copied().map(u64::from_le_bytes);
-        let is_float = match view.dtype() {
-            Dtype::F64 => true,
-            Dtype::U64 => false,
+        let singles = view.data().as_chunks::<4>().0.iter().copied().map(f32::from_le_bytes);
+        let tensor = match view.dtype() {
+            Dtype::F64 => Tensor::floats(view.shape(), words.map(f64::from_bits)),
+            Dtype::F32 => Tensor::floats(view.shape(), singles.map(f64::from)),
+            Dtype::U64 => Tensor::counts(view.shape(), words),
             other => return Err(damaged(format!("it holds a tensor of type {other}"))),
         };
-        tensors.insert(name.to_owned(), Tensor::from_words(view.shape(), is_float, words));
+        tensors.insert(name.to_owned(), tensor);
     }
     Ok(tensors)
 }

@@ -37,17 +37,4 @@ impl Tensor {
     pub(crate) fn as_floats(&self) -> &[f64] {
         if let Values::Floats(values) = &self.values { values } else { &[] }
     }
-
-    /// A tensor from the bits of its entries.
-    pub(crate) fn from_words(
-        shape: &[usize],
-        is_float: bool,
-        words: impl Iterator<Item = u64>,
-    ) -> Self {
-        if is_float {
-            Self::floats(shape, words.map(f64::from_bits))
-        } else {
-            Self::counts(shape, words)
-        }
-    }
 }

@@ -1,10 +1,12 @@
 //! Listing tensors without copying them.
 
+use safetensors::Dtype;
+
 /// A tensor whose entries are produced only as they are written out.
 pub(crate) struct Entry<'a> {
     pub name: String,
     pub shape: Vec<usize>,
-    pub is_float: bool,
+    pub dtype: Dtype,
     /// The bits of each entry.
     pub words: Box<dyn Iterator<Item = u64> + 'a>,
 }
@@ -17,11 +19,16 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn floats(&mut self, name: &str, shape: &[usize], values: impl Iterator<Item = f64> + 'a) {
-        self.push(name, shape, true, Box::new(values.map(f64::to_bits)));
+        self.push(name, shape, Dtype::F64, Box::new(values.map(f64::to_bits)));
+    }
+
+    /// They take half the room, and are read as [floats](Writer::floats).
+    pub fn singles(&mut self, name: &str, shape: &[usize], values: impl Iterator<Item = f32> + 'a) {
+        self.push(name, shape, Dtype::F32, Box::new(values.map(|value| value.to_bits().into())));
     }
 
     pub fn counts(&mut self, name: &str, shape: &[usize], values: impl Iterator<Item = u64> + 'a) {
-        self.push(name, shape, false, Box::new(values));
+        self.push(name, shape, Dtype::U64, Box::new(values));
     }
 
     pub fn float(&mut self, name: &str, value: f64) {
@@ -62,10 +69,10 @@ impl<'a> Writer<'a> {
         &mut self,
         name: &str,
         shape: &[usize],
-        is_float: bool,
+        dtype: Dtype,
         words: Box<dyn Iterator<Item = u64> + 'a>,
     ) {
         let name = format!("{}{name}", self.prefix);
-        self.entries.push(Entry { name, shape: shape.to_vec(), is_float, words });
+        self.entries.push(Entry { name, shape: shape.to_vec(), dtype, words });
     }
 }
