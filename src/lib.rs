@@ -36,6 +36,7 @@ mod encode;
 
 mod models;
 
+mod additive;
 mod ensemble;
 mod rules;
 
@@ -51,6 +52,7 @@ mod file;
 #[cfg(feature = "python")]
 mod bindings;
 
+pub use additive::{AdditiveArtmap, AdditiveArtmapRegressor};
 pub use art::search::MatchTracking;
 pub use data::columns::Columns;
 pub use data::format::Format;
@@ -63,7 +65,7 @@ pub use error::{Error, Result};
 pub use file::FORMAT_VERSION;
 pub use geometry::gaussian::Form as Covariance;
 pub use geometry::simplex::Growth;
-pub use learner::{Config, Model, Params};
+pub use learner::{Attribution, Config, Model, Params};
 pub use models::*;
 pub use params::Setting;
 pub use params::options::{

@@ -13,6 +13,7 @@ from safetensors.numpy import load, save
 from sklearn.base import is_classifier, is_regressor
 
 import artmap_rs
+from artmap_rs._estimators.additive import Additive
 from artmap_rs._estimators.ensemble import Ensemble
 
 ALL = {
@@ -40,6 +41,8 @@ ALL = {
     "RuleARTMAP": artmap_rs.RuleARTMAP,
     "VotingARTMAP": artmap_rs.VotingARTMAP,
     "DriftARTMAP": artmap_rs.DriftARTMAP,
+    "AdditiveARTMAP": artmap_rs.AdditiveARTMAP,
+    "AdditiveARTMAPRegressor": artmap_rs.AdditiveARTMAPRegressor,
 }
 
 #: One of each task and way of training, for tests of what all the models do in the same code.
@@ -50,6 +53,7 @@ REPRESENTATIVES = [
     "PROBARTRegressor",
     "RuleARTMAP",
     "VotingARTMAP",
+    "AdditiveARTMAPRegressor",
 ]
 
 
@@ -68,8 +72,28 @@ def is_supervised(model):
     return is_classifier(model) or is_regressor(model)
 
 
+def is_additive(model):
+    return isinstance(model, Additive)
+
+
 def is_single(model):
-    return not isinstance(model, Ensemble)
+    """Whether it is one network, in which one category decides."""
+    return not isinstance(model, Ensemble | Additive)
+
+
+def has_limit(model):
+    """An additive model's size follows from its modules instead."""
+    return "max_categories" in model.get_params()
+
+
+def limited(make, limit, **params):
+    """A model with this `max_categories`, if it takes one."""
+    return make(max_categories=limit, **params) if has_limit(make()) else make(**params)
+
+
+def trains_by_epochs(model):
+    """Whether `fit` trains an additive model, which is more than a stream would do."""
+    return "n_modules" in model.get_params()
 
 
 def has_shapes(model):

@@ -31,6 +31,8 @@ class Frauds:
         as_river(artmap_rs.DriftARTMAP()),
         as_river(artmap_rs.FuzzyARTMAP()),
         as_river(artmap_rs.PROBARTRegressor()),
+        as_river(artmap_rs.AdditiveARTMAP(n_modules=32)),
+        as_river(artmap_rs.AdditiveARTMAPRegressor(n_modules=32)),
         as_river(artmap_rs.FuzzyART()),
         as_anomaly_detector(artmap_rs.FuzzyART()),
         as_anomaly_detector(artmap_rs.BayesianARTMAP()),
@@ -156,3 +158,17 @@ def test_predicting_while_another_thread_adds_keys():
             learning.result()
     finally:
         sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize("make", [artmap_rs.AdditiveARTMAP, artmap_rs.AdditiveARTMAPRegressor])
+def test_w_is_the_weight_of_a_row(make):
+    (X, y), weights = blobs(40), np.arange(40) % 4 / 2
+    adapter = as_river(make())
+    for row, label, weight in zip(X, y, weights, strict=True):
+        adapter.learn_one(dict(enumerate(row)), label, w=weight)
+    assert state(adapter.estimator) == state(make().partial_fit(X, y, sample_weight=weights))
+
+
+def test_other_models_refuse_a_weight():
+    with pytest.raises(ValueError, match="DriftARTMAP takes no sample_weight"):
+        as_river(artmap_rs.DriftARTMAP()).learn_one({"a": 1}, 0, w=2)

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from . import datasets
+from ._estimators.additive import AdditiveARTMAP, AdditiveARTMAPRegressor
 from ._estimators.boosted import BoostedARTMAP, BoostingHistory
 from ._estimators.distributed import ARTMAPIC, DefaultARTMAP, DistributedARTMAP
 from ._estimators.drift import DriftARTMAP
@@ -16,6 +17,7 @@ from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
 from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
 from ._estimators.rules import RuleARTMAP
 from ._estimators.voting import VotingARTMAP
+from ._explaining.attribution import Attribution
 from ._explaining.categories import Category
 from ._explaining.explanation import Explanation, Reason
 from ._explaining.rule_list import Rule, RuleList
@@ -28,6 +30,9 @@ __all__ = [
     "ARTEMAP",
     "ARTMAPIC",
     "PROBART",
+    "AdditiveARTMAP",
+    "AdditiveARTMAPRegressor",
+    "Attribution",
     "BayesianARTMAP",
     "BayesianPolytopeARTMAP",
     "BoostedARTMAP",

@@ -14,6 +14,7 @@ from typing_extensions import Self
 
 from . import _arguments
 from ._core import Model, checked_params
+from ._explaining.attribution import Attribution
 from ._explaining.categories import SHOWN_CONDITIONS, Category, CategoryWriter
 from ._explaining.explanation import Explanation, explanations
 from ._fitted import Fitted
@@ -71,7 +72,7 @@ class ARTEstimator(Stateful):
         fitted, row = self._read_row(x)
         return float(fitted.core.score_samples(row, 1)[0])
 
-    def explain_one(self, x: Row) -> Explanation:
+    def explain_one(self, x: Row) -> Explanation | Attribution:
         """Why one row gets its prediction."""
         return self._explain(reading.later_row(x, self._current().feature_names))[0]
 
@@ -99,8 +100,8 @@ class ARTEstimator(Stateful):
         """The `top` categories by support, each with its weightiest `conditions`. `None` is all."""
         return CategoryWriter(self._current().frozen(), self._layers).describe(top, conditions)
 
-    def explain(self, X: ArrayLike) -> list[Explanation]:
-        """For each row: the prediction, the category that decided it, and the reasons."""
+    def explain(self, X: ArrayLike) -> list[Explanation] | list[Attribution]:
+        """For each row: the prediction, and the reasons for it."""
         return self._explain(self._read_rows(X)[1])
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -188,7 +189,7 @@ class ARTEstimator(Stateful):
         fitted = self._current()
         return fitted, one_row(x, fitted)
 
-    def _explain(self, table: Table) -> list[Explanation]:
+    def _explain(self, table: Table) -> list[Explanation] | list[Attribution]:
         fitted = self._current().frozen()
         threads = self._threads()
         predictions = self._predict(fitted, table, threads)
@@ -213,8 +214,10 @@ class ARTEstimator(Stateful):
             if kind == "text" and not (np.ndim(listed) == 1 and {key, column} & set(listed)):
                 warn_if_dates(levels, f"column {key!r} of X")
 
-    def _fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
-        return self._fit_from(*self._first_batch(X, y, declared))
+    def _fit(self, X: ArrayLike, y: Any, sample_weight: Any) -> Self:
+        fitted, table, targets = self._first_batch(X, y, None)
+        targets.weights = reading.read_weights(sample_weight)
+        return self._fit_from(fitted, table, targets)
 
     def _first_batch(self, X: ArrayLike, y: Any, declared: Any) -> tuple[Fitted, Table, Targets]:
         """An empty model for a batch, and the batch as the core takes it."""

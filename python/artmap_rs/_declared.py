@@ -6,7 +6,7 @@ by their fields alone, and so lose all that was learned.
 
 import inspect
 from dataclasses import make_dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 from typing_extensions import dataclass_transform
@@ -16,10 +16,14 @@ from typing_extensions import dataclass_transform
 class Declared(BaseEstimator):
     """Each public annotation of a subclass is a parameter."""
 
+    #: The parameters of its bases that it does not have.
+    _omitted: ClassVar[tuple[str, ...]] = ()
+
 
 def defaults_of(cls: type[Declared]) -> dict[str, Any]:
     """Each parameter of `cls`, with its default."""
-    return {name: getattr(cls, name) for name in _annotations(cls) if not name.startswith("_")}
+    names = [name for name in _annotations(cls) if not name.startswith("_")]
+    return {name: getattr(cls, name) for name in names if name not in cls._omitted}
 
 
 def write_constructor(cls: type[Declared], order: list[str]) -> None:

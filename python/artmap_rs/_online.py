@@ -43,31 +43,44 @@ class Online(ARTEstimator):
         fitted, table = ARTEstimator._read_rows(self, X)
         return fitted, table, self._targets(y, declared, fitted)
 
-    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any) -> Self:
+    def _partial_fit(self, X: ArrayLike, y: Any, declared: Any, sample_weight: Any = None) -> Self:
         with self._write_lock():
             fitted, table, targets = self._next_batch(X, y, declared)
+            targets.weights = reading.read_weights(sample_weight)
             with self._progress(table.n_rows) as bar:
                 self._learn(fitted, table, targets, self._threads(), bar)
         return self
 
-    def _learn_one(self, x: Row, y: Any, new_names: list[str] | None = None) -> Self:
+    def _learn_one(
+        self, x: Row, y: Any, new_names: list[str] | None = None, weight: Any = None
+    ) -> Self:
         """`new_names` are those of `x` that are to become features."""
         with self._write_lock():
             if "_fitted" not in self.__dict__:
                 names = reading.names_of(x)
-                row, targets = reading.later_row(x, names), self._target(y, None)
+                row = reading.later_row(x, names)
+                targets = self._weighted_target(y, None, weight)
                 self._learn(self._untrained(row, names, targets), row, targets, 1, None)
                 return self
             fitted = self._current()
             if new_names:
                 fitted = Fitted(fitted.core.with_features(new_names), fitted.classes)
-            self._learn_row(fitted, one_row(x, fitted), y)
+            if weight is None:
+                self._learn_row(fitted, one_row(x, fitted), y)
+            else:
+                targets = self._weighted_target(y, fitted, weight)
+                self._learn(fitted, one_row(x, fitted), targets, 1, None)
             if new_names:
                 self._fitted = fitted
         return self
 
     def _learn_row(self, fitted: Fitted, row: Rows, y: Any) -> None:
         self._learn(fitted, row, self._target(y, fitted), 1, None)
+
+    def _weighted_target(self, y: Any, known: Fitted | None, weight: Any) -> Targets:
+        targets = self._target(y, known)
+        targets.weights = None if weight is None else reading.read_weights([weight])
+        return targets
 
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         """Check one row's target."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+Singles: TypeAlias = NDArray[np.float32]
 Integers: TypeAlias = NDArray[np.int64]
 Codes: TypeAlias = NDArray[np.uintp]
 Labels: TypeAlias = NDArray[Any]
@@ -26,5 +27,6 @@ class Progress(Protocol):
     def update(self, n: int, /) -> object: ...
 
 
-#: A batch's classes and each row's place among them, or else a regressor's outputs.
-CoreTargets: TypeAlias = tuple[list[Any], Codes | None, Floats | None]
+#: A batch's classes and each row's place among them, or else a regressor's outputs; and any
+#: weights of the rows.
+CoreTargets: TypeAlias = tuple[list[Any], Codes | None, Floats | None, Floats | None]

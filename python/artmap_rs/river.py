@@ -18,9 +18,9 @@ from zlib import crc32
 from river import base
 from sklearn.base import clone, is_classifier, is_regressor
 
+from ._estimators.additive import AdditiveARTMAPRegressor
 from ._estimators.drift import DriftARTMAP
 from ._estimators.fuzzy_art import FuzzyART
-from ._estimators.regressors import PROBARTRegressor
 from ._input.open_row import OpenRow
 from ._online import Online
 
@@ -76,13 +76,15 @@ class _Adapter(base.Estimator):
     def _is_empty(self) -> bool:
         return not self.estimator.__sklearn_is_fitted__()
 
-    def _learn(self, x: Features, y: Any) -> None:
+    def _learn(self, x: Features, y: Any, w: float = 1.0) -> None:
+        # Only the additive models take weights, and the others refuse any but 1.
+        weight = None if w == 1 else w
         estimator, row = self.estimator, OpenRow(x)
         with estimator._write_lock():
             if not self._is_empty:
-                estimator._learn_one(row, y, self._admitted(row))
+                estimator._learn_one(row, y, self._admitted(row), weight)
             elif x:
-                estimator._learn_one(row.as_first(estimator), y)
+                estimator._learn_one(row.as_first(estimator), y, None, weight)
 
     def _admitted(self, row: OpenRow) -> list[str]:
         """The new keys of a row that are to become features."""
@@ -107,8 +109,8 @@ class Classifier(_Adapter, base.Classifier):
     def _multiclass(self) -> bool:
         return True
 
-    def learn_one(self, x: Features, y: Any) -> None:
-        self._learn(x, y)
+    def learn_one(self, x: Features, y: Any, w: float = 1.0) -> None:
+        self._learn(x, y, w)
 
     def predict_one(self, x: Features, **kwargs: Any) -> Any:
         return None if self._is_empty else self.estimator.predict_one(OpenRow(x))
@@ -120,10 +122,10 @@ class Classifier(_Adapter, base.Classifier):
 class Regressor(_Adapter, base.Regressor):
     """A regressor of artmap_rs as one of river. While it is empty it predicts 0, as river's do."""
 
-    _example = PROBARTRegressor
+    _example = AdditiveARTMAPRegressor
 
-    def learn_one(self, x: Features, y: Any) -> None:
-        self._learn(x, y)
+    def learn_one(self, x: Features, y: Any, w: float = 1.0) -> None:
+        self._learn(x, y, w)
 
     def predict_one(self, x: Features) -> Any:
         return 0.0 if self._is_empty else self.estimator.predict_one(OpenRow(x))

@@ -167,7 +167,7 @@ pub(crate) trait FitObserver {
     fn observe(&mut self, _row: usize, _x: &[f64], _network: &dyn Network) {}
 
     /// Whether the network is to pass over this row.
-    fn skips(&self, _row: usize) -> bool {
+    fn skips(&self, _row: usize, _network: &dyn Network) -> bool {
         false
     }
 }
@@ -197,7 +197,7 @@ pub(crate) fn fit_by_epochs<N: Network + Online>(
                 network.flush(&mut Monitor::silent())?;
                 observer.observe(row, x, network);
             }
-            if observer.skips(row) {
+            if observer.skips(row, network) {
                 network.skip();
             } else {
                 let example =

@@ -1,5 +1,6 @@
 //! Labels, and a batch's targets, between Python and Rust.
 
+use numpy::PyReadonlyArray1;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyString};
@@ -8,7 +9,7 @@ use std::borrow::Cow;
 use super::convert::{Indices, Matrix, rows};
 use crate::data::outcome::{CodedTargets, LabelCodes};
 use crate::error::require;
-use crate::{Label, Model, Result, Targets};
+use crate::{Label, Model, Result, Rows, Targets};
 
 impl FromPyObject<'_, '_> for Label {
     type Error = PyErr;
@@ -42,15 +43,22 @@ pub fn label_object(py: Python, model: &Model, class: usize) -> PyResult<Py<PyAn
 }
 
 /// Python's `Targets.for_core()`: a batch's own classes and each row's place among them, or a
-/// regressor's outputs, or neither.
-pub struct PyTargets<'py>(Vec<Label>, Option<Indices<'py>>, Option<Matrix<'py>>);
+/// regressor's outputs, or neither; and any weights of the rows.
+pub struct PyTargets<'py>(
+    Vec<Label>,
+    Option<Indices<'py>>,
+    Option<Matrix<'py>>,
+    Option<PyReadonlyArray1<'py, f64>>,
+);
 
 /// A derived conversion would hide the cause of an error.
 impl<'py> FromPyObject<'_, 'py> for PyTargets<'py> {
     type Error = PyErr;
 
     fn extract(targets: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        targets.extract().map(|(labels, places, values)| Self(labels, places, values))
+        targets
+            .extract()
+            .map(|(labels, places, values, weights)| Self(labels, places, values, weights))
     }
 }
 
@@ -62,11 +70,16 @@ impl PyTargets<'_> {
         Ok((new, recoded(places.as_slice()?, &codes)?))
     }
 
+    pub fn weigh<'a>(&'a self, rows: Rows<'a>) -> PyResult<Rows<'a>> {
+        let Some(weights) = &self.3 else { return Ok(rows) };
+        Ok(rows.weighted(weights.as_slice()?)?)
+    }
+
     pub fn coded<'a>(&'a self, codes: &'a [usize]) -> PyResult<CodedTargets<'a>> {
         Ok(match self {
-            Self(_, Some(_), _) => CodedTargets::Classes(codes),
-            Self(_, None, Some(values)) => CodedTargets::Values(rows(values)?),
-            Self(_, None, None) => CodedTargets::None,
+            Self(_, Some(_), ..) => CodedTargets::Classes(codes),
+            Self(_, None, Some(values), _) => CodedTargets::Values(rows(values)?),
+            Self(_, None, None, _) => CodedTargets::None,
         })
     }
 }

@@ -3,7 +3,7 @@
 //! Readers work on a snapshot and hold no lock. A writer copies the model only if a snapshot
 //! is in use. The estimator lets one writer in at a time.
 
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyDict};
@@ -14,11 +14,13 @@ use std::sync::{Arc, LockResult, Mutex, MutexGuard, PoisonError};
 use super::calls::{monitored, report};
 use super::convert::{self, Matrix, Table, arrays, at_path, from_json, index_array};
 use super::labels::{PyTargets, label_object};
-use crate::learner::PredictionMethod;
+use crate::additive::PartEpoch;
+use crate::learner::{PredictionMethod, attributions};
 use crate::support::monitor::Monitor;
 use crate::{Error, Label, Model, Result, Targets};
 
 type Floats<'py> = PyResult<Bound<'py, PyArray1<f64>>>;
+type Singles<'py> = Bound<'py, PyArray1<f32>>;
 type Positions<'py> = PyResult<Bound<'py, PyArray1<isize>>>;
 
 #[pyclass(frozen, name = "Model", module = "artmap_rs._core")]
@@ -66,7 +68,12 @@ impl PyModel {
         }
     }
 
-    fn ask<T: Send>(&self, x: &Table, threads: usize, method: PredictionMethod<T>) -> PyResult<T> {
+    fn ask<T: Send>(
+        &self,
+        x: &Table,
+        threads: usize,
+        method: impl PredictionMethod<T>,
+    ) -> PyResult<T> {
         let (model, rows) = (self.snapshot(x.py()), x.rows()?);
         monitored(x.py(), model.is_small_work(rows), None, |monitor| {
             model.ask_on(rows, threads, monitor, method)
@@ -268,9 +275,49 @@ impl PyModel {
     ) -> PyResult<Self> {
         let model = Arc::unwrap_or_clone(self.snapshot(x.py()));
         let (_, codes) = y.label_codes(&model)?;
-        let (rows, targets) = (x.rows()?, y.coded(&codes)?);
+        let (rows, targets) = (y.weigh(x.rows()?)?, y.coded(&codes)?);
         let fit = |monitor: &mut Monitor| model.fitted(rows, targets, part, threads, monitor);
         Ok(monitored(x.py(), false, progress.as_ref(), fit)?.into())
+    }
+
+    #[getter]
+    fn has_additive_part(&self, py: Python) -> bool {
+        self.snapshot(py).has_additive_part()
+    }
+
+    /// What becomes of a map field on one of `n_parts`, its mean meanwhile, and the loss of `scored`.
+    fn train_on_part<'py>(
+        &self,
+        x: Table<'py>,
+        y: PyTargets,
+        number: usize,
+        n_parts: usize,
+        field: Option<PyReadonlyArray1<f32>>,
+        scored: Option<PyReadonlyArray1<f32>>,
+    ) -> PyResult<(Singles<'py>, Singles<'py>, f64)> {
+        let model = self.snapshot(x.py());
+        let (_, codes) = y.label_codes(&model)?;
+        let (rows, targets) = (x.rows()?, y.coded(&codes)?);
+        let field = field.as_ref().map(|field| field.as_slice()).transpose()?;
+        let scored = scored.as_ref().map(|scored| scored.as_slice()).transpose()?;
+        let epoch = PartEpoch { number, n_parts, field, scored };
+        let train = |monitor: &mut Monitor| model.train_on_part(rows, targets, epoch, monitor);
+        let part = monitored(x.py(), false, None, train)?;
+        Ok((part.last.into_pyarray(x.py()), part.mean.into_pyarray(x.py()), part.loss))
+    }
+
+    /// A copy that stands for `n_rows`, with any map field that was trained on them.
+    fn standing_for(
+        &self,
+        py: Python,
+        n_rows: u64,
+        field: Option<PyReadonlyArray1<f32>>,
+        epochs: u64,
+    ) -> PyResult<Self> {
+        let mut model = self.copy(py)?;
+        let field = field.as_ref().map(|field| field.as_slice()).transpose()?;
+        model.stand_for(n_rows, field.map(|field| (field, epochs)))?;
+        Ok(model.into())
     }
 
     /// Learns in spells of about 50 ms. Between them the lock is free and signals are handled.
@@ -283,7 +330,13 @@ impl PyModel {
     ) -> PyResult<()> {
         let (py, model) = (x.py(), self.snapshot(x.py()));
         let (new, codes) = y.label_codes(&model)?;
-        let (rows, targets) = (x.rows()?, y.coded(&codes)?);
+        let (rows, targets) = (y.weigh(x.rows()?)?, y.coded(&codes)?);
+        let weighted = model.weighted_rows(rows, targets, new.len())?;
+        let (rows, targets) =
+            weighted.as_ref().map_or((rows, targets), |it| it.view(rows, targets));
+        if rows.count() == 0 {
+            return Ok(());
+        }
         let is_small = rows.count() == 1 && model.is_small_work(rows);
         let plan =
             monitored(py, is_small, None, |monitor| model.plan(rows, targets, new, monitor))?;
@@ -395,12 +448,23 @@ impl PyModel {
         Ok(json!(self.ask(&x, threads, |task, batch| task.reasons(batch))?).to_string())
     }
 
+    fn attribute(&self, x: Table, threads: usize) -> PyResult<String> {
+        let (model, rows) = (self.snapshot(x.py()), x.rows()?);
+        let ask = |monitor: &mut Monitor| model.ask_on(rows, threads, monitor, attributions);
+        Ok(json!(monitored(x.py(), false, None, ask)?).to_string())
+    }
+
     fn predict_proba<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
         Ok(self.ask(&x, threads, |task, batch| task.probabilities(batch))?.into_pyarray(x.py()))
     }
 
     fn predict_values<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
         Ok(self.ask(&x, threads, |task, batch| task.predict_values(batch))?.into_pyarray(x.py()))
+    }
+
+    fn predict_interval<'py>(&self, x: Table<'py>, coverage: f64, threads: usize) -> Floats<'py> {
+        let bounds = self.ask(&x, threads, |task, batch| task.intervals(batch, coverage))?;
+        Ok(bounds.into_pyarray(x.py()))
     }
 
     fn score_samples<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {

@@ -5,4 +5,5 @@ pub(crate) mod format;
 pub(crate) mod labels;
 pub(crate) mod outcome;
 pub(crate) mod rows;
+pub(crate) mod selection;
 pub(crate) mod table;

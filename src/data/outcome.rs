@@ -198,6 +198,11 @@ impl<'a> CodedTargets<'a> {
         if let Self::Values(values) = self { values.values() } else { &[] }
     }
 
+    /// A row's class. Only a classifier's rows have one.
+    pub fn class(self, row: usize) -> Option<usize> {
+        if let Self::Classes(classes) = self { Some(classes[row]) } else { None }
+    }
+
     /// A row's real outputs. Only a regressor's rows have any.
     pub fn values(self, row: usize) -> &'a [f64] {
         if let Self::Values(values) = self { values.get(row) } else { &[] }

@@ -1,8 +1,13 @@
 //! Borrowed tables of input.
 
+use std::ops::RangeInclusive;
+
 use super::format::Format;
 use super::labels::Label;
 use crate::error::{Result, require};
+
+/// What a row's weight may be, unless it is 0.
+pub(crate) const WEIGHTS: RangeInclusive<f64> = f64::MIN_POSITIVE..=1e100;
 
 /// Rows of equal width, one after another in memory. NaN is a missing value.
 ///
@@ -12,6 +17,7 @@ pub struct Rows<'a> {
     values: &'a [f64],
     width: usize,
     types: &'a ColumnTypes,
+    weights: Option<&'a [f64]>,
 }
 
 /// The columns of a batch that are not plain numbers. Both lists are by rising column.
@@ -58,7 +64,7 @@ impl<'a> Rows<'a> {
     /// The same for values that are known to fit.
     #[inline]
     pub(crate) fn of(values: &'a [f64], width: usize) -> Self {
-        Self { values, width, types: &ALL_PLAIN }
+        Self { values, width, types: &ALL_PLAIN, weights: None }
     }
 
     /// The same rows, with types for some columns.
@@ -83,6 +89,45 @@ impl<'a> Rows<'a> {
             "the levels do not fit the rows"
         );
         Ok(Self { types, ..self })
+    }
+
+    /// The same rows with a weight for each, for the models that can learn by weights. A row of
+    /// weight 2 counts as two such rows, and one of weight 0 is left out.
+    pub fn weighted(self, weights: &'a [f64]) -> Result<Self> {
+        let count = self.count();
+        require!(
+            weights.len() == count,
+            "X has {count} rows, but sample_weight has {}",
+            weights.len()
+        );
+        for (row, weight) in weights.iter().enumerate() {
+            require!(
+                *weight == 0.0 || WEIGHTS.contains(weight),
+                "sample_weight must have numbers from 0 to 1e100, and row {row} has {}",
+                if weight.is_nan() { "a missing value".to_owned() } else { format!("{weight:?}") }
+            );
+        }
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
+    pub(crate) fn weights(&self) -> Option<&'a [f64]> {
+        self.weights
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// Each row's weight over the mean weight.
+    pub(crate) fn relative_weights(&self) -> Vec<f64> {
+        let weights = (0..self.count()).map(|row| self.weight(row));
+        let mean = weights.clone().sum::<f64>() / self.count() as f64;
+        weights.map(|weight| weight / mean).collect()
+    }
+
+    /// Other rows with the same columns.
+    pub(crate) fn with_values(self, values: &'a [f64], weights: Option<&'a [f64]>) -> Self {
+        Self { values, weights, ..self }
     }
 
     pub(crate) fn types(&self) -> &'a ColumnTypes {
@@ -120,7 +165,8 @@ impl<'a> Rows<'a> {
     }
 
     pub(crate) fn slice(&self, first: usize, count: usize) -> Self {
-        Self { values: &self.values[first * self.width..][..count * self.width], ..*self }
+        let values = &self.values[first * self.width..][..count * self.width];
+        self.with_values(values, self.weights.map(|weights| &weights[first..][..count]))
     }
 
     #[inline]

@@ -58,6 +58,29 @@ impl<'a> PatternCompleter<'a> {
         self.complete(x, |column| self.encoder.is_later(column, row[column]));
     }
 
+    /// Fills in those cells of the translated `row` itself, from its completed coordinates `x`.
+    pub fn complete_cells(&self, row: &mut [f64], x: &[f64]) {
+        let encoder = self.encoder;
+        let is_unknown: Vec<bool> = row
+            .iter()
+            .enumerate()
+            .map(|(column, &value)| encoder.is_unknown(column, value))
+            .collect();
+        let mut strongest = vec![0.0; row.len()];
+        for ((column, role), &at) in encoder.axes.iter().zip(x) {
+            match role {
+                _ if !is_unknown[column] => {}
+                Role::Number => row[column] = encoder.decode(column, at),
+                Role::TwoLevels => row[column] = at.round().clamp(0.0, 1.0),
+                Role::Level(level) if at > strongest[column] => {
+                    strongest[column] = at;
+                    row[column] = level.into();
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn complete(&self, x: &mut [f64], is_unknown: impl Fn(usize) -> bool) {
         let View { axes, scales, .. } = self.view;
         let (unknown, known): (Vec<usize>, Vec<usize>) =

@@ -3,6 +3,7 @@
 //! A row is first *translated*, so that each level is its place in a list, and then *encoded*.
 
 mod axes;
+mod by_column;
 mod calendar;
 mod change;
 mod column;
@@ -14,12 +15,14 @@ mod levels;
 mod linear;
 mod numeric_text;
 mod ranges;
+mod sample;
 mod spread;
 mod storage;
 mod streaming;
 mod stretches;
 mod targets;
 mod translation;
+mod typical;
 mod typing;
 pub(crate) mod view;
 mod weight_limits;
@@ -31,6 +34,7 @@ pub(crate) use completion::PatternCompleter;
 pub(crate) use levels::{Levels, MAX_LEVELS};
 #[cfg(feature = "python")]
 pub(crate) use ranges::ANY_DECIMALS;
+pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use storage::Vocabulary;
 pub(crate) use withdrawal::Extents;
 
@@ -52,6 +56,8 @@ pub(crate) struct EncoderSettings {
     pub learns_weights: bool,
     /// Whether robust scales follow the ranks even of columns without skew.
     pub ranks_all: bool,
+    /// Whether a stream is to keep a sample even if the encoder has no use for one.
+    pub keeps_sample: bool,
 }
 
 /// Where the scales of the numbers come from.
@@ -79,6 +85,7 @@ pub(crate) struct Encoder {
     /// Kept only for a model that has a size to set by it.
     spread: Option<Spread>,
     weighting: Weighting,
+    keeps_sample: bool,
 }
 
 impl Encoder {
@@ -91,7 +98,7 @@ impl Encoder {
         let columns = Column::all_empty(options, features)?;
         let weighting =
             Weighting::new(&options.feature_weights, features, settings.learns_weights)?;
-        Ok(Self::of(scaling, columns, weighting))
+        Ok(Self { keeps_sample: settings.keeps_sample, ..Self::of(scaling, columns, weighting) })
     }
 
     /// An encoder of plain numbers, over their range.
@@ -111,6 +118,7 @@ impl Encoder {
             row_scale: None,
             spread: None,
             weighting,
+            keeps_sample: false,
         }
     }
 
@@ -156,7 +164,7 @@ impl Encoder {
 
     /// Whether it needs a sample of a stream's rows, to go on learning its scales or its weights.
     pub fn is_adaptive(&self) -> bool {
-        self.learns_weights() || !self.is_linear()
+        self.learns_weights() || !self.is_linear() || self.keeps_sample
     }
 
     pub fn learns_weights(&self) -> bool {

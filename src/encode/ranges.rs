@@ -55,6 +55,11 @@ impl Ranges {
     }
 
     /// Whether every value so far has been missing.
+    /// Whether all of a column's values have been whole numbers.
+    pub fn are_whole(&self, column: usize) -> bool {
+        self.decimals[column] == 0
+    }
+
     pub fn is_empty(&self, column: usize) -> bool {
         self.least[column] > self.most[column]
     }

@@ -17,22 +17,44 @@ use crate::support::monitor::Monitor;
 
 /// Far above the rounding of a coordinate.
 const MARGIN: f64 = 1e-9;
+const NOTHING: (f64, f64) = (f64::MAX, f64::MIN);
 
 /// The least and the most coordinate on each of the encoder's axes.
 pub(crate) struct Extents(Vec<(f64, f64)>);
 
 impl Extents {
-    /// Those of translated rows.
-    pub fn of(encoder: &Encoder, rows: Rows) -> Self {
-        let mut extents = Self(vec![(f64::MAX, f64::MIN); encoder.dim()]);
+    /// Those that reach nothing.
+    pub fn none(encoder: &Encoder) -> Self {
+        Self(vec![NOTHING; encoder.dim()])
+    }
+
+    /// Takes in translated rows.
+    pub fn include_rows(&mut self, encoder: &Encoder, rows: Rows) {
         let mut x = vec![0.0; encoder.dim()];
         for row in rows.iter() {
             encoder.encode(row, &mut x);
             for (axis, &at) in x.iter().enumerate() {
-                extents.reach(encoder, axis, at);
+                self.reach(encoder, axis, at);
             }
         }
-        extents
+    }
+
+    /// Has some columns reach just as far as their translated values.
+    pub fn replace(&mut self, encoder: &Encoder, columns: &[Option<Vec<f64>>]) {
+        for (axis, (column, role)) in encoder.axes.iter().enumerate() {
+            let Some(values) = &columns[column] else { continue };
+            self.0[axis] = NOTHING;
+            let seen = encoder.ranges.get(column);
+            for &value in values {
+                let at = match role {
+                    // It is no row's value, so it cannot vouch for the very end of the range.
+                    Role::Number if value <= seen.least || value >= seen.most => continue,
+                    Role::Number => encoder.coordinate(column, value, true),
+                    _ => role.indicator(value),
+                };
+                self.reach(encoder, axis, at);
+            }
+        }
     }
 
     /// Takes in the corners, the centres and the widths of a network's categories.

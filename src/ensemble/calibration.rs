@@ -62,7 +62,7 @@ impl CalibrationIndices {
         Self { places, bits, len: times.len(), start: times.first().copied().unwrap_or(0) }
     }
 
-    fn contains(&self, row: usize) -> bool {
+    pub fn contains(&self, row: usize) -> bool {
         self.bits[row / 8] & 1 << (row % 8) != 0
     }
 }
@@ -87,7 +87,8 @@ impl FitObserver for CalibrationScorer<'_> {
     }
 
     fn observe(&mut self, row: usize, x: &[f64], network: &dyn Network) {
-        if self.rows.contains(row) {
+        // It will have learned a row that comes again.
+        if self.rows.contains(row) && self.scores[self.rows.places[&row]].is_nan() {
             self.scores[self.rows.places[&row]] = network.familiarity(x, &mut self.query);
         }
         if self.other.wants(row) {
@@ -95,8 +96,8 @@ impl FitObserver for CalibrationScorer<'_> {
         }
     }
 
-    fn skips(&self, row: usize) -> bool {
-        self.other.skips(row)
+    fn skips(&self, row: usize, network: &dyn Network) -> bool {
+        self.other.skips(row, network)
     }
 }
 

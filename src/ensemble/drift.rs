@@ -45,6 +45,7 @@ impl DriftArtmap {
                     weight_spec: WeightSpec { seed: splitmix64(!seed, place as u64), ..WEIGHTS },
                     // One that is never reached still has a full voter give up its stalest box.
                     horizon: horizon.or(Some(MAX_COUNT)),
+                    max_categories: None,
                     kind: place,
                     weight: 1.0,
                 });

@@ -1,7 +1,7 @@
 //! All the networks of a model, and what is done to each of them alike.
 
 use super::calibration::{CalibrationIndices, is_calibration_row, least_calibrated_weight, weight};
-use super::{BuildContext, Ensemble, Member, MembersRecipe};
+use super::{BuildContext, Ensemble, Member, MembersRecipe, PoolingFit};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::Answers;
 use crate::art::training::{Example, TrainingSet};
@@ -95,11 +95,11 @@ impl Members {
     }
 
     /// Trains empty members, and returns the number of epochs. An ensemble also learns its pooling
-    /// if it is given `n_classes`.
+    /// if there is a `pooling_fit`.
     pub fn fit(
         &mut self,
         data: TrainingSet,
-        n_classes: Option<usize>,
+        pooling_fit: Option<&mut PoolingFit>,
         monitor: &mut Monitor,
     ) -> Result<usize> {
         check_size(self.numbers())?;
@@ -110,7 +110,7 @@ impl Members {
                 epochs = member.fit(data, &calibration_rows, &mut (), monitor)?
             }
             Self::Ensemble(ensemble) => {
-                ensemble.fit(data, &calibration_rows, n_classes, monitor)?
+                ensemble.fit(data, &calibration_rows, pooling_fit, monitor)?
             }
         }
         check_size(self.numbers())?;

@@ -20,7 +20,7 @@ const SMOOTHING: f64 = 0.05;
 /// The share of the probability that is spread evenly, for rows unlike the training rows.
 const FLOOR: f64 = 0.002;
 /// The weight of |a − start|² beside the summed log loss. It matters only with few rows.
-const PENALTY: f64 = 2.0;
+pub(super) const PENALTY: f64 = 2.0;
 const MOST_NEWTON_STEPS: usize = 40;
 const MOST_HALVINGS: u32 = 20;
 /// Newton's method ends at a step that gains less than this share of the loss.
@@ -61,6 +61,7 @@ pub(super) struct PoolingExample {
     /// F, kind by kind and then class by class.
     pub log_votes: Vec<f64>,
     pub class: usize,
+    pub weight: f64,
 }
 
 /// What one step of Newton's method takes from a and from b.
@@ -141,15 +142,16 @@ impl LearnedPooling {
         &mut self,
         examples: &[PoolingExample],
         n_classes: usize,
+        penalty: f64,
         monitor: &mut Monitor,
     ) -> Result<()> {
         self.offsets = vec![0.0; n_classes];
-        let mut loss = self.loss(examples);
+        let mut loss = self.loss(examples, penalty);
         for _ in 0..MOST_NEWTON_STEPS {
             let before = loss;
-            loss = self.take_step(&self.weight_step(examples), examples, loss);
+            loss = self.take_step(&self.weight_step(examples, penalty), examples, penalty, loss);
             monitor.advance(0)?;
-            loss = self.take_step(&self.offset_step(examples), examples, loss);
+            loss = self.take_step(&self.offset_step(examples), examples, penalty, loss);
             monitor.advance(0)?;
             if before - loss < TOLERANCE * (1.0 + loss) {
                 break;
@@ -159,7 +161,13 @@ impl LearnedPooling {
     }
 
     /// Halves a step until it does not raise the `loss`, and takes it. Returns the new loss.
-    fn take_step(&mut self, step: &NewtonStep, examples: &[PoolingExample], loss: f64) -> f64 {
+    fn take_step(
+        &mut self,
+        step: &NewtonStep,
+        examples: &[PoolingExample],
+        penalty: f64,
+        loss: f64,
+    ) -> f64 {
         for halvings in 0..MOST_HALVINGS {
             let share = 1.0 / f64::from(1 << halvings);
             let mut moved = self.clone();
@@ -169,7 +177,7 @@ impl LearnedPooling {
             for (offset, step) in moved.offsets.iter_mut().zip(&step.offsets) {
                 *offset = (*offset - share * step).max(f64::MIN);
             }
-            let new_loss = moved.loss(examples);
+            let new_loss = moved.loss(examples, penalty);
             if new_loss <= loss {
                 *self = moved;
                 return new_loss;
@@ -178,20 +186,20 @@ impl LearnedPooling {
         loss
     }
 
-    fn loss(&self, examples: &[PoolingExample]) -> f64 {
+    fn loss(&self, examples: &[PoolingExample], penalty: f64) -> f64 {
         let start = self.starting_weight();
-        let penalties = self.kind_weights.iter().map(|a| PENALTY * (a - start) * (a - start));
+        let penalties = self.kind_weights.iter().map(|a| penalty * (a - start) * (a - start));
         let mut loss = dot(&self.offsets, &self.offsets) + penalties.sum::<f64>();
         let mut answer = vec![0.0; self.offsets.len()];
         for example in examples {
             self.softmax(&example.log_votes, &mut answer);
-            loss -= libm::log(answer[example.class].max(f64::MIN_POSITIVE));
+            loss -= example.weight * libm::log(answer[example.class].max(f64::MIN_POSITIVE));
         }
         loss
     }
 
     /// The kinds agree closely, so this needs their whole Hessian.
-    fn weight_step(&self, examples: &[PoolingExample]) -> NewtonStep {
+    fn weight_step(&self, examples: &[PoolingExample], penalty: f64) -> NewtonStep {
         let n = self.n_kinds();
         // The rows of (Hessian | gradient).
         let mut system = vec![0.0; n * (n + 1)];
@@ -207,18 +215,18 @@ impl LearnedPooling {
                 for j in 0..n {
                     let terms = answer.iter().zip(of_kind(i)).zip(of_kind(j));
                     let mean_product: f64 = terms.map(|((p, a), b)| p * a * b).sum();
-                    row[j] += mean_product - means[i] * means[j];
+                    row[j] += example.weight * (mean_product - means[i] * means[j]);
                 }
-                row[n] += means[i] - of_kind(i)[example.class];
+                row[n] += example.weight * (means[i] - of_kind(i)[example.class]);
             }
         }
         for (kind, row) in system.chunks_exact_mut(n + 1).enumerate() {
-            row[n] += 2.0 * PENALTY * (self.kind_weights[kind] - self.starting_weight());
+            row[n] += 2.0 * penalty * (self.kind_weights[kind] - self.starting_weight());
             // A weight that would go below 0 stays there.
             if self.kind_weights[kind] == 0.0 && row[n] > 0.0 {
                 row.fill(0.0);
             }
-            row[kind] += 2.0 * PENALTY;
+            row[kind] += 2.0 * penalty;
         }
         let mut kind_weights = Vec::new();
         if solve(&mut system, n) {
@@ -235,13 +243,20 @@ impl LearnedPooling {
         for example in examples {
             self.softmax(&example.log_votes, &mut answer);
             for ((slope, curvature), p) in slopes.iter_mut().zip(&mut curvatures).zip(&answer) {
-                *slope += p;
-                *curvature += 2.0 * p * (1.0 - p);
+                *slope += example.weight * p;
+                *curvature += example.weight * 2.0 * p * (1.0 - p);
             }
-            slopes[example.class] -= 1.0;
+            slopes[example.class] -= example.weight;
         }
         let offsets = slopes.iter().zip(curvatures).map(|(slope, curvature)| slope / curvature);
         NewtonStep { kind_weights: Vec::new(), offsets: offsets.collect() }
+    }
+
+    /// Keeps this `share` of a and b, and gives the rest of a weight of 1 to the first kind.
+    #[cfg(feature = "python")]
+    pub fn favour_first(&mut self, share: f64) {
+        self.kind_weights.iter_mut().chain(&mut self.offsets).for_each(|it| *it *= share);
+        self.kind_weights[0] += 1.0 - share;
     }
 
     /// The `new_classes` rise, so each offset goes to the end.

@@ -1,11 +1,13 @@
 //! The votes that voters give for rows just before they learn them, from which `fit` learns the
 //! pooling.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::pooling::{PoolingExample, add_log_votes};
 use crate::art::network::{FitObserver, Network};
 use crate::art::training::TrainingSet;
+use crate::data::rows::Rows;
 use crate::geometry::Query;
 use crate::numeric::random::draw;
 
@@ -16,6 +18,26 @@ const MOST_NUMBERS: usize = 1 << 24;
 const RESOLUTION: f64 = 1.0 / (1u64 << 40) as f64;
 /// The place of a row that is not scored.
 const UNSCORED: u16 = u16::MAX;
+
+/// What `fit` needs to learn a pooling, and the pooled answers that it finds on the way.
+pub(crate) struct PoolingFit {
+    pub n_classes: usize,
+    /// For each of all the rows.
+    pub(super) weights: Vec<f64>,
+    /// The probabilities for some rows, from before the voters learned them.
+    pub(super) answers: BTreeMap<usize, Vec<f64>>,
+}
+
+impl PoolingFit {
+    pub fn new(n_classes: usize, rows: Rows) -> Self {
+        // A lighter row comes to the voters only by chance, which is its weight.
+        let mut weights: Vec<f64> =
+            (0..rows.count()).map(|row| rows.weight(row).max(1.0)).collect();
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        weights.iter_mut().for_each(|weight| *weight /= mean);
+        Self { n_classes, weights, answers: BTreeMap::new() }
+    }
+}
 
 pub(super) struct PrequentialVotes {
     /// The rows that are scored, in rising order.
@@ -80,11 +102,17 @@ impl PrequentialVotes {
         }
     }
 
-    /// One for each row that every kind has voted on. `classes` has the class of each of all rows.
-    pub fn into_examples(self, classes: &[usize]) -> Vec<PoolingExample> {
+    /// The rows that every kind has voted on, and an example for each. `classes` and `weights` are
+    /// those of all the rows.
+    pub fn into_examples(
+        self,
+        classes: &[usize],
+        weights: &[f64],
+    ) -> (Vec<usize>, Vec<PoolingExample>) {
         let sums = self.sums.into_inner().unwrap_or_else(PoisonError::into_inner);
         let width = self.n_classes + 1;
-        let mut examples = Vec::with_capacity(self.rows.len());
+        let mut rows = Vec::new();
+        let mut examples = Vec::new();
         for (sums, row) in sums.chunks_exact(self.n_kinds * width).zip(self.rows) {
             let kinds = sums.chunks_exact(width).filter_map(<[u64]>::split_last);
             if kinds.clone().any(|(&n_voters, _)| n_voters == 0) {
@@ -94,9 +122,10 @@ impl PrequentialVotes {
             for (&n_voters, sums) in kinds {
                 log_votes.extend(sums.iter().map(|&sum| sum as f64 * RESOLUTION / n_voters as f64));
             }
-            examples.push(PoolingExample { log_votes, class: classes[row] });
+            rows.push(row);
+            examples.push(PoolingExample { log_votes, class: classes[row], weight: weights[row] });
         }
-        examples
+        (rows, examples)
     }
 }
 
@@ -120,6 +149,9 @@ impl FitObserver for VoteRecorder<'_> {
         let start = self.votes.len();
         self.votes.resize(start + self.scores.n_classes, 0.0);
         network.answers().probabilities(x, &mut self.query, &mut self.votes[start..]);
-        self.places.push(self.scores.places[row].into());
+        let place = self.scores.places[row].into();
+        self.places.push(place);
+        // It will have learned a row that comes again.
+        self.is_wanted[place] = false;
     }
 }

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::quota::Quota;
 use crate::art::network::{FitObserver, Network};
 use crate::art::training::TrainingSet;
 use crate::numeric::random::{shuffle, splitmix64};
@@ -42,6 +43,7 @@ pub(super) fn skipped_rows(n_voters: usize, data: TrainingSet, seed: u64) -> Vec
 pub(super) struct SkipMaskObserver<'a> {
     /// It may be empty, for no rows.
     pub is_skipped: &'a [bool],
+    pub quota: Option<&'a Quota>,
     pub other: &'a mut dyn FitObserver,
 }
 
@@ -54,7 +56,8 @@ impl FitObserver for SkipMaskObserver<'_> {
         self.other.observe(row, x, network);
     }
 
-    fn skips(&self, row: usize) -> bool {
+    fn skips(&self, row: usize, network: &dyn Network) -> bool {
         self.is_skipped.get(row) == Some(&true)
+            || self.quota.is_some_and(|it| it.excludes(row, network))
     }
 }

@@ -28,6 +28,9 @@ pub(crate) struct MemberSpec {
     pub weight_spec: WeightSpec,
     /// The voter's own horizon, in place of the model's.
     pub horizon: Option<usize>,
+    /// Its own limit, unless the model has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_categories: Option<usize>,
     /// The number of its kind of voter.
     pub kind: usize,
     /// Its share of that kind's weight.
@@ -41,6 +44,7 @@ impl EnsembleSpec {
                 && (1e-30..=1.0).contains(&voter.weight)
                 && voter.kind < self.voters.len()
                 && voter.horizon != Some(0)
+                && voter.max_categories != Some(0)
         };
         require!(
             (1..=MAX_VOTERS).contains(&self.voters.len())

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::answering::LastVotesCache;
 use super::calibration::CalibrationIndices;
-use super::pooling::LearnedPooling;
-use super::prequential::PrequentialVotes;
+use super::pooling::{LearnedPooling, PENALTY};
+use super::prequential::{PoolingFit, PrequentialVotes};
+use super::quota::Quota;
 use super::skipping::{SkipFlags, SkipMaskObserver, skip_flags, skipped_rows};
 use super::{BuildContext, EnsembleSpec, Member, MemberSpec};
 use crate::art::categories::Limits;
+use crate::art::network::FitObserver;
 use crate::art::training::{Example, TrainingSet};
 use crate::data::rows::Rows;
 use crate::error::Result;
@@ -88,21 +90,26 @@ impl Ensemble {
         })
     }
 
-    /// Trains the voters, and the pooling too if `n_classes` is given.
+    /// Trains the voters, and the pooling too if there is a `pooling_fit`.
     pub(super) fn fit(
         &mut self,
         data: TrainingSet,
         calibration_rows: &CalibrationIndices,
-        n_classes: Option<usize>,
+        pooling_fit: Option<&mut PoolingFit>,
         monitor: &mut Monitor,
     ) -> Result<()> {
-        let Some(n_classes) = n_classes.filter(|_| self.pooling.is_some()) else {
+        let Some(fit) = pooling_fit.filter(|_| self.pooling.is_some()) else {
             return self.fit_voters(data, calibration_rows, None, monitor);
         };
-        let scores = PrequentialVotes::new(data, self.spec.n_kinds(), n_classes, self.seed);
+        let scores = PrequentialVotes::new(data, self.spec.n_kinds(), fit.n_classes, self.seed);
         self.fit_voters(data, calibration_rows, Some(&scores), monitor)?;
-        if let Some(pooling) = &mut self.pooling {
-            pooling.fit(&scores.into_examples(data.classes), n_classes, monitor)?;
+        let Some(pooling) = &mut self.pooling else { return Ok(()) };
+        let (rows, examples) = scores.into_examples(data.classes, &fit.weights);
+        pooling.fit(&examples, fit.n_classes, PENALTY, monitor)?;
+        for (row, example) in rows.into_iter().zip(examples) {
+            let mut probabilities = vec![0.0; fit.n_classes];
+            pooling.probabilities(&example.log_votes, &mut probabilities);
+            fit.answers.insert(row, probabilities);
         }
         Ok(())
     }
@@ -129,17 +136,30 @@ impl Ensemble {
                 shuffle(early, splitmix64(*seed, number as u64));
                 shuffle(late, splitmix64(!*seed, number as u64));
             }
-            let data = TrainingSet { order: &order, threads: 1, ..data };
-            let is_skipped = &skipped[number];
-            let Some(scores) = scores else {
-                let mut skipper = SkipMaskObserver { is_skipped, other: &mut () };
-                voter.fit(data, calibration_rows, &mut skipper, monitor)?;
-                return Ok(());
-            };
-            let mut recorder = scores.recorder(data);
-            let mut skipper = SkipMaskObserver { is_skipped, other: &mut recorder };
-            voter.fit(data, calibration_rows, &mut skipper, monitor)?;
-            scores.add(spec.voters[number].kind, recorder);
+            let mut recorder = scores.map(|it| it.recorder(TrainingSet { order: &order, ..data }));
+            let other: &mut dyn FitObserver =
+                if let Some(it) = &mut recorder { it } else { &mut () };
+            let has_quota = spec.voters[number].max_categories == Some(voter.limits.max_categories)
+                && spec.varies_rows
+                && !keeps_order;
+            let quota =
+                has_quota.then(|| Quota::new(&order, data.classes, voter.limits.max_categories));
+            if let Some(quota) = &quota {
+                order.retain(|&row| {
+                    quota.may_include(row) || calibration_rows.contains(row) || other.wants(row)
+                });
+            }
+            let mut skipper =
+                SkipMaskObserver { is_skipped: &skipped[number], quota: quota.as_ref(), other };
+            voter.fit(
+                TrainingSet { order: &order, threads: 1, ..data },
+                calibration_rows,
+                &mut skipper,
+                monitor,
+            )?;
+            if let Some((scores, recorder)) = scores.zip(recorder) {
+                scores.add(spec.voters[number].kind, recorder);
+            }
             Ok(())
         };
         threads::for_each(voters.iter_mut().enumerate(), data.threads, monitor, fit)
@@ -207,8 +227,12 @@ impl Ensemble {
     }
 }
 
-/// The model's context, with a voter's own horizon if it has one.
+/// The model's context, with a voter's own horizon, and its own limit if the model has none.
 fn context_of<'a>(voter: &MemberSpec, context: BuildContext<'a>) -> BuildContext<'a> {
     let horizon = voter.horizon.or(context.limits.horizon);
-    BuildContext { limits: Limits { horizon, ..context.limits }, ..context }
+    let mut max_categories = context.limits.max_categories;
+    if max_categories == usize::MAX {
+        max_categories = voter.max_categories.unwrap_or(usize::MAX);
+    }
+    BuildContext { limits: Limits { max_categories, horizon }, ..context }
 }

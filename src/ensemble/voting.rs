@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pooling::PoolingParams;
 use super::{EnsembleSpec, MemberSpec};
+use crate::additive::MODULES;
 use crate::encode::{Encoder, view::WeightSpec};
 use crate::error::{Result, require};
 use crate::geometry::gaussian::Form;
@@ -32,7 +33,10 @@ parameters! {
         /// The kinds of voter, which take turns to fill the places. `None` mixes Fuzzy
         /// ARTMAP, Bayesian ARTMAP and PROBART.
         fixed estimators: Option<Vec<Algorithm>> = None, KINDS;
-        fixed n_voters: usize = 32, VOTERS;
+        fixed n_voters: usize = 16, VOTERS;
+        /// The modules of the additive model that `fit` pools with the default voters. With 0 there
+        /// is no such model.
+        fixed n_modules: usize = 256, MODULES;
         fixed pooling: Pooling = Pooling::Auto, Constraint::any(r#"one of ["auto", "learned", "mean"]"#);
     }
 }
@@ -50,6 +54,9 @@ pub enum Pooling {
 }
 
 // The default voters were chosen on inner splits of the benchmark tables.
+
+/// The limit of each default voter under learned pooling.
+const MOST_CATEGORIES: usize = 2000;
 
 const POOLING: PoolingParams = PoolingParams { start: 1.5, rate: 0.01, goes_by_nearness: false };
 
@@ -91,6 +98,14 @@ impl VotingArtmap {
         }
     }
 
+    fn has_default_voters(&self) -> bool {
+        self.estimators.is_none() && self.learns_pooling()
+    }
+
+    pub(crate) fn has_additive_part(&self) -> bool {
+        self.has_default_voters() && self.n_modules > 0
+    }
+
     pub(super) fn spec(
         &self,
         encoder: &Encoder,
@@ -112,6 +127,7 @@ impl VotingArtmap {
                 algorithm,
                 weight_spec: WeightSpec { seed: splitmix64(!seed, place as u64), ..weight_spec },
                 horizon: None,
+                max_categories: self.has_default_voters().then_some(MOST_CATEGORIES),
                 kind,
                 weight: 1.0 / count_in(&kinds) as f64,
             });

@@ -73,8 +73,9 @@ pub(super) fn migrate(
     update_fields(&mut fields)?;
     keep_the_old_ways(&mut fields);
     let config = Config::take(&spec.kind, &mut fields)?;
+    let task = config.task().ok_or_else(|| damaged("format 1 had no such model"))?;
     let n_classes =
-        if config.task() == TaskKind::Classification { spec.n_targets.min(MAX_CLASSES) } else { 0 };
+        if task == TaskKind::Classification { spec.n_targets.min(MAX_CLASSES) } else { 0 };
     update_tensors(tensors, n_classes);
     let varies_rows = spec.params.get("shuffle") == Some(&Value::Bool(true));
     let members = match specs {
@@ -84,7 +85,7 @@ pub(super) fn migrate(
         None => MemberSpecs::Single(Default::default()),
     };
     Ok(ModelDescription {
-        outcome: outcome(config.task(), notes, spec.n_targets)?,
+        outcome: outcome(task, notes, spec.n_targets)?,
         config,
         features: columns(spec.n_features, spec.feature_names)?,
         seed: spec.params.get("seed").and_then(Value::as_u64).unwrap_or_default(),
@@ -103,6 +104,7 @@ fn member_specs(voters: Value) -> Result<Vec<MemberSpec>> {
             algorithm,
             weight_spec: Default::default(),
             horizon: None,
+            max_categories: None,
             kind: 0,
             weight: voter.weight,
         })

@@ -7,7 +7,12 @@ use crate::support::monitor::Monitor;
 use crate::task::{PredictionBatch, Reasons, Task};
 
 /// One of the methods of [`Prediction`](crate::task::Prediction).
-pub(crate) type PredictionMethod<T> = fn(&dyn Task, PredictionBatch) -> Result<T>;
+pub(crate) trait PredictionMethod<T>:
+    FnOnce(&dyn Task, PredictionBatch) -> Result<T> + Send
+{
+}
+
+impl<T, F: FnOnce(&dyn Task, PredictionBatch) -> Result<T> + Send> PredictionMethod<T> for F {}
 
 impl Model {
     /// A classifier's label for each row. Vigilance is ignored, so there always is one.
@@ -34,6 +39,12 @@ impl Model {
         self.ask(rows, |task, batch| task.predict_values(batch))
     }
 
+    /// An [`AdditiveArtmapRegressor`](crate::AdditiveArtmapRegressor)'s lower and upper bound for
+    /// each output, row after row. They hold about the share `coverage` of the true values.
+    pub fn predict_interval(&self, rows: Rows, coverage: f64) -> Result<Vec<f64>> {
+        self.ask(rows, |task, batch| task.intervals(batch, coverage))
+    }
+
     /// A clusterer's cluster for each row.
     pub fn predict_clusters(&self, rows: Rows) -> Result<Vec<usize>> {
         self.ask(rows, |task, batch| task.predict_clusters(batch))
@@ -44,7 +55,8 @@ impl Model {
         self.ask(rows, |task, batch| task.familiarity(batch))
     }
 
-    /// Each row's winning category. An ensemble has none of its own.
+    /// Each row's winning category. An ensemble has none of its own, and an additive model has one
+    /// in each module.
     pub fn apply(&self, rows: Rows) -> Result<Vec<Option<usize>>> {
         self.ask(rows, |task, batch| task.winners(batch))
     }
@@ -60,7 +72,7 @@ impl Model {
         crate::task::is_small_work(&self.pipeline, rows.count())
     }
 
-    pub(super) fn ask<T>(&self, rows: Rows, method: PredictionMethod<T>) -> Result<T> {
+    pub(super) fn ask<T>(&self, rows: Rows, method: impl PredictionMethod<T>) -> Result<T> {
         self.ask_on(rows, self.config.options.threads(), &mut Monitor::silent(), method)
     }
 
@@ -70,7 +82,7 @@ impl Model {
         rows: Rows,
         threads: usize,
         monitor: &mut Monitor,
-        method: PredictionMethod<T>,
+        method: impl PredictionMethod<T>,
     ) -> Result<T> {
         require!(self.rows_seen > 0, "the model has learned nothing yet");
         self.features.check_rows(rows, "X", true)?;

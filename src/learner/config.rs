@@ -1,5 +1,6 @@
 //! All the parameters of a model.
 
+use crate::additive::{AdditiveArtmap, AdditiveArtmapRegressor};
 use crate::ensemble::{DriftArtmap, VotingArtmap};
 use crate::error::{Result, require};
 use crate::models::{Algorithm, TaskKind};
@@ -8,6 +9,8 @@ use crate::rules::RuleArtmap;
 
 const VOTING: &str = "VotingARTMAP";
 const RULES: &str = "RuleARTMAP";
+const ADDITIVE: &str = "AdditiveARTMAP";
+const ADDITIVE_REGRESSOR: &str = "AdditiveARTMAPRegressor";
 const DRIFT: &str = "DriftARTMAP";
 
 /// The parameters that are particular to a model. Each model's struct turns into it by `into`.
@@ -22,6 +25,10 @@ pub enum Params {
     Drift(DriftArtmap),
     /// A list of rules.
     Rules(RuleArtmap),
+    /// A sum over modules.
+    Additive(AdditiveArtmap),
+    /// The same for real outputs.
+    AdditiveRegressor(AdditiveArtmapRegressor),
 }
 
 impl Params {
@@ -35,28 +42,27 @@ impl Params {
     }
 }
 
-impl From<RuleArtmap> for Params {
-    fn from(params: RuleArtmap) -> Self {
-        Self::Rules(params)
-    }
-}
-
-impl From<DriftArtmap> for Params {
-    fn from(params: DriftArtmap) -> Self {
-        Self::Drift(params)
-    }
-}
-
 impl<T: Into<Algorithm>> From<T> for Params {
     fn from(params: T) -> Self {
         Self::Single(params.into())
     }
 }
 
-impl From<VotingArtmap> for Params {
-    fn from(params: VotingArtmap) -> Self {
-        Self::Voting(params)
-    }
+macro_rules! params_from {
+    ($($variant:ident: $type:ty,)+) => {$(
+        impl From<$type> for Params {
+            fn from(params: $type) -> Self {
+                Self::$variant(params)
+            }
+        }
+    )+};
+}
+params_from! {
+    Voting: VotingArtmap,
+    Drift: DriftArtmap,
+    Rules: RuleArtmap,
+    Additive: AdditiveArtmap,
+    AdditiveRegressor: AdditiveArtmapRegressor,
 }
 
 /// A model's own parameters, and those that all models have.
@@ -88,6 +94,8 @@ impl Config {
             Params::Voting(_) => VOTING,
             Params::Drift(_) => DRIFT,
             Params::Rules(_) => RULES,
+            Params::Additive(_) => ADDITIVE,
+            Params::AdditiveRegressor(_) => ADDITIVE_REGRESSOR,
         }
     }
 
@@ -104,6 +112,8 @@ impl Config {
             VOTING => VotingArtmap::take(fields)?.into(),
             DRIFT => DriftArtmap::take(fields)?.into(),
             RULES => RuleArtmap::take(fields)?.into(),
+            ADDITIVE => AdditiveArtmap::take(fields)?.into(),
+            ADDITIVE_REGRESSOR => AdditiveArtmapRegressor::take(fields)?.into(),
             _ => Algorithm::take(kind, fields)?.into(),
         };
         Ok(Self { options: params.default_options().updated(fields)?, params })
@@ -123,6 +133,11 @@ impl Config {
             "horizon must be None for {}",
             self.kind()
         );
+        require!(
+            !self.is_additive() || self.options.max_categories.is_none(),
+            "max_categories must be None for {}, whose size follows from n_modules",
+            self.kind()
+        );
         self.options.check()
     }
 
@@ -133,16 +148,26 @@ impl Config {
             (Params::Voting(old), Params::Voting(new)) => old.fixed_change(new),
             (Params::Drift(old), Params::Drift(new)) => old.fixed_change(new),
             (Params::Rules(old), Params::Rules(new)) => old.fixed_change(new),
+            (Params::Additive(old), Params::Additive(new)) => old.fixed_change(new),
+            (Params::AdditiveRegressor(old), Params::AdditiveRegressor(new)) => {
+                old.fixed_change(new)
+            }
             _ => Some("the kind of model"),
         };
         own.or_else(|| self.options.fixed_change(&new.options))
     }
 
-    pub(crate) fn task(&self) -> TaskKind {
+    /// `None` for an additive regressor, which maps rows to no classes.
+    pub(crate) fn task(&self) -> Option<TaskKind> {
         match &self.params {
-            Params::Single(algorithm) => algorithm.builder().task(),
-            _ => TaskKind::Classification,
+            Params::Single(algorithm) => Some(algorithm.builder().task()),
+            Params::AdditiveRegressor(_) => None,
+            _ => Some(TaskKind::Classification),
         }
+    }
+
+    pub(super) fn is_additive(&self) -> bool {
+        matches!(self.params, Params::Additive(_) | Params::AdditiveRegressor(_))
     }
 
     fn own(&self) -> &dyn Parameters {
@@ -151,6 +176,8 @@ impl Config {
             Params::Voting(voting) => voting,
             Params::Drift(drift) => drift,
             Params::Rules(rules) => rules,
+            Params::Additive(additive) => additive,
+            Params::AdditiveRegressor(additive) => additive,
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Training from scratch on a whole data set.
 
-use super::Model;
+use super::{Model, arrangement};
 use crate::art::training::Outputs;
 use crate::data::outcome::{CodedTargets, Targets};
-use crate::data::rows::Rows;
-use crate::error::Result;
+use crate::data::{rows::Rows, selection::Selection};
+use crate::encode::{LabelledRow, Sample};
+use crate::error::{Result, require};
 use crate::numeric::random::{draw, shuffle, splitmix64};
 use crate::pipeline::FitData;
-use crate::stream::{LabelledRow, Sample, Stream};
+use crate::stream::Stream;
 use crate::support::{memory::check_free, monitor::Monitor};
 
 /// The most rows that the scales and the weights are learned from.
@@ -44,12 +45,14 @@ impl Model {
         monitor: &mut Monitor,
     ) -> Result<Self> {
         self.check_batch(rows, targets, 0)?;
-        let order = &self.order_of(rows.count(), part);
-        let is_new = self.rows_seen == 0;
-        if is_new {
+        let weighted = Selection::of_weighted(rows, targets)?;
+        let (rows, targets) =
+            weighted.as_ref().map_or((rows, targets), |it| it.view(rows, targets));
+        require!(rows.count() > 0, "sample_weight is zero for every row; some must have weight");
+        if self.rows_seen == 0 {
             self.task.check_classes_are_all()?;
             if self.settings.fits_as_stream {
-                let order = order.iter().copied();
+                let order = self.shuffled((0..rows.count()).collect(), part).into_iter();
                 self.learn_in_turn(rows, targets, Vec::new(), order, monitor, |_, _, _| Ok(()))?;
                 return Ok(self);
             }
@@ -58,25 +61,22 @@ impl Model {
             encoder.choose_levels(rows);
         }
         let translated = self.pipeline.encoder.translate(rows, &self.features)?;
-        let rows = Rows::of(&translated, self.pipeline.encoder.width());
+        let rows = Rows::of(&translated, self.pipeline.encoder.width())
+            .with_values(&translated, rows.weights());
         self.pipeline.encoder.include(
             rows,
             |column| self.features.describe(column, "X"),
             monitor,
         )?;
-        let classes = &self.task.classes_for_fit(targets, order, monitor)?;
-        self.pipeline.members = if is_new {
-            self.fit_encoder(rows, classes, targets, monitor)?;
-            self.pipeline.spec.new_members(&self.pipeline.encoder, true)?
+        if self.settings.takes_weights {
+            let arranged = arrangement::arranged(rows, targets, self.settings.shuffles)?;
+            let (rows, targets) = arranged.view(rows, targets);
+            let visits = arrangement::visits(&arranged.weights, self.pipeline.spec.seed);
+            self.train(rows, targets, &self.shuffled(visits, part), threads, monitor)?;
         } else {
-            self.pipeline.members.emptied(self.pipeline.context())?
-        };
-
-        let spans = &self.task.output_spans().to_vec();
-        let outputs = Outputs { values: targets.all_values(), spans };
-        let pooled_classes = is_new.then_some(self.task.n_classes());
-        let data = FitData { rows, classes, outputs, order, threads, pooled_classes };
-        self.epochs = self.task.fit(&mut self.pipeline, data, monitor)? as u64;
+            let order = self.shuffled((0..rows.count()).collect(), part);
+            self.train(rows, targets, &order, threads, monitor)?;
+        }
         self.rows_seen = rows.count() as u64;
         self.stream = match self.check_online() {
             Ok(()) => Stream::after_fit(&self.pipeline.encoder, self.rows_seen),
@@ -85,13 +85,37 @@ impl Model {
         Ok(self)
     }
 
-    /// The order in which `fit` takes its rows.
-    fn order_of(&self, n_rows: usize, part: u64) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..n_rows).collect();
+    /// Has the task and new members learn translated rows in this `order`.
+    fn train(
+        &mut self,
+        rows: Rows,
+        targets: CodedTargets,
+        order: &[usize],
+        threads: usize,
+        monitor: &mut Monitor,
+    ) -> Result<()> {
+        let is_new = self.rows_seen == 0;
+        let classes = &self.task.classes_for_fit(targets, order, monitor)?;
+        self.pipeline.members = if is_new {
+            self.fit_encoder(rows, classes, targets, monitor)?;
+            self.pipeline.spec.new_members(&self.pipeline.encoder, true)?
+        } else {
+            self.pipeline.members.emptied(self.pipeline.context())?
+        };
+        let spans = &self.task.output_spans().to_vec();
+        let outputs = Outputs { values: targets.all_values(), spans };
+        let pooled_classes = is_new.then_some(self.task.n_classes());
+        let data = FitData { rows, classes, outputs, order, threads, pooled_classes };
+        self.epochs = self.task.fit(&mut self.pipeline, data, monitor)? as u64;
+        Ok(())
+    }
+
+    /// The order in which `fit` takes these rows.
+    fn shuffled(&self, mut rows: Vec<usize>, part: u64) -> Vec<usize> {
         if self.settings.shuffles {
-            shuffle(&mut order, splitmix64(self.pipeline.spec.seed ^ ORDER_STREAM, part));
+            shuffle(&mut rows, splitmix64(self.pipeline.spec.seed ^ ORDER_STREAM, part));
         }
-        order
+        rows
     }
 
     /// Has the encoder learn from translated rows that are drawn at random.
@@ -120,7 +144,8 @@ impl Model {
         let mut sample = Sample::default();
         for row in drawn {
             let values = rows.get(row);
-            sample.push(LabelledRow { values, class: classes[row], targets: targets.values(row) });
+            let targets = targets.values(row);
+            sample.push(LabelledRow { values, class: classes[row], targets, weight: 1.0 });
         }
         sample.fit_encoder(encoder, rows, seed, monitor)
     }

@@ -36,6 +36,10 @@ impl Model {
     }
 
     fn remove_categories(&mut self, categories: &[usize]) -> Result<()> {
+        require!(
+            !self.config.is_additive(),
+            "the categories of an additive model only answer together, so none can be forgotten"
+        );
         let Members::Single(member) = &mut self.pipeline.members else {
             return Err(Error::Invalid("an ensemble has no categories of its own".to_owned()));
         };
@@ -63,7 +67,7 @@ impl Model {
         self.task.drop_classes(is_forgotten);
         self.stream.forget(is_forgotten);
         self.stream.relabel(new_classes);
-        self.pipeline.members.forget(is_forgotten, new_classes, false)?;
+        self.pipeline.forget(is_forgotten, new_classes)?;
 
         let untouched_extents = self.extents(&without_any_trace);
         self.clip_shared_categories(&without_any_trace, &untouched_extents)?;
@@ -78,14 +82,15 @@ impl Model {
     }
 
     /// A box that also held forgotten rows may have one as its corner. A voter that has no such
-    /// category shows how far the other rows reach, and so where that box can be cut.
+    /// category, or an additive model, shows how far the other rows reach, and so where that box can be cut.
     fn clip_shared_categories(&mut self, untouched: &Members, extents: &Extents) -> Result<()> {
+        let is_additive = self.config.is_additive();
         let Pipeline { encoder, members, .. } = &mut self.pipeline;
         let pairs = members.all().iter().zip(untouched.all());
         let has_shared: Vec<bool> = pairs
             .map(|(all, pure)| all.network.n_categories() > pure.network.n_categories())
             .collect();
-        if !has_shared.contains(&false) {
+        if !(has_shared.contains(&false) || is_additive) {
             return Ok(());
         }
         for (member, has_shared) in members.all_mut().iter_mut().zip(has_shared) {
@@ -119,12 +124,17 @@ impl Model {
     /// How far the categories and the sample reach.
     fn extents(&self, members: &Members) -> Extents {
         let encoder = &self.pipeline.encoder;
-        let mut extents = Extents::of(encoder, self.stream.sample().rows());
+        let mut extents = Extents::none(encoder);
         for member in members.all() {
             for layer in member.network.export() {
                 extents.include(encoder, &layer, &member.view);
             }
         }
+        // Its member's boxes mix the classes, and hold only some of the rows.
+        if let Some(additive) = self.pipeline.lone_additive() {
+            extents.replace(encoder, &additive.reached_values(encoder));
+        }
+        extents.include_rows(encoder, self.stream.sample().rows());
         extents
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Config, Model};
+use crate::additive::Additive;
 use crate::data::{columns::Columns, format::Format, labels::Label};
 use crate::ensemble::Members;
 use crate::error::Result;
@@ -69,6 +70,7 @@ impl Model {
         for layer in member.network.export() {
             layers.push(self.pipeline.encoder.decode_layer(layer, &member.view)?);
         }
+        layers.extend(self.pipeline.additive.as_ref().and_then(Additive::target_range));
         let layers = self.task.shapes(layers, member.network.n_categories())?;
         Ok(layers.into_iter().flat_map(named).collect())
     }

@@ -9,7 +9,7 @@ impl Model {
     /// A model with its own categories and those of `others`; for ensembles, voter by voter.
     ///
     /// All must be classifiers with the same classes and parameters that see the features alike,
-    /// as they do under given bounds.
+    /// as they do under given bounds. An ensemble's additive part cannot be joined, and is left out.
     pub fn merged(&self, others: &[&Self]) -> Result<Self> {
         self.check_mergeable()?;
         self.check_memory()?;
@@ -28,6 +28,11 @@ impl Model {
             merged.epochs = merged.epochs.max(other.epochs);
         }
         let pipeline = &mut merged.pipeline;
+        pipeline.additive = None;
+        pipeline.blend = None;
+        if pipeline.members.all().iter().any(|it| it.limits.max_categories < usize::MAX) {
+            pipeline.members.enforce_limits()?;
+        }
         let streams: Vec<_> = others.iter().map(|other| &other.stream).collect();
         merged.stream.merge(&streams, merged.rows_seen, &pipeline.encoder);
         let mut change = EncoderChange::default();
@@ -40,6 +45,7 @@ impl Model {
     /// Fails, saying why, unless models of this kind can be merged.
     pub(crate) fn check_mergeable(&self) -> Result<()> {
         self.task.check_mergeable()?;
+        require!(!self.config.is_additive(), "additive models cannot be joined");
         require!(
             self.config.options.max_categories.is_none(),
             "max_categories cannot hold across parts; leave it at None"

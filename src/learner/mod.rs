@@ -1,11 +1,15 @@
 //! A whole model: a pipeline, a task and the state of its stream, behind the public methods.
 
 mod answering;
+mod arrangement;
+mod attribution;
 mod config;
 mod fitting;
 mod forgetting;
 mod inspection;
 mod merging;
+#[cfg(feature = "python")]
+mod parts;
 mod prequential;
 mod settings;
 mod storage;
@@ -13,6 +17,9 @@ mod streaming;
 
 #[cfg(feature = "python")]
 pub(crate) use answering::PredictionMethod;
+pub use attribution::Attribution;
+#[cfg(feature = "python")]
+pub(crate) use attribution::attributions;
 pub use config::{Config, Params};
 #[cfg(feature = "python")]
 pub(crate) use fitting::SUBSAMPLE_ROWS;
@@ -158,7 +165,10 @@ impl Model {
 
     fn model_of_voter(&self, voter: &Member) -> Result<Self> {
         let horizon = voter.limits.horizon;
-        let options = Options { class_weight: None, horizon, ..self.config.options.clone() };
+        let max_categories = Some(voter.limits.max_categories)
+            .filter(|&limit| limit < usize::MAX && limit >= self.classes().len());
+        let options =
+            Options { class_weight: None, horizon, max_categories, ..self.config.options.clone() };
         let config = Config::new(voter.algorithm.clone(), options);
         let settings = Settings::resolve(&config)?;
         let mut task = self.task.clone();
@@ -175,7 +185,7 @@ impl Model {
     /// Takes more features, which all the rows so far were missing.
     pub fn add_features(&mut self, names: &[String]) -> Result<()> {
         let features = self.features.with(names)?;
-        self.pipeline.encoder.widen(&self.config.options, &features)?;
+        self.pipeline.widen(&self.config.options, &features)?;
         self.stream.insert_columns(self.features.count(), names.len(), &self.pipeline.encoder);
         self.features = features;
         Ok(())
@@ -192,6 +202,11 @@ impl Model {
     /// Refuses a batch that the model cannot learn once it has `n_new` more classes.
     fn check_batch(&self, rows: Rows, targets: CodedTargets, n_new: usize) -> Result<()> {
         self.task.check_targets(targets, rows.count(), n_new)?;
+        require!(
+            rows.weights().is_none() || self.settings.takes_weights,
+            "{} takes no sample_weight",
+            self.config.kind()
+        );
         self.features.check_rows(rows, "X", true)
     }
 
@@ -208,7 +223,7 @@ impl Model {
 
     /// About how many numbers its categories take.
     pub(crate) fn numbers(&self) -> usize {
-        self.pipeline.members.numbers().max(self.task.numbers())
+        self.pipeline.numbers().max(self.task.numbers())
     }
 
     fn stream_context(&self) -> StreamContext<'_> {

@@ -6,11 +6,15 @@ use crate::art::categories::Limits;
 use crate::encode::EncoderSettings;
 use crate::ensemble::MembersRecipe;
 use crate::error::{Result, require};
-use crate::models::{BoxOutput, TargetSettings, TaskKind};
+use crate::models::{BoxOutput, Probart, TargetSettings, TaskKind};
 use crate::params::options::{Bounds, FeatureWeights, Options};
-use crate::pipeline::PipelineSpec;
+use crate::pipeline::{AdditiveRole, PipelineSpec};
 use crate::rules::RuleArtmap;
 use crate::task::{ClassifierSettings, RegressorSettings, Task, TaskSpec};
+
+/// An additive model tells strange rows by at most so many boxes, of this vigilance.
+const FAMILIAR_BOXES: usize = 256;
+const FAMILIAR_VIGILANCE: f64 = 0.85;
 
 #[derive(Clone)]
 pub(super) struct Settings {
@@ -24,6 +28,10 @@ pub(super) struct Settings {
     pub shuffles: bool,
     /// Whether `fit` learns the rows as a stream would, since their order is their meaning.
     pub fits_as_stream: bool,
+    /// Whether `fit` takes weights for the rows, and whether a stream does.
+    pub takes_weights: bool,
+    pub streams_weights: bool,
+    additive: Option<AdditiveRole>,
 }
 
 impl Settings {
@@ -35,18 +43,27 @@ impl Settings {
         let forgets = is_drift || options.horizon.is_some();
         let max_categories = options.max_categories.unwrap_or(usize::MAX);
         let task = task_spec(config, max_categories, forgets)?;
+        let is_additive = config.is_additive();
+        let has_targets = !matches!(task, TaskSpec::Clusterer);
         let encoder = EncoderSettings {
-            learns_weights: learns_weights(options, !matches!(task, TaskSpec::Clusterer))?,
-            ranks_all: matches!(params, Params::Voting(_) | Params::Drift(_)),
+            learns_weights: learns_weights(options, has_targets)? && !is_additive,
+            ranks_all: matches!(params, Params::Voting(_) | Params::Drift(_)) || is_additive,
+            keeps_sample: is_additive,
         };
         Ok(Self {
             encoder,
             recipe: recipe(config),
             task,
-            limits: Limits { max_categories, horizon: options.horizon },
+            limits: Limits {
+                max_categories: if is_additive { FAMILIAR_BOXES } else { max_categories },
+                horizon: options.horizon,
+            },
             forgets,
             shuffles: options.shuffle && options.horizon.is_none(),
             fits_as_stream: is_drift,
+            takes_weights: is_additive || matches!(params, Params::Voting(_) | Params::Rules(_)),
+            streams_weights: is_additive,
+            additive: additive_role(config),
         })
     }
 
@@ -55,8 +72,22 @@ impl Settings {
             recipe: self.recipe.clone(),
             limits: self.limits,
             n_means: task.n_means(),
+            additive: self.additive,
+            n_values: task.output_spans().len(),
             seed,
         }
+    }
+}
+
+fn additive_role(config: &Config) -> Option<AdditiveRole> {
+    let alone = |n_modules| Some(AdditiveRole { n_modules, is_alone: true });
+    match &config.params {
+        Params::Additive(params) => alone(params.n_modules),
+        Params::AdditiveRegressor(params) => alone(params.n_modules),
+        Params::Voting(params) if params.has_additive_part() => {
+            Some(AdditiveRole { n_modules: params.n_modules, is_alone: false })
+        }
+        _ => None,
     }
 }
 
@@ -71,13 +102,17 @@ fn recipe(config: &Config) -> MembersRecipe {
             let [finest, _] = RuleArtmap::networks();
             MembersRecipe::Single(finest)
         }
+        Params::Additive(_) | Params::AdditiveRegressor(_) => MembersRecipe::Single(
+            Probart { vigilance: FAMILIAR_VIGILANCE, ..Default::default() }.into(),
+        ),
     }
 }
 
 fn task_spec(config: &Config, max_categories: usize, forgets: bool) -> Result<TaskSpec> {
     let options = &config.options;
+    let kind = config.task();
     require!(
-        config.task() == TaskKind::Classification || options.class_weight.is_none(),
+        kind == Some(TaskKind::Classification) || options.class_weight.is_none(),
         "class_weight must be None without classes"
     );
     let classifier = ClassifierSettings {
@@ -85,7 +120,8 @@ fn task_spec(config: &Config, max_categories: usize, forgets: bool) -> Result<Ta
         // Unless the model forgets, each class needs a category.
         max_classes: if forgets { usize::MAX } else { max_categories },
     };
-    Ok(match (&config.params, config.task()) {
+    let Some(kind) = kind else { return Ok(TaskSpec::AdditiveRegressor) };
+    Ok(match (&config.params, kind) {
         (Params::Rules(params), _) => TaskSpec::RuleList(classifier, params.clone()),
         (_, TaskKind::Classification) => TaskSpec::Classifier(classifier),
         (_, TaskKind::Clustering) => TaskSpec::Clusterer,

@@ -4,8 +4,8 @@
 use super::{Model, stream_context};
 use crate::art::workspace::Workspace;
 use crate::data::outcome::{CodedTargets, LabelCodes, Targets};
-use crate::data::{labels::Label, rows::Rows};
-use crate::error::Result;
+use crate::data::{labels::Label, rows::Rows, selection::Selection};
+use crate::error::{Result, require};
 use crate::stream::{PendingRescale, RowBuffers, RowEffect};
 use crate::support::monitor::Monitor;
 
@@ -42,6 +42,12 @@ impl Model {
     ) -> Result<()> {
         let LabelCodes { new, codes } = self.code_labels(targets)?;
         let targets = targets.coded(&codes);
+        let weighted = self.weighted_rows(rows, targets, new.len())?;
+        let (rows, targets) =
+            weighted.as_ref().map_or((rows, targets), |it| it.view(rows, targets));
+        if rows.count() == 0 {
+            return Ok(());
+        }
         let plan = self.plan(rows, targets, new, monitor)?;
         if !plan.needs_backup {
             return self.carry_out(plan, rows, targets, monitor);
@@ -53,6 +59,25 @@ impl Model {
             *self = backup;
         }
         outcome
+    }
+
+    /// The rows of a stream's batch that have any weight. `None` if that is all of them.
+    pub(crate) fn weighted_rows(
+        &self,
+        rows: Rows,
+        targets: CodedTargets,
+        n_new: usize,
+    ) -> Result<Option<Selection>> {
+        if rows.weights().is_none() {
+            return Ok(None);
+        }
+        require!(
+            self.settings.streams_weights,
+            "{} takes no sample_weight on a stream",
+            self.config.kind()
+        );
+        self.check_batch(rows, targets, n_new)?;
+        Selection::of_weighted(rows, targets)
     }
 
     pub(crate) fn plan(
@@ -88,7 +113,7 @@ impl Model {
         }
         if let Some(moved_classes) = moved_classes {
             self.stream.relabel(&moved_classes);
-            members.relabel(&moved_classes)?;
+            self.pipeline.relabel(&moved_classes)?;
         }
         self.learn_from(0, rows, targets, monitor)
     }

@@ -25,9 +25,9 @@ impl RuleList {
     ) -> Result<Self> {
         rules.push(Vec::new());
         let mut list = Self { counts: vec![vec![0; examples.n_classes]; rules.len()], rules };
-        for (row, &class) in examples.rows.iter().zip(examples.classes) {
-            let rule = list.first(row);
-            list.counts[rule][class] += 1;
+        for &row in examples.order {
+            let rule = list.first(examples.rows.get(row));
+            list.counts[rule][examples.classes[row]] += 1;
             monitor.tick_unseen()?;
         }
         Ok(list)

@@ -52,6 +52,8 @@ pub(crate) struct Examples<'a> {
     pub rows: Rows<'a>,
     pub classes: &'a [usize],
     pub n_classes: usize,
+    /// All the rows, each as often as it counts.
+    pub order: &'a [usize],
     /// The rows that the search looks at.
     pub searched: &'a [usize],
     /// No rule tests a column whose weight is 0.

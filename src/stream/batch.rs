@@ -38,7 +38,7 @@ impl Stream {
         let changes_encoder =
             |row| encoder.must_change_for(rows.slice(row, 1), translated.get(row));
         let may_fail_midway = self.restarts_within(rows.count(), context.rows_seen)
-            || CHEAP_COPY * rows.values().len() >= pipeline.members.numbers()
+            || CHEAP_COPY * rows.values().len() >= pipeline.numbers()
             || (0..rows.count()).any(changes_encoder);
 
         if encoder.is_linear() && !(self.sample().is_empty() && encoder.already_covers(translated))
@@ -63,7 +63,7 @@ impl Stream {
     pub fn adopt(&mut self, pipeline: &mut Pipeline, plan: PendingRescale) {
         if let Some(encoder) = plan.encoder {
             let width = pipeline.encoder.width();
-            pipeline.encoder = *encoder;
+            pipeline.replace_encoder(*encoder);
             if pipeline.encoder.width() > width {
                 self.insert_columns(width, pipeline.encoder.width() - width, &pipeline.encoder);
             }

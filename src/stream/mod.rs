@@ -6,17 +6,15 @@
 mod adapting;
 mod batch;
 mod row;
-mod sample;
 mod warm_up;
 
 pub(crate) use batch::PendingRescale;
 pub(crate) use row::{RowBuffers, RowEffect};
-pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use warm_up::EarlierParams;
 
 use crate::art::training::Outputs;
 use crate::data::columns::Columns;
-use crate::encode::{Encoder, EncoderChange};
+use crate::encode::{Encoder, EncoderChange, LabelledRow, Sample};
 use crate::error::Result;
 use crate::models::Algorithm;
 use crate::pipeline::Pipeline;
@@ -199,8 +197,9 @@ impl Stream {
         context: StreamContext,
     ) -> Result<Self> {
         let fitted_rows = saved.count("fitted_rows")?.min(context.rows_seen);
-        let sample =
-            saved.section("sample", |saved| Sample::read(saved, &pipeline.encoder, context))?;
+        let sample = saved.section("sample", |saved| {
+            Sample::read(saved, &pipeline.encoder, context.n_classes, context.output_spans.len())
+        })?;
         let next_refit = saved.section("sample", |saved| saved.count("next_refit"))?;
         Ok(if next_refit == 0 && sample.len() as u64 == context.rows_seen {
             Self::WarmUp(WarmUp::restored(sample, earlier_params, pipeline)?)

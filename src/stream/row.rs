@@ -33,6 +33,7 @@ impl Stream {
         context: StreamContext,
         buffers: &mut RowBuffers,
     ) -> Result<RowEffect> {
+        let weight = row.weight(0);
         if let Self::WarmUp(warm_up) = self
             && pipeline.encoder.is_adaptive()
             && (context.rows_seen + 1).is_power_of_two()
@@ -40,7 +41,12 @@ impl Stream {
             let mut encoder = pipeline.encoder.clone();
             encoder.count_levels(row);
             let values = &encoder.translate_for_stream(row, context.features)?;
-            warm_up.restart(pipeline, encoder, LabelledRow { values, class, targets }, context)?;
+            warm_up.restart(
+                pipeline,
+                encoder,
+                LabelledRow { values, class, targets, weight },
+                context,
+            )?;
             self.end_full_warm_up(pipeline);
             return Ok(RowEffect::Restarted);
         }
@@ -59,7 +65,7 @@ impl Stream {
         } else {
             pipeline.encoder.observe(&values);
         }
-        let row = LabelledRow { values: &values, class, targets };
+        let row = LabelledRow { values: &values, class, targets, weight };
         self.learn_translated(pipeline, row, context, buffers).map(RowEffect::Learned)
     }
 
@@ -81,6 +87,7 @@ impl Stream {
             adapting.step_weights(&mut pipeline.encoder, row, x, context.rows_seen)?;
         }
         let example = Example { x, class: row.class, outputs: context.outputs(row.targets) };
+        pipeline.teach_additive(row, x, self.sample(), context.class_rows, query)?;
         let learned =
             pipeline.members.learn(example, context.rows_seen, context.class_rows, query)?;
         match self {

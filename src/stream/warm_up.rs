@@ -2,6 +2,7 @@
 //! their count doubles.
 
 use super::{LabelledRow, Sample, StreamContext};
+use crate::additive::Additive;
 use crate::art::training::Example;
 use crate::encode::{Encoder, view::WeightSpec};
 use crate::ensemble::{Member, Members};
@@ -57,10 +58,24 @@ impl WarmUp {
         encoder.observe(row.values);
         encoder.find_identifiers(longer.rows.rows());
         longer.rows.fit_encoder(&mut encoder, longer.rows.rows(), pipeline.spec.seed, monitor)?;
+        let additive = longer.replay_additive(&pipeline.spec, &encoder)?;
         pipeline.members = longer.replay(&pipeline.spec, &encoder, context, monitor)?;
+        pipeline.additive = additive;
         pipeline.encoder = encoder;
         *self = longer;
         Ok(())
+    }
+
+    /// The additive model that has learned the rows on this encoder, if there is one on a stream.
+    fn replay_additive(&self, spec: &PipelineSpec, encoder: &Encoder) -> Result<Option<Additive>> {
+        let Some(mut additive) = spec.lone_additive()? else { return Ok(None) };
+        additive.prepare(encoder, &self.rows);
+        let mut earlier = Sample::default();
+        for row in (0..self.rows.len()).map(|time| self.rows.get(time)) {
+            additive.learn(encoder, row, &earlier)?;
+            earlier.push(row);
+        }
+        Ok(Some(additive))
     }
 
     /// Members that have learned the rows on this encoder, each under the parameters of its time.

@@ -1,5 +1,8 @@
 //! Answers for batches of rows, block by block and on any number of threads.
 
+use std::borrow::Cow;
+
+use crate::additive::ROWS_TOGETHER;
 use crate::art::workspace::Workspace;
 use crate::data::rows::Rows;
 use crate::error::Result;
@@ -22,7 +25,7 @@ const ROW_OVERHEAD: usize = 256;
 
 /// Whether so many rows are too quick to be worth another thread.
 pub(crate) fn is_small_work(pipeline: &Pipeline, n_rows: usize) -> bool {
-    n_rows.saturating_mul(pipeline.members.numbers() + ROW_OVERHEAD) < SMALL_WORK
+    n_rows.saturating_mul(pipeline.numbers() + ROW_OVERHEAD) < SMALL_WORK
 }
 
 /// Rows that are put to a model, and how the work is to run.
@@ -41,6 +44,8 @@ pub(crate) struct PredictionBatch<'a, 'm> {
 /// Some of the rows, in both forms.
 #[derive(Clone, Copy)]
 pub(super) struct Block<'a> {
+    /// The place of its first row in the batch.
+    pub first: usize,
     pub translated: Rows<'a>,
     pub encoded: Rows<'a>,
 }
@@ -50,7 +55,12 @@ pub(super) trait RowResult: Send + Default + Clone {}
 
 impl<T: Send + Default + Clone> RowResult for T {}
 
-impl PredictionBatch<'_, '_> {
+impl<'m> PredictionBatch<'_, 'm> {
+    /// The same rows, for one of several questions.
+    pub fn again(&mut self) -> PredictionBatch<'_, 'm> {
+        PredictionBatch { monitor: self.monitor, ..*self }
+    }
+
     /// One answer for each encoded row.
     pub(super) fn map_rows<T: RowResult>(
         self,
@@ -72,7 +82,7 @@ impl PredictionBatch<'_, '_> {
         let pipeline = self.pipeline;
         let encoder = &pipeline.encoder;
         let completer = encoder.has_unknown_cells(self.rows).then(|| pipeline.pattern_completer());
-        self.map_blocks(width, |translated, buffer, workspace, out| {
+        self.map_blocks(width, |first, translated, buffer, workspace, out| {
             buffer.resize(translated.count() * encoder.dim(), 0.0);
             for (row, x) in translated.iter().zip(buffer.chunks_exact_mut(encoder.dim())) {
                 encoder.encode(row, x);
@@ -81,7 +91,39 @@ impl PredictionBatch<'_, '_> {
                 }
             }
             let encoded = Rows::of(buffer, encoder.dim());
-            answer(Block { translated, encoded }, workspace, out);
+            answer(Block { first, translated, encoded }, workspace, out);
+        })
+    }
+
+    /// The same for an additive model. Cells that are no evidence are filled in in the translated
+    /// rows too, and the rows are encoded only if that or a blend needs it.
+    pub(super) fn map_completed<T: RowResult>(
+        self,
+        width: usize,
+        answer: impl Fn(Block, &mut Workspace, &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        let pipeline = self.pipeline;
+        let encoder = &pipeline.encoder;
+        let completer = encoder.has_unknown_cells(self.rows).then(|| pipeline.pattern_completer());
+        let is_blended = pipeline.blend.is_some();
+        self.map_blocks(width, |first, translated, buffer, workspace, out| {
+            let mut completed = Cow::Borrowed(translated.values());
+            buffer.resize(translated.count() * encoder.dim(), 0.0);
+            for (number, x) in buffer.chunks_exact_mut(encoder.dim()).enumerate() {
+                let row = translated.slice(number, 1);
+                let completer = completer.as_ref().filter(|_| encoder.has_unknown_cells(row));
+                if is_blended || completer.is_some() {
+                    encoder.encode(row.values(), x);
+                }
+                if let Some(completer) = completer {
+                    completer.complete_unknown(row.values(), x);
+                    let cells = &mut completed.to_mut()[number * row.width()..][..row.width()];
+                    completer.complete_cells(cells, x);
+                }
+            }
+            let translated = Rows::of(&completed, translated.width());
+            let encoded = Rows::of(buffer, encoder.dim());
+            answer(Block { first, translated, encoded }, workspace, out);
         })
     }
 
@@ -91,18 +133,18 @@ impl PredictionBatch<'_, '_> {
         width: usize,
         answer: impl Fn(&[f64], &mut Workspace, &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
-        self.map_blocks(width, |rows, _, workspace, out| {
+        self.map_blocks(width, |_, rows, _, workspace, out| {
             for (row, out) in rows.iter().zip(out.chunks_exact_mut(width)) {
                 answer(row, workspace, out);
             }
         })
     }
 
-    /// `answer` also gets a buffer that is reused from block to block.
+    /// `answer` also gets the place of the block's first row, and a buffer that is reused from block to block.
     fn map_blocks<T: RowResult>(
         self,
         width: usize,
-        answer: impl Fn(Rows, &mut Vec<f64>, &mut Workspace, &mut [T]) + Sync,
+        answer: impl Fn(usize, Rows, &mut Vec<f64>, &mut Workspace, &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
         let Self { pipeline, rows, n_classes, mut threads, monitor, .. } = self;
         let len = rows.count().saturating_mul(width);
@@ -115,17 +157,19 @@ impl PredictionBatch<'_, '_> {
         }
         let n_parts = if threads == 1 { 1 } else { threads * PARTS_PER_THREAD };
         let part_rows = rows.count().div_ceil(n_parts);
-        let rows_in_time = BLOCK_WORK / pipeline.members.numbers().max(1);
+        let rows_in_time = BLOCK_WORK / pipeline.numbers().max(1);
         let rows_in_cache = BLOCK_NUMBERS / (pipeline.encoder.dim() + n_classes);
-        let block_rows = rows_in_time.min(rows_in_cache).clamp(LEAST_BLOCK_ROWS, MOST_BLOCK_ROWS);
+        let least_rows = if pipeline.additive.is_some() { ROWS_TOGETHER } else { LEAST_BLOCK_ROWS };
+        let block_rows = rows_in_time.min(rows_in_cache).clamp(least_rows, MOST_BLOCK_ROWS);
+        let block_rows = block_rows - block_rows % least_rows;
 
         let answer_part = |(part, results): (usize, &mut [T]), monitor: &mut Monitor| {
             Workspace::with(n_classes, |workspace| {
                 let mut buffer = Vec::new();
                 for (number, out) in results.chunks_mut(block_rows * width).enumerate() {
-                    let block =
-                        rows.slice(part * part_rows + number * block_rows, out.len() / width);
-                    answer(block, &mut buffer, workspace, out);
+                    let first = part * part_rows + number * block_rows;
+                    let block = rows.slice(first, out.len() / width);
+                    answer(first, block, &mut buffer, workspace, out);
                     monitor.advance(block.count() as u64)?;
                 }
                 Ok(())

@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 
+use super::batch::RowResult;
 use super::class_weights::{self, ClassWeights, WeightedAnswers};
 use super::{Prediction, PredictionBatch, Reasons, Task, TaskSpec, Training};
 use super::{check_count, novelty, reasons, wrong_targets};
 use crate::art::network::Answers;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome};
+use crate::data::rows::Rows;
 use crate::encode::Encoder;
 use crate::error::{Result, require};
 use crate::geometry::Query;
-use crate::numeric::drop_marked;
+use crate::numeric::{argmax, drop_marked, make_first_largest};
 use crate::params::options::ClassWeight;
 use crate::pipeline::{FitData, Pipeline};
 use crate::support::monitor::Monitor;
@@ -52,11 +54,36 @@ impl Classifier {
     }
 
     /// Counts the rows of `fit`, in place of any earlier ones.
-    pub fn count_all(&mut self, classes: &[usize]) {
+    pub fn count_all(&mut self, data: FitData) {
         self.class_rows.fill(0);
-        for &class in classes {
-            self.class_rows[class] += 1;
+        for &row in data.order {
+            self.class_rows[data.classes[row]] += 1;
         }
+    }
+
+    /// Has `finish` turn each row's probabilities from an additive model, and any voters, into
+    /// `width` results.
+    fn map_additive<T: RowResult>(
+        &self,
+        batch: PredictionBatch,
+        width: usize,
+        finish: impl Fn(&[f64], &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        let pipeline = batch.pipeline;
+        let weights = self.weights();
+        batch.map_completed(width, |block, workspace, out| {
+            let mut all = vec![0.0; block.translated.count() * self.n_classes()];
+            pipeline.additive_probabilities(block.translated, block.encoded, workspace, &mut all);
+            for (own, out) in
+                all.chunks_exact_mut(self.n_classes()).zip(out.chunks_exact_mut(width))
+            {
+                if let Some(weights) = &weights {
+                    let class = weights.apply(argmax(own), own);
+                    make_first_largest(own, class);
+                }
+                finish(own, out);
+            }
+        })
     }
 
     /// Calls `ask` with the members' answers under `class_weight`.
@@ -138,7 +165,7 @@ impl Training for Classifier {
         data: FitData,
         monitor: &mut Monitor,
     ) -> Result<usize> {
-        self.count_all(data.classes);
+        self.count_all(data);
         pipeline.fit(data, monitor)
     }
 
@@ -196,6 +223,9 @@ impl Training for Classifier {
 
 impl Prediction for Classifier {
     fn predict_classes(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
+        if batch.pipeline.additive.is_some() {
+            return self.map_additive(batch, 1, |own, out| out[0] = argmax(own));
+        }
         self.with_answers(batch.pipeline, |answers| {
             batch.map_encoded(1, |block, workspace, out| {
                 answers.predict(block.encoded, workspace, out)
@@ -204,6 +234,9 @@ impl Prediction for Classifier {
     }
 
     fn probabilities(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
+        if batch.pipeline.additive.is_some() {
+            return self.map_additive(batch, self.n_classes(), |own, out| out.copy_from_slice(own));
+        }
         self.with_answers(batch.pipeline, |answers| {
             batch.map_encoded(self.n_classes(), |block, workspace, out| {
                 answers.all_probabilities(block.encoded, workspace, out);
@@ -211,12 +244,18 @@ impl Prediction for Classifier {
         })
     }
 
-    fn predict_or_abstain(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
-        self.with_answers(batch.pipeline, |answers| novelty::answer_or_abstain(batch, answers))
+    fn predict_or_abstain(&self, mut batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
+        if batch.pipeline.additive.is_none() {
+            return self.with_answers(batch.pipeline, |it| novelty::answer_or_abstain(batch, it));
+        }
+        let classes = self.predict_classes(batch.again())?;
+        let familiar = novelty::are_familiar(batch)?;
+        Ok(familiar.into_iter().zip(classes).map(|(is, class)| is.then_some(class)).collect())
     }
 
-    fn reasons(&self, batch: PredictionBatch) -> Result<Vec<Reasons>> {
-        self.with_answers(batch.pipeline, |answers| reasons::of_batch(batch, Some(answers)))
+    fn reasons(&self, mut batch: PredictionBatch) -> Result<Vec<Reasons>> {
+        let probabilities = self.probabilities(batch.again())?;
+        reasons::of_batch(batch, Some(Rows::of(&probabilities, self.n_classes())))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a model is for. Each task owns its state, its answers and its storage, and refuses the
 //! calls that belong to another.
 
+mod additive_regressor;
 mod batch;
 mod class_weights;
 mod classifier;
@@ -8,7 +9,6 @@ mod clusterer;
 mod novelty;
 mod reasons;
 mod regressor;
-mod rule_familiarity;
 mod rule_list;
 mod target_module;
 
@@ -22,6 +22,7 @@ pub(crate) use regressor::RegressorSettings;
 use dyn_clone::DynClone;
 use std::borrow::Cow;
 
+use crate::additive::Additive;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome};
 use crate::encode::Encoder;
@@ -31,6 +32,7 @@ use crate::pipeline::{FitData, Pipeline};
 use crate::rules::{Rule, RuleArtmap};
 use crate::support::monitor::Monitor;
 use crate::tensors::{Reader, Writer};
+use additive_regressor::AdditiveRegressor;
 use classifier::Classifier;
 use clusterer::Clusterer;
 use regressor::Regressor;
@@ -42,6 +44,7 @@ pub(crate) enum TaskSpec {
     Classifier(ClassifierSettings),
     RuleList(ClassifierSettings, RuleArtmap),
     Regressor(RegressorSettings),
+    AdditiveRegressor,
     Clusterer,
 }
 
@@ -50,7 +53,9 @@ impl TaskSpec {
     pub fn blank_outcome(&self) -> Outcome {
         match self {
             Self::Classifier(_) | Self::RuleList(..) => Outcome::Classes(Classes::default()),
-            Self::Regressor(_) => Outcome::Outputs { columns: 1.into(), is_flat: true },
+            Self::Regressor(_) | Self::AdditiveRegressor => {
+                Outcome::Outputs { columns: 1.into(), is_flat: true }
+            }
             Self::Clusterer => Outcome::Clusters,
         }
     }
@@ -66,6 +71,9 @@ impl TaskSpec {
             }
             (Self::Regressor(settings), Outcome::Outputs { columns, is_flat }) => {
                 Box::new(Regressor::new(settings, columns, is_flat)?)
+            }
+            (Self::AdditiveRegressor, Outcome::Outputs { columns, is_flat }) => {
+                Box::new(AdditiveRegressor::new(columns, is_flat)?)
             }
             (Self::Clusterer, Outcome::Clusters) => Box::new(Clusterer::default()),
             _ => return Err(wrong_targets()),
@@ -106,7 +114,7 @@ pub(crate) trait Task: Training + Prediction + DynClone + Send + Sync {
 
     /// How many things a user can be told that a row belongs to.
     fn n_categories(&self, pipeline: &Pipeline) -> usize {
-        pipeline.members.n_categories()
+        pipeline.lone_additive().map_or(pipeline.members.n_categories(), Additive::n_categories)
     }
 
     /// How much each column counts, on any scale.
@@ -232,6 +240,11 @@ pub(crate) trait Prediction {
         Err(is_not_a("regressor"))
     }
 
+    /// The lower and the upper bound of each output of each row.
+    fn intervals(&self, _batch: PredictionBatch, _coverage: f64) -> Result<Vec<f64>> {
+        Err(is_not_a("regressor with intervals"))
+    }
+
     fn predict_clusters(&self, _batch: PredictionBatch) -> Result<Vec<usize>> {
         Err(is_not_a("clusterer"))
     }
@@ -246,7 +259,14 @@ pub(crate) trait Prediction {
         novelty::familiarity(batch)
     }
 
+    /// Each row's winner. An additive model has one in each module.
     fn winners(&self, batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
+        let encoder = &batch.pipeline.encoder;
+        if let Some(additive) = batch.pipeline.lone_additive() {
+            return batch.map_completed(additive.n_modules().max(1), |block, _, out| {
+                additive.winners(encoder, block.translated, out);
+            });
+        }
         let answers = batch.pipeline.members.answers();
         batch.map_rows(|x, workspace| answers.strongest(x, workspace.query(), &|_, _| true))
     }

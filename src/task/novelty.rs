@@ -42,6 +42,15 @@ pub(super) fn answer_or_abstain(
     )
 }
 
+/// For each row, whether the model answers for it.
+pub(super) fn are_familiar(batch: PredictionBatch) -> Result<Vec<bool>> {
+    let members = batch.pipeline.members.answers();
+    let published_rule =
+        |row: RowToScore, workspace: &mut Workspace| members.recognise(row.encoded, workspace);
+    let answers = predict_or_abstain(batch, |_, _| 0, published_rule)?;
+    Ok(answers.iter().map(Option::is_some).collect())
+}
+
 /// What `predict` gives for each familiar row. Without a threshold, the `published_rule` decides.
 pub(super) fn predict_or_abstain(
     batch: PredictionBatch,

@@ -1,12 +1,14 @@
 //! Why a row gets its answer: which features put it nearer to one category than to its rival.
 
 use super::PredictionBatch;
-use crate::art::{network::Answers, workspace::Workspace};
+use crate::art::network::Answers;
+use crate::data::rows::Rows;
 use crate::encode::Encoder;
 use crate::ensemble::{Ensemble, Member, Members};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::numeric::{argmax, dot, normalise};
+use crate::pipeline::Pipeline;
 use crate::support::memory::check_free;
 
 /// Voters without any weight count equally, if no others are left.
@@ -39,33 +41,45 @@ struct Contrast {
     rival: Option<usize>,
 }
 
-/// `classifier` gives the model's classes, if it has any.
+/// A classifier also gives each row's `probabilities`.
 pub(super) fn of_batch(
     batch: PredictionBatch,
-    classifier: Option<&dyn Answers>,
+    probabilities: Option<Rows>,
 ) -> Result<Vec<Reasons>> {
     check_free(size_of_val(batch.rows.values()))?;
     let pipeline = batch.pipeline;
-    batch.map_rows(|x, workspace| {
-        let Workspace { queries: [query, ..], evidence } = workspace;
-        let predicted = classifier.map(|answers| answers.probabilities(x, query, evidence));
-        let mut contrast = Contrast { predicted, rival: None };
-        match &pipeline.members {
-            Members::Single(member) => of_member(member, &pipeline.encoder, x, contrast, query),
-            Members::Ensemble(ensemble) => {
-                let is_predicted = |_, class| Some(class) == predicted;
-                let has_it = |voter: &Member| voter.strongest(x, query, &is_predicted).is_some();
-                // An offset or a weight can favour a class that has no category left.
-                if let Some(predicted) = predicted
-                    && ensemble.voters.iter().any(has_it)
-                {
-                    evidence[predicted] = -1.0;
-                    contrast.rival = Some(argmax(evidence));
-                }
-                of_ensemble(ensemble, &pipeline.encoder, x, contrast, query)
-            }
+    batch.map_encoded(1, |block, workspace, out| {
+        for (row, out) in out.iter_mut().enumerate() {
+            let probabilities = probabilities.map(|all| all.get(block.first + row));
+            *out = of_row(pipeline, block.encoded.get(row), probabilities, workspace.query());
         }
     })
+}
+
+fn of_row(
+    pipeline: &Pipeline,
+    x: &[f64],
+    probabilities: Option<&[f64]>,
+    query: &mut Query,
+) -> Reasons {
+    let predicted = probabilities.map(argmax);
+    let mut contrast = Contrast { predicted, rival: None };
+    match &pipeline.members {
+        Members::Single(member) => of_member(member, &pipeline.encoder, x, contrast, query),
+        Members::Ensemble(ensemble) => {
+            let is_predicted = |_, class| Some(class) == predicted;
+            let has_it = |voter: &Member| voter.strongest(x, query, &is_predicted).is_some();
+            // An offset or a weight can favour a class that has no category left.
+            if let Some((predicted, probabilities)) = predicted.zip(probabilities)
+                && ensemble.voters.iter().any(has_it)
+            {
+                let mut others = probabilities.to_vec();
+                others[predicted] = -1.0;
+                contrast.rival = Some(argmax(&others));
+            }
+            of_ensemble(ensemble, &pipeline.encoder, x, contrast, query)
+        }
+    }
 }
 
 /// The weighted mean of the reasons of those voters that have the fullest ones.

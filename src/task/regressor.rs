@@ -169,6 +169,6 @@ impl Prediction for Regressor {
     }
 }
 
-fn values_of(targets: CodedTargets) -> Result<Rows> {
+pub(super) fn values_of(targets: CodedTargets) -> Result<Rows> {
     if let CodedTargets::Values(values) = targets { Ok(values) } else { Err(wrong_targets()) }
 }

@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use super::class_weights::ClassWeights;
 use super::classifier::Classifier;
 use super::{Prediction, PredictionBatch, Reasons, Task, TaskSpec, Training};
-use super::{novelty, rule_familiarity, wrong_targets};
+use super::{novelty, wrong_targets};
 use crate::art::network::Answers;
 use crate::art::training::TrainingSet;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome};
 use crate::encode::{Encoder, view::WeightSpec};
-use crate::ensemble::{Member, Members};
+use crate::ensemble::{Member, Members, grid_boxes};
 use crate::error::{Error, Result};
 use crate::geometry::Query;
 use crate::numeric::{make_first_largest, random::draw};
@@ -27,6 +27,8 @@ use crate::tensors::{Reader, Writer};
 const SEARCHED_NUMBERS: usize = 1 << 21;
 const LEAST_SEARCHED_ROWS: usize = 2000;
 const MOST_SEARCHED_ROWS: usize = 20_000;
+/// More rows than this barely move the threshold for strange ones.
+const FAMILIAR_ROWS: usize = 5000;
 
 #[derive(Clone)]
 pub(super) struct RuleClassifier {
@@ -135,14 +137,14 @@ impl Training for RuleClassifier {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         let FitData { rows, classes, outputs, order, .. } = data;
-        self.base.count_all(classes);
+        self.base.count_all(data);
         let count =
             (SEARCHED_NUMBERS / rows.width()).clamp(LEAST_SEARCHED_ROWS, MOST_SEARCHED_ROWS);
         let mut places = draw(order.len(), count, pipeline.spec.seed);
         places.sort_unstable();
         let searched: &Vec<usize> = &places.into_iter().map(|place| order[place]).collect();
 
-        let Pipeline { spec, encoder, members } = pipeline;
+        let Pipeline { spec, encoder, members, .. } = pipeline;
         let context = spec.context(encoder);
         let source = &|chosen: &[usize], out: &mut [f64]| encoder.encode_chosen(rows, chosen, out);
         let data = TrainingSet {
@@ -160,10 +162,12 @@ impl Training for RuleClassifier {
             network.fit(data, None, monitor)?;
             boxes.extend(rows_of_boxes(network.answers(), data, monitor)?);
         }
-        rule_familiarity::fit(&mut members.all_mut()[0], context, data, spec.seed, monitor)?;
+        let member = &mut members.all_mut()[0];
+        grid_boxes::fit(member, context, data, FAMILIAR_ROWS, spec.seed, monitor)?;
 
         let weights = &WeightSpec::default().weights(encoder);
-        let examples = Examples { rows, classes, n_classes: self.n_classes(), searched, weights };
+        let examples =
+            Examples { rows, classes, n_classes: self.n_classes(), order, searched, weights };
         self.list = self.params.learn(examples, encoder, &boxes, monitor)?;
         Ok(1)
     }

@@ -3,7 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from matrix import answers, classifiers, copy_of, is_timeless, online_classifiers, over, state
+from matrix import (
+    answers,
+    classifiers,
+    copy_of,
+    is_additive,
+    is_timeless,
+    online_classifiers,
+    over,
+    state,
+)
 from sklearn.base import is_classifier, is_regressor
 
 import artmap_rs
@@ -60,12 +69,13 @@ def test_a_level_that_the_subsample_would_miss_can_tell_the_class(seed):
 def test_a_wild_target_leaves_a_regressor_its_resolution(make, place):
     X = np.random.default_rng(0).random((1000, 1))
     y = np.sin(8 * X[:, 0])
-    n_clusters = len(make().fit(X, y).target_boxes_.lower)
+    plain = make().fit(X, y)
     y[place] = 1e4
     by_row = make()
     by_row.test_then_train(X, y)
     for model in (make().fit(X, y), by_row):
-        assert len(model.target_boxes_.lower) > n_clusters / 3
+        if not is_additive(model):
+            assert len(model.target_boxes_.lower) > len(plain.target_boxes_.lower) / 3
         assert np.median(abs(model.predict(X) - y)) < 0.1
 
 

@@ -21,6 +21,7 @@ from matrix import (
     representatives,
     run_alone,
     state,
+    trains_by_epochs,
 )
 
 posix = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX signals and fork")
@@ -222,4 +223,5 @@ def test_the_progress_bar(make, capsys):
     assert capsys.readouterr().err == ""
     make(verbose=True).fit(X, y)
     last = capsys.readouterr().err.split("\r")[-1]
-    assert last.startswith(f"{type(make()).__name__}: " + ("100%" if is_online(make()) else ""))
+    has_known_length = is_online(make()) and not trains_by_epochs(make())
+    assert last.startswith(f"{type(make()).__name__}: " + ("100%" if has_known_length else ""))

@@ -11,6 +11,7 @@ from matrix import (
     blobs,
     circle,
     copy_of,
+    has_limit,
     having,
     is_online,
     is_single,
@@ -42,7 +43,7 @@ def test_a_class_without_a_category_stays_among_the_classes(make):
     assert copy_of(model).predict_one([9, 9]) == "new"
 
 
-@over(is_regressor)
+@over(is_regressor, is_single)
 @pytest.mark.parametrize("learn", ["fit", "partial_fit"])
 def test_the_boxes_that_stay_keep_their_outputs(make, learn):
     X = np.arange(400.0)[:, np.newaxis]
@@ -78,7 +79,7 @@ def test_voters_that_cannot_forget_refuse_a_horizon():
         artmap_rs.VotingARTMAP(estimators=[artmap_rs.PolytopeARTMAP()], horizon=9).fit(*blobs())
 
 
-@online
+@over(is_online, has_limit)
 def test_max_categories_can_change(make):
     X, y = noise(1500, 4, n_classes=3)
     model = make().fit(X, y)

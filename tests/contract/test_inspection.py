@@ -10,7 +10,17 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matrix import blobs, classifiers, every, has_shapes, having, is_single, noise, over
+from matrix import (
+    blobs,
+    classifiers,
+    every,
+    has_shapes,
+    having,
+    is_additive,
+    is_single,
+    noise,
+    over,
+)
 from sklearn.base import is_classifier
 from sklearn.utils import estimator_html_repr
 
@@ -78,7 +88,7 @@ def test_rules_are_by_support_and_leave_out_what_says_nothing():
     assert model.describe(top=1).splitlines()[-1].startswith("... and 1 more")
 
 
-@over(lambda model: not hasattr(model, "max_rules"))
+@over(lambda model: not (hasattr(model, "max_rules") or is_additive(model)))
 def test_explanations_agree_with_the_model(make):
     (X, y), queries = blobs(spread=2), blobs(seed=1, spread=2)[0]
     model = make().fit(X, y)
@@ -162,7 +172,10 @@ def test_an_explanation_is_short_and_names_the_feature_that_matters(make):
     for explanation in model.explain(frame[:20]):
         assert len(str(explanation)) <= 800
         assert str(explanation) == repr(explanation)
-        total = explanation.runner_up_distance - explanation.distance
+        if is_additive(model):
+            total = (explanation.probability or explanation.prediction) - explanation.base
+        else:
+            total = explanation.runner_up_distance - explanation.distance
         assert sum(explanation.contributions.values()) == pytest.approx(total)
     firsts = Counter(e.reasons[0].feature for e in model.explain(frame) if e.reasons)
     assert not is_classifier(model) or firsts.most_common(1)[0][0] == "kind"
@@ -205,10 +218,10 @@ def test_odd_names_are_shown_as_text(make):
     labels = np.array(["$5 to $9^", "<i>\nx", "_low"])[y]
     model = make().fit(frame, labels)
     assert "<b>one\\ntwo" in model.describe(None) or "$\\nosuch$" in model.describe(None)
-    assert "-> <i>\\nx " in model.describe(None)
+    assert "-> <i>\\nx " in model.describe(None) or is_additive(model)
     explanation = model.explain(frame)[1]
     for shown in (model.describe(None), explanation, getattr(model, "rules_", explanation)):
-        assert "&lt;i&gt;" in shown._repr_html_()
+        assert ("&lt;b&gt;" if is_additive(model) else "&lt;i&gt;") in shown._repr_html_()
         assert not re.search("<[bi]>", shown._repr_html_())
         assert "mathjax_ignore" in shown._repr_html_()
     page = estimator_html_repr(model)

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 from matrix import (
     circle,
+    has_limit,
     is_online,
     is_single,
     is_supervised,
-    lasting_classifiers,
+    is_timeless,
     noise,
-    online,
-    online_classifiers,
     over,
     state,
     tensors,
@@ -23,7 +22,7 @@ from sklearn.model_selection import train_test_split
 import artmap_rs
 
 
-@online
+@over(is_online, has_limit)
 def test_an_endless_stream_stays_within_max_categories(make):
     model, sizes = make(max_categories=30), []
     for seed in range(6):
@@ -48,7 +47,7 @@ def test_a_full_model_gives_up_its_least_used_category():
     assert model.boxes_.lower.ravel().tolist() == [10, 30, 90]
 
 
-@lasting_classifiers
+@over(is_online, is_classifier, is_timeless, has_limit)
 @pytest.mark.parametrize(("limit", "accuracy"), [(300, 0.9), (100, 0.85), (10, 0.6)])
 def test_classes_that_come_in_turn_share_the_limit(make, limit, accuracy):
     X, X_test, y, y_test = train_test_split(*load_digits(return_X_y=True), random_state=0)
@@ -63,7 +62,7 @@ def test_classes_that_come_in_turn_share_the_limit(make, limit, accuracy):
     assert model.partial_fit(X[order], y[order]).score(X_test, y_test) >= accuracy
 
 
-@over(is_online, is_supervised)
+@over(is_online, is_supervised, has_limit)
 def test_a_model_with_one_category_a_class_still_learns(make):
     model = make(max_categories=2, bounds=(0, 1)).partial_fit([[0], [1]], [0, 1])
     assert model.partial_fit([[0.8]] * 500, [0] * 500).predict_one([0.8]) < 0.1
@@ -74,7 +73,7 @@ def test_a_clusterer_with_one_category_still_learns():
     assert model.boxes_.upper.tolist() == [[1]]
 
 
-@online_classifiers
+@over(is_online, is_classifier, has_limit)
 def test_a_limit_does_not_stop_a_model_from_following_a_change_of_labels(make):
     (X, y), (X_later, y_later), (X_test, y_test) = circle(1000), circle(10_000, 1), circle(2000, 2)
     free, limited = (

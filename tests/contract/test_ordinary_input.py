@@ -16,6 +16,7 @@ from matrix import (
     copy_of,
     every,
     having,
+    is_additive,
     is_online,
     is_supervised,
     is_timeless,
@@ -228,7 +229,9 @@ def test_a_constant_column_leaves_the_simplexes_as_they_are(make):
 )
 def test_degenerate_data(make, X, y):
     model = make().fit(X, y)
-    assert not is_supervised(model) or model.predict(X) == pytest.approx(y)
+    # Gradient steps only come near a target.
+    tolerance = 1e-3 if is_additive(model) else 1e-9
+    assert not is_supervised(model) or model.predict(X) == pytest.approx(y, abs=tolerance)
     assert np.isfinite(model.score_samples(X)).all()
     assert len(model.explain(X)) == len(X)
     assert type(model).__name__ in model.describe()

@@ -3,7 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from matrix import blobs, classifiers, every, has_shapes, noise, online_classifiers, over
+from matrix import (
+    blobs,
+    classifiers,
+    every,
+    has_shapes,
+    is_additive,
+    noise,
+    online_classifiers,
+    over,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -32,7 +41,12 @@ def test_odd_names_are_drawn_as_text(make):
     ax.figure.canvas.draw()
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$\\nosuch$", "<b>one\\ntwo")
     assert legend_of(ax) == ["$5 to $9^$", "<i>\\nx", "_low", "abstains"]
-    if (explanation := model.explain(frame)[0]).runner_up:
+    explanation = model.explain(frame[:1])[0]
+    if is_additive(model):
+        ax = plot_explanation(explanation)
+        ax.figure.canvas.draw()
+        assert ax.get_xlabel() == "probability of $5 to $9^$"
+    elif explanation.runner_up:
         ax = plot_explanation(explanation)
         ax.figure.canvas.draw()
         assert legend_of(ax)[0] == "for $5 to $9^$"

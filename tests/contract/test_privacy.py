@@ -21,6 +21,7 @@ from matrix import (
     over,
     state,
     tensors,
+    trains_by_epochs,
 )
 from sklearn.base import is_classifier
 
@@ -117,6 +118,7 @@ def test_a_class_that_fit_learned_is_forgotten_from_the_scales(make):
     secrets = [0.987654321, 1.23456789e7, 1.23456789e-7]
     X[::3], y[::3] = secrets, 2
     model = make().fit(X, y)
-    assert reveals(model, secrets[0])
+    # An additive model's scales count equal rows once, so only the extremes are knots.
+    assert reveals(model, secrets[trains_by_epochs(model)])
     assert not reveals(model.forget(2), *secrets)
     assert model.score(X[y < 2], y[y < 2]) > 0.85

@@ -20,6 +20,7 @@ from matrix import (
     copy_of,
     every,
     is_online,
+    limited,
     noise,
     representatives,
     shifted,
@@ -62,9 +63,7 @@ def join(header, tensors):
 def test_a_round_trip_keeps_everything(make, path):
     X, y = blobs()
     frame = pd.DataFrame(X, columns=["a", "ü", "c\n"])
-    model = make(bounds=(0, [100, 200, 300]), max_categories=50, n_jobs=2, random_state=5).fit(
-        frame, y
-    )
+    model = limited(make, 50, bounds=(0, [100, 200, 300]), n_jobs=2, random_state=5).fit(frame, y)
     model.save(path)
     assert path.read_bytes() in pickle.dumps(model)
     for copy in (artmap_rs.load(str(path)), copy_of(model)):

@@ -63,7 +63,8 @@ def test_parameters_are_keyword_only_and_documented(make):
 @every
 def test_the_defaults_are_those_of_the_crate(make):
     kind = type(make())
-    defaults = json.loads(json.dumps({"class_weight": None, "horizon": None} | kind().get_params()))
+    absent = dict.fromkeys(["class_weight", "horizon", "max_categories"])
+    defaults = json.loads(json.dumps(absent | kind().get_params()))
     assert json.loads(checked_params(kind.__name__, "{}")) == defaults
 
 

@@ -76,7 +76,7 @@ class Sequence:
             self.call("forget", categories=int(self.random.integers(self.model.n_categories_)))
 
     def change_a_parameter(self):
-        name = self.pick([name for name in CHANGES if hasattr(self.model, name)])
+        name = self.pick([name for name in CHANGES if name in self.model.get_params()])
         before = state(self.model)
         self.model.set_params(**{name: self.pick(CHANGES[name])}).predict(self.batch(2)[0])
         assert name == "smoothing" or state(self.model) == before

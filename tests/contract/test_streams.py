@@ -1,6 +1,7 @@
 """Learning row by row and batch by batch."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +25,13 @@ from matrix import (
     is_online,
     is_single,
     lasting_classifiers,
+    limited,
     noise,
     online,
     online_classifiers,
     over,
     state,
+    trains_by_epochs,
 )
 from sklearn.base import is_classifier, is_regressor
 
@@ -53,13 +56,14 @@ def test_any_chunking_equals_fit(make, cuts, limit):
     X, y = noise(150, 2, n_classes=4)
     # A regressor scales its targets by their range, so the first rows give it.
     y[:2], cuts = [3, 0], sorted(cuts - {1})
-    streamed = with_given_sizes(make, max_categories=limit)
+    streamed, whole = (with_given_sizes(partial(limited, make, limit)) for _ in range(2))
     for rows in np.split(np.arange(150), cuts):
         if len(rows) == 1:
             streamed.learn_one(X[rows[0]], y[rows[0]])
         else:
             streamed.partial_fit(X[rows], y[rows])
-    assert state(streamed) == state(with_given_sizes(make, max_categories=limit).fit(X, y))
+    learn = whole.partial_fit if trains_by_epochs(whole) else whole.fit
+    assert state(streamed) == state(learn(X, y))
 
 
 @online_classifiers
@@ -216,7 +220,7 @@ def test_only_accepted_rows_leave_a_trace(make, limit):
 
         def __init__(self):
             super().__init__()
-            self.model, self.witness = make(max_categories=limit), make(max_categories=limit)
+            self.model, self.witness = limited(make, limit), limited(make, limit)
 
         def has_learned(self):
             return hasattr(self.witness, "n_samples_seen_")

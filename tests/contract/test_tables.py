@@ -14,6 +14,7 @@ from matrix import (
     copy_of,
     every,
     has_shapes,
+    is_additive,
     is_online,
     is_supervised,
     is_timeless,
@@ -182,7 +183,8 @@ def test_importances_rank_useless_columns_last(make):
 def test_given_weights(make):
     weights = {"owner": 0, "age": 2}
     model = make(feature_weights=weights).fit(FRAME, y)
-    if not hasattr(model, "rules_"):
+    assert model.feature_importances_[2] == 0
+    if not (hasattr(model, "rules_") or is_additive(model)):
         np.testing.assert_allclose(model.feature_importances_, [0.25, 0.25, 0, 0.5])
     assert (model.predict(FRAME.assign(owner="no")) == model.predict(FRAME)).all()
     for same in ([1, 1, 0, 2], pd.Series(weights)):

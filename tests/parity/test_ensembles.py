@@ -13,7 +13,7 @@ from artmap_rs import PROBART, DriftARTMAP, FuzzyARTMAP, VotingARTMAP
 @settings(max_examples=15)
 @given(problems(grids=[0], max_rows=40, min_rows=5))
 def test_pooled_answers(problem):
-    model = VotingARTMAP(n_voters=7).fit(problem.X, problem.y)
+    model = VotingARTMAP(n_voters=7, n_modules=0).fit(problem.X, problem.y)
     strengths, offsets = (
         tensor(model, f"network.pool.{name}") for name in ("strengths", "offsets")
     )

@@ -2,9 +2,25 @@
 
 from typing import Literal
 
+from numpy.typing import ArrayLike
+from typing_extensions import Self
+
 from .._base import ARTEstimator
 from .._online import Online
 from .._shapes import Boxes
+
+
+class TakesWeights(ARTEstimator):
+    """An estimator whose `fit` takes a weight for each row."""
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Start afresh and learn the rows of `X`.
+
+        A `sample_weight` of 2 counts as two such rows, and one of 0 leaves the row out.
+        """
+        return self._fit(X, y, sample_weight)
 
 
 class Forgetting(Online):

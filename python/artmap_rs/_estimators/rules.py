@@ -9,10 +9,11 @@ from .._explaining.rule_list import RuleList, rules_of
 from .._fitted import Fitted
 from .._text import Description, count, described, html_table
 from .definition import estimator
+from .mixins import TakesWeights
 
 
 @estimator
-class RuleARTMAP(Classifier):
+class RuleARTMAP(Classifier, TakesWeights):
     """A short list of rules, of which the first that holds answers.
 
     The rules are drawn from Fuzzy ARTMAP's boxes. As printed, they are all that `predict` and

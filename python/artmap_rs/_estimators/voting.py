@@ -16,7 +16,7 @@ from .._declared import defaults_of
 from .._fitted import Fitted
 from .definition import ESTIMATORS, estimator
 from .ensemble import Ensemble, voters_of
-from .mixins import Forgetting
+from .mixins import Forgetting, TakesWeights
 
 #: The parameters that are the model's and not its algorithm's, with their defaults.
 _ENSEMBLE_OPTIONS = defaults_of(Classifier) | defaults_of(Forgetting)
@@ -41,8 +41,12 @@ def _encoded_voter(voter: Any) -> Any:
 
 
 @estimator
-class VotingARTMAP(Ensemble, Forgetting):
-    """Voters that each see the features and the rows in their own way, and are pooled.
+class VotingARTMAP(Ensemble, Forgetting, TakesWeights):
+    """An additive model, pooled with voters that each see the rows in their own way.
+
+    The additive model copes with large and noisy tables. The voters remember rows, take a new class
+    from one row, and tell strange rows. Only `fit` makes the additive model, so a stream from empty
+    has just the voters.
 
     Parameters
     ----------
@@ -50,7 +54,10 @@ class VotingARTMAP(Ensemble, Forgetting):
         The kinds of voter, which take turns to fill `n_voters` places. None mixes Fuzzy
         ARTMAP, Bayesian ARTMAP and PROBART, each voter with feature weights of its own. The
         parameters below are the ensemble's to set, and not the voters'.
-    n_voters : int from 1 to 1000, default=32
+    n_voters : int from 1 to 1000, default=16
+    n_modules : int from 0 to 10000, default=256
+        As in `AdditiveARTMAP`. With 0 there is no additive model. Nor is there one with
+        `estimators`, `pooling="mean"`, a `horizon`, under 20 rows or over 31 classes.
     pooling : "auto", "learned" or "mean", default="auto"
         "learned" gives each kind the weight that its answers in training have earned, which also
         calibrates the probabilities. "mean" averages the kinds, and its default voters all see
@@ -59,7 +66,8 @@ class VotingARTMAP(Ensemble, Forgetting):
         Whether the voters differ. In `fit` each has its own order. A stream or a `horizon` allows
         only one, so then, if all see the features alike, a quarter of them pass over each row.
     max_categories : int or None, default=None
-        The limit for each voter.
+        The limit for each voter. With None, a default voter has at most 2,000 categories, and in
+        `fit` stops learning once it is full. Any other voter has no limit.
     n_jobs : int or None, default=None
         Threads for fitting the voters and for prediction.
     {shared}
@@ -78,7 +86,8 @@ class VotingARTMAP(Ensemble, Forgetting):
     """
 
     estimators: Sequence[Classifier] | None = None
-    n_voters: int = 32
+    n_voters: int = 16
+    n_modules: int = 256
     pooling: Literal["auto", "learned", "mean"] = "auto"
 
     partial_fit = available_if(_is_online)(Ensemble.partial_fit)
@@ -98,8 +107,8 @@ class VotingARTMAP(Ensemble, Forgetting):
         for voter in [] if _is_online(self) else voters_of(fitted):
             voter._after_fitting(voter._state())
 
-    def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> int | None:
-        return n_rows * self.n_voters if self.estimators is None else None
+    def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> None:
+        return None
 
     def _encoded(self, name: str) -> Any:
         if name == "estimators" and isinstance(self.estimators, list | tuple | np.ndarray):

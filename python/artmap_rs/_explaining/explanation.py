@@ -148,7 +148,7 @@ def _columns_to_show(
     return (differing or columns)[:_MOST_REASONS]
 
 
-def _shown_columns(core: Model, table: Table) -> list[list[Any]]:
+def shown_columns(core: Model, table: Table) -> list[list[Any]]:
     """The cells of each of the model's columns, as a person would write them."""
     formats = formats_of(core)
     numbers = core.translate(table).reshape(table.n_rows, -1).T.tolist()
@@ -208,5 +208,5 @@ def explanations(
             reasons,
         )
 
-    rows = zip(*_shown_columns(core, table), strict=True)
+    rows = zip(*shown_columns(core, table), strict=True)
     return list(map(explanation, cases, predictions.tolist(), chances, rows))

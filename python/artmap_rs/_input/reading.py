@@ -53,6 +53,21 @@ def read_targets(y: Any) -> tuple[Any, Names]:
     return values, names
 
 
+def read_weights(sample_weight: Any) -> Floats | None:
+    """A number for each row, with NaN for a missing one. The core checks their range."""
+    if sample_weight is None:
+        return None
+    values, coded, _ = _read(sample_weight, "sample_weight")
+    values = np.asarray(values)
+    if (
+        any(entry.levels for entry in coded)
+        or not values.ndim
+        or values.shape[1:] not in ((), (1,))
+    ):
+        raise ValueError("sample_weight must be a list of numbers, one for each row")
+    return as_floats(np.ravel(values))
+
+
 def target_row(y: Any, names: Names) -> Floats:
     """One row's targets, as a table."""
     values, coded = later_row(y, names, "y")

@@ -20,7 +20,6 @@ from .._base import ARTEstimator
 from .._explaining.formats import formats_of
 from .._input.labels import as_labels
 from .._input.table import Table
-from .._shapes import TargetBoxes
 from .._text import as_text, column_names
 from .._types import Floats
 from ._colours import COLOURS, colours_of, marker_of
@@ -67,10 +66,8 @@ class Canvas:
             self.points = self.places_of(self.table)
         self._scale = None
         if is_regressor(model):
-            targets = self.fitted.record(TargetBoxes)
-            self._scale = ScalarMappable(
-                Normalize(targets.lower[:, 0].min(), targets.upper[:, 0].max()), "viridis"
-            )
+            lower, upper = (self.fitted.shapes()[f"target_boxes.{it}"] for it in ("lower", "upper"))
+            self._scale = ScalarMappable(Normalize(lower[:, 0].min(), upper[:, 0].max()), "viridis")
         self._y, self._n_colours = y, self.fitted.core.n_categories
         if self.fitted.classes is not None:
             self._n_colours = len(self.fitted.classes.values)

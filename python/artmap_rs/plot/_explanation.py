@@ -4,21 +4,30 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from .._arguments import check_limit
+from .._explaining.attribution import Attribution
 from .._explaining.explanation import Explanation, feature_text
 from .._text import clipped, outcome_text, value_text
 from ._canvas import axes_or_new
 from ._colours import COLOURS
+from ._waterfall import draw_waterfall
 
 
 def plot_explanation(
-    explanation: Explanation, ax: Axes | None = None, *, top: int | None = 10
+    explanation: Explanation | Attribution, ax: Axes | None = None, *, top: int | None = 10
 ) -> Axes:
-    """Draw the `top` largest contributions, or all for `None`, as bars."""
+    """Draw the `top` largest contributions, or all for `None`, as bars.
+
+    An `Attribution` is drawn as a waterfall.
+    """
+    check_limit("top", top)
+    if isinstance(explanation, Attribution):
+        ax = axes_or_new(ax)
+        draw_waterfall(explanation, ax, top)
+        return ax
     if not isinstance(explanation, Explanation):
         raise TypeError(f"explanation must be one Explanation, got {type(explanation).__name__}")
     if explanation.runner_up is None:
         raise ValueError("this explanation has no runner-up to compare with; print it instead")
-    check_limit("top", top)
     parts = {feature: part for feature, part in explanation.contributions.items() if part}
     shown = sorted(
         sorted(parts, key=lambda feature: -abs(parts[feature]))[:top], key=parts.__getitem__

@@ -1,8 +1,7 @@
 //! Some training rows, from which an encoder learns its scales and weights.
 
-use super::StreamContext;
-use crate::data::rows::Rows;
-use crate::encode::{Encoder, weights::REFERENCE_ROWS};
+use super::{Encoder, weights::REFERENCE_ROWS};
+use crate::data::rows::{Rows, WEIGHTS};
 use crate::error::Result;
 use crate::numeric::{put, put_row, quantile};
 use crate::support::monitor::Monitor;
@@ -21,6 +20,7 @@ pub(crate) struct LabelledRow<'a> {
     pub values: &'a [f64],
     pub class: usize,
     pub targets: &'a [f64],
+    pub weight: f64,
 }
 
 #[derive(Clone, Default)]
@@ -28,10 +28,12 @@ pub(crate) struct Sample {
     values: Vec<f64>,
     classes: Vec<usize>,
     targets: Vec<f64>,
+    weights: Vec<f64>,
 }
 
 impl Sample {
-    pub const EMPTY: Self = Self { values: Vec::new(), classes: Vec::new(), targets: Vec::new() };
+    pub const EMPTY: Self =
+        Self { values: Vec::new(), classes: Vec::new(), targets: Vec::new(), weights: Vec::new() };
 
     /// How many rows a stream keeps: a power of two.
     pub fn capacity(encoder: &Encoder) -> usize {
@@ -52,9 +54,14 @@ impl Sample {
         Rows::of(&self.values, self.width())
     }
 
-    pub(super) fn get(&self, slot: usize) -> LabelledRow<'_> {
+    pub fn get(&self, slot: usize) -> LabelledRow<'_> {
         let targets = &self.targets[slot * self.n_outputs()..][..self.n_outputs()];
-        LabelledRow { values: self.rows().get(slot), class: self.classes[slot], targets }
+        LabelledRow {
+            values: self.rows().get(slot),
+            class: self.classes[slot],
+            targets,
+            weight: self.weights[slot],
+        }
     }
 
     pub fn push(&mut self, row: LabelledRow) {
@@ -62,10 +69,11 @@ impl Sample {
     }
 
     /// Keeps a row in place of the one at `slot`, or after the last.
-    pub(super) fn put(&mut self, slot: usize, row: LabelledRow) {
+    pub fn put(&mut self, slot: usize, row: LabelledRow) {
         put_row(&mut self.values, slot, row.values);
         put(&mut self.classes, slot, row.class);
         put_row(&mut self.targets, slot, row.targets);
+        put(&mut self.weights, slot, row.weight);
     }
 
     /// Has an encoder choose its axes and its weights by the sample, and its spread by `all_rows`.
@@ -86,14 +94,14 @@ impl Sample {
     }
 
     /// The [`Sample::groups`] by each of the first outputs, or just by class.
-    pub(super) fn all_groups(&self) -> Vec<Vec<usize>> {
+    pub fn all_groups(&self) -> Vec<Vec<usize>> {
         let outputs = 0..self.n_outputs().clamp(1, MOST_OUTPUTS);
         outputs.map(|output| self.groups(output, None)).collect()
     }
 
     /// What the weights are to tell apart: each row's class, or else the quartile of one of its
     /// outputs. An `extra` row comes last.
-    pub(super) fn groups(&self, output: usize, extra: Option<LabelledRow>) -> Vec<usize> {
+    pub fn groups(&self, output: usize, extra: Option<LabelledRow>) -> Vec<usize> {
         if self.targets.is_empty() {
             return self.classes.iter().copied().chain(extra.map(|row| row.class)).collect();
         }
@@ -107,14 +115,15 @@ impl Sample {
     }
 
     /// Keeps only the first `len` of its rows.
-    pub(super) fn truncate(&mut self, len: usize) {
+    pub fn truncate(&mut self, len: usize) {
         self.values = self.values[..len * self.width()].to_vec();
         self.targets = self.targets[..len * self.n_outputs()].to_vec();
         self.classes.truncate(len);
+        self.weights.truncate(len);
     }
 
     /// Drops a classifier's rows of some classes.
-    pub(super) fn forget(&mut self, is_forgotten: &[bool]) {
+    pub fn forget(&mut self, is_forgotten: &[bool]) {
         let mut kept = Self::default();
         for slot in 0..self.len() {
             if !is_forgotten[self.classes[slot]] {
@@ -124,14 +133,14 @@ impl Sample {
         *self = kept;
     }
 
-    pub(super) fn relabel(&mut self, new_classes: &[usize]) {
+    pub fn relabel(&mut self, new_classes: &[usize]) {
         for class in &mut self.classes {
             *class = new_classes[*class];
         }
     }
 
     /// Gives every row missing values in `count` more columns, from `place` on.
-    pub(super) fn insert_columns(&mut self, place: usize, count: usize) {
+    pub fn insert_columns(&mut self, place: usize, count: usize) {
         let mut values = Vec::with_capacity(self.len() * (self.width() + count));
         for row in self.rows().iter() {
             values.extend(&row[..place]);
@@ -149,22 +158,30 @@ impl Sample {
         self.targets.len().checked_div(self.len()).unwrap_or(0)
     }
 
-    pub(super) fn write<'a>(&'a self, width: usize, out: &mut Writer<'a>) {
+    pub fn write<'a>(&'a self, width: usize, out: &mut Writer<'a>) {
         out.matrix("rows", &self.values, width);
         out.indices("classes", &self.classes);
         out.vector("targets", &self.targets);
+        if self.weights.iter().any(|&weight| weight != 1.0) {
+            out.vector("weights", &self.weights);
+        }
     }
 
-    pub(super) fn read(
+    pub fn read(
         saved: &mut Reader,
         encoder: &Encoder,
-        context: StreamContext,
+        n_classes: usize,
+        n_outputs: usize,
     ) -> Result<Self> {
-        let classes = saved.indices("classes", context.n_classes)?;
+        let classes = saved.indices("classes", n_classes)?;
         consistent(classes.len() <= Self::capacity(encoder), "classes")?;
         let values = saved.cells("rows", &[classes.len(), encoder.width()])?;
-        let n_targets = classes.len() * context.output_spans.len();
+        let n_targets = classes.len() * n_outputs;
         let targets = saved.floats("targets", &[n_targets], FINITE)?;
-        Ok(Self { values, classes, targets })
+        let mut weights = vec![1.0; classes.len()];
+        if saved.has("weights") {
+            weights = saved.floats("weights", &[classes.len()], WEIGHTS)?;
+        }
+        Ok(Self { values, classes, targets, weights })
     }
 }

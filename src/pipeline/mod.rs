@@ -1,16 +1,22 @@
 //! An encoder and the networks behind it, which must always change together.
 
-use crate::art::categories::Limits;
-use crate::art::training::{Outputs, TrainingSet};
-use crate::data::rows::Rows;
-use crate::encode::{Encoder, EncoderChange, PatternCompleter, view::WeightSpec};
-use crate::ensemble::{BuildContext, Ensemble, EnsembleSpec, Member, Members, MembersRecipe};
-use crate::error::Result;
-use crate::support::{memory::reserved, monitor::Monitor};
-use crate::tensors::{Reader, Writer, inconsistent};
+mod additive_part;
+mod fitting;
 
-/// Up to this many numbers, rows that are read again and again are encoded only once.
-const CACHED_NUMBERS: usize = 1 << 26;
+pub(crate) use additive_part::AdditiveRole;
+pub(crate) use fitting::FitData;
+
+use crate::additive::Additive;
+use crate::art::categories::Limits;
+use crate::data::columns::Columns;
+use crate::encode::{Encoder, EncoderChange, PatternCompleter, view::WeightSpec};
+use crate::ensemble::{
+    Blend, BuildContext, Ensemble, EnsembleSpec, Member, Members, MembersRecipe,
+};
+use crate::error::Result;
+use crate::params::options::Options;
+use crate::support::monitor::Monitor;
+use crate::tensors::{Reader, Writer, inconsistent};
 
 /// What the members are built from, on whichever encoder.
 #[derive(Clone)]
@@ -19,6 +25,9 @@ pub(crate) struct PipelineSpec {
     pub limits: Limits,
     /// See [`BuildContext::n_means`].
     pub n_means: Option<usize>,
+    pub additive: Option<AdditiveRole>,
+    /// A regressor's outputs. Other tasks have 0.
+    pub n_values: usize,
     /// Where all the random draws come from.
     pub seed: u64,
 }
@@ -40,35 +49,26 @@ pub(crate) enum MemberSpecs {
     Ensemble(EnsembleSpec),
 }
 
-/// The translated rows of `fit`, with what they are mapped to.
-#[derive(Clone, Copy)]
-pub(crate) struct FitData<'a> {
-    pub rows: Rows<'a>,
-    pub classes: &'a [usize],
-    pub outputs: Outputs<'a>,
-    pub order: &'a [usize],
-    pub threads: usize,
-    /// The number of classes, if an ensemble is to learn its pooling too.
-    pub pooled_classes: Option<usize>,
-}
-
 #[derive(Clone)]
 pub(crate) struct Pipeline {
     pub spec: PipelineSpec,
     pub encoder: Encoder,
     pub members: Members,
+    /// Without a `blend` it answers alone, and the members only tell how familiar a row is.
+    pub additive: Option<Additive>,
+    pub blend: Option<Blend>,
 }
 
 impl Pipeline {
     pub fn new(spec: PipelineSpec, encoder: Encoder) -> Result<Self> {
         let members = spec.new_members(&encoder, false)?;
-        Ok(Self::of(spec, encoder, members))
+        Ok(Self { additive: spec.lone_additive()?, ..Self::of(spec, encoder, members) })
     }
 
     pub fn of(mut spec: PipelineSpec, mut encoder: Encoder, members: Members) -> Self {
         spec.recipe.keep_variation_of(&members);
         encoder.track_spread(members.any_needs(|needs| needs.spread));
-        Self { spec, encoder, members }
+        Self { spec, encoder, members, additive: None, blend: None }
     }
 
     pub fn context(&self) -> BuildContext<'_> {
@@ -78,7 +78,11 @@ impl Pipeline {
     /// The same categories, under a spec that differs only where it may.
     pub fn rebuilt(&self, spec: PipelineSpec) -> Result<Self> {
         let members = self.members.rebuilt(&spec.recipe, spec.context(&self.encoder))?;
-        Ok(Self::of(spec, self.encoder.clone(), members))
+        Ok(Self {
+            additive: self.additive.clone(),
+            blend: self.blend.clone(),
+            ..Self::of(spec, self.encoder.clone(), members)
+        })
     }
 
     /// Takes over a changed encoder, once the members have followed it. Only new axes can be
@@ -91,8 +95,51 @@ impl Pipeline {
         } else if !change.is_empty() {
             self.members.follow(change, context, monitor)?;
         }
-        self.encoder = encoder;
+        self.replace_encoder(encoder);
         Ok(())
+    }
+
+    /// The same for members that have followed it already.
+    pub fn replace_encoder(&mut self, encoder: Encoder) {
+        if let Some(additive) = &mut self.additive {
+            additive.follow(&self.encoder, &encoder);
+        }
+        self.encoder = encoder;
+    }
+
+    /// See [`Encoder::widen`].
+    pub fn widen(&mut self, options: &Options, features: &Columns) -> Result<()> {
+        let place = self.encoder.n_features();
+        self.encoder.widen(options, features)?;
+        if let Some(additive) = &mut self.additive {
+            additive.insert_columns(place, features.count() - place);
+        }
+        Ok(())
+    }
+
+    /// Renumbers the classes, keeping their order.
+    pub fn relabel(&mut self, new_classes: &[usize]) -> Result<()> {
+        if let Some(additive) = &mut self.additive {
+            additive.relabel(new_classes);
+        }
+        self.members.relabel(new_classes)
+    }
+
+    /// Drops some classes, and gives the others their `new_classes`.
+    pub fn forget(&mut self, is_forgotten: &[bool], new_classes: &[usize]) -> Result<()> {
+        if let Some(additive) = &mut self.additive {
+            if let Some(blend) = &mut self.blend {
+                blend.forget(&additive.classes(), is_forgotten);
+            }
+            additive.forget(is_forgotten)?;
+            additive.relabel(new_classes);
+        }
+        self.members.forget(is_forgotten, new_classes, false)
+    }
+
+    /// About how many numbers all the categories take.
+    pub fn numbers(&self) -> usize {
+        self.members.numbers() + self.additive.as_ref().map_or(0, Additive::numbers)
     }
 
     /// Whether the first rows of a stream would be learned at a scale that does lasting harm.
@@ -103,6 +150,9 @@ impl Pipeline {
 
     /// The weight of each column that best stands for those of all the members.
     pub fn column_weights(&self) -> Vec<f64> {
+        if let Some(additive) = self.lone_additive() {
+            return additive.column_importances(&self.encoder);
+        }
         self.spec.recipe.typical_weights(&self.members).weights(&self.encoder)
     }
 
@@ -113,29 +163,6 @@ impl Pipeline {
         };
         let member = self.members.all().iter().max_by_key(size).unwrap_or(self.members.first());
         PatternCompleter::new(&self.encoder, &member.view, &member.network.export())
-    }
-
-    /// Trains the empty members, and returns the number of epochs.
-    pub fn fit(&mut self, data: FitData, monitor: &mut Monitor) -> Result<usize> {
-        let FitData { rows, classes, outputs, order, threads, pooled_classes } = data;
-        let encoder = &self.encoder;
-        let dim = encoder.dim();
-        let is_reread = self.members.all().len() > 1 || self.members.check_online().is_err();
-        let mut cache = Vec::new();
-        if is_reread && !encoder.is_plain() && rows.count() * dim <= CACHED_NUMBERS {
-            cache = encoded(encoder, rows, monitor)?;
-        }
-        let source = |chosen: &[usize], out: &mut [f64]| {
-            if cache.is_empty() {
-                encoder.encode_chosen(rows, chosen, out);
-                return;
-            }
-            for (&row, x) in chosen.iter().zip(out.chunks_exact_mut(dim)) {
-                x.copy_from_slice(&cache[row * dim..][..dim]);
-            }
-        };
-        let data = TrainingSet { source: &source, dim, classes, outputs, order, threads };
-        self.members.fit(data, pooled_classes, monitor)
     }
 
     pub fn member_specs(&self) -> MemberSpecs {
@@ -150,6 +177,7 @@ impl Pipeline {
     pub fn write<'a>(&'a self, out: &mut Writer<'a>) {
         self.encoder.write(out);
         out.section("network", |out| self.members.write(out));
+        self.write_additive(out);
     }
 
     /// Reads the rest, once the encoder has been read.
@@ -176,20 +204,7 @@ impl Pipeline {
         self.encoder.track_spread(self.members.any_needs(|needs| needs.spread));
         self.encoder.read_spread(saved)?;
         let context = self.spec.context(&self.encoder);
-        saved.section("network", |saved| self.members.read(saved, context, n_classes))
+        saved.section("network", |saved| self.members.read(saved, context, n_classes))?;
+        self.read_additive(saved, n_classes)
     }
-}
-
-fn encoded(encoder: &Encoder, rows: Rows, monitor: &mut Monitor) -> Result<Vec<f64>> {
-    let len = rows.count() * encoder.dim();
-    let mut coordinates = reserved(len)?;
-    coordinates.resize(len, 0.0);
-    let mut slots = coordinates.chunks_exact_mut(encoder.dim());
-    for block in rows.blocks() {
-        for (row, x) in block.iter().zip(&mut slots) {
-            encoder.encode(row, x);
-        }
-        monitor.advance(0)?;
-    }
-    Ok(coordinates)
 }

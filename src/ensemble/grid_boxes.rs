@@ -1,39 +1,42 @@
-//! The boxes by which a list of rules tells strange rows.
+//! The boxes by which a list of rules, or an additive model, tells strange rows.
 //!
-//! Rules are made to be handed over, so these must not give a row away. Each box is the cell of a
-//! grid in which the mean of a group of rows lies.
+//! Those keep no row, so these must not give one away. Each box is the cell of a grid in which the
+//! mean of a group of rows lies.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::{BuildContext, Member, calibration::MOST_SCORES};
 use crate::art::artmap::Artmap;
 use crate::art::categories::{Limits, SearchSettings};
 use crate::art::readout::{FAMILIAR_ROWS, Winner};
 use crate::art::training::{Example, TrainingSet};
-use crate::ensemble::{BuildContext, MOST_SCORES, Member};
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::models::{FuzzyArtmap, Probart};
 use crate::numeric::random::draw;
 use crate::support::{memory::check_size, monitor::Monitor};
 
-/// More rows than this barely move the threshold, and wide ones take quadratic time.
-const MOST_ROWS: usize = 5000;
 /// The rows that one vigilance leaves in too small a group go on to the next.
 const VIGILANCES: [f64; 5] = [0.9, 0.8, 0.7, 0.5, 0.0];
 /// The cells along each axis.
 const CELLS: f64 = 32.0;
 
 /// Gives an empty `member` its boxes, and the scores of rows that had no part in them.
-pub(super) fn fit(
+/// The time grows with the square of `most_rows`.
+pub(crate) fn fit(
     member: &mut Member,
     context: BuildContext,
     data: TrainingSet,
+    most_rows: usize,
     seed: u64,
     monitor: &mut Monitor,
 ) -> Result<()> {
-    let places = draw(data.order.len(), MOST_ROWS, seed);
-    let rows: Vec<usize> = places.into_iter().map(|place| data.order[place]).collect();
+    let mut distinct = data.order.to_vec();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let places = draw(distinct.len(), most_rows, seed);
+    let rows: Vec<usize> = places.into_iter().map(|place| distinct[place]).collect();
     let (calibration_rows, grouped) = rows.split_at(MOST_SCORES.min(rows.len() / 2));
     let mut groups = groups(context, TrainingSet { order: grouped, ..data }, monitor)?;
     groups.sort_by_key(|group| Reverse(group.len()));
@@ -43,25 +46,27 @@ pub(super) fn fit(
         Hyperboxes::new(member.view.space(context.encoder), FuzzyArtmap::default().alpha, 1.0);
     let mut network = Artmap::new(boxes, SearchSettings::unsupervised(0.0, Limits::NONE), Winner);
     let mut query = Query::default();
-    let mut add_box = |lower: &[f64], upper: &[f64], support: usize| {
+    let mut add_box = |lower: &[f64], upper: &[f64], rows: &[usize]| {
         let (boxes, map) = (&mut network.categories.geometry, &mut network.categories.map);
         let category = boxes.len();
         member.view.with(lower, |corner| boxes.present(corner, &mut query));
         boxes.commit(category, &query);
         member.view.with(upper, |corner| boxes.present(corner, &mut query));
         boxes.learn(category, &query);
-        map.commit(category, 0);
-        for _ in 0..support {
-            map.record(category, 0);
+        // Counts by class could single out a row.
+        let class = commonest_class(rows, data.classes);
+        map.commit(category, class);
+        for _ in rows {
+            map.record(category, class);
         }
     };
     for group in &groups {
         let lower = cell_of_mean(TrainingSet { order: group, ..data }, monitor)?;
         let upper: Vec<f64> = lower.iter().map(|at| at + 1.0 / CELLS).collect();
-        add_box(&lower, &upper, group.len());
+        add_box(&lower, &upper, group);
     }
     if groups.is_empty() {
-        add_box(&vec![0.0; data.dim], &vec![1.0; data.dim], grouped.len());
+        add_box(&vec![0.0; data.dim], &vec![1.0; data.dim], grouped);
     }
     member.network = Box::new(network);
 
@@ -69,6 +74,12 @@ pub(super) fn fit(
         member.scores.push_back(member.familiarity(x, &mut query));
         Ok(())
     })
+}
+
+fn commonest_class(rows: &[usize], classes: &[usize]) -> usize {
+    let mut own: Vec<usize> = rows.iter().map(|&row| classes[row]).collect();
+    own.sort_unstable();
+    own.chunk_by(usize::eq).max_by_key(|equal| equal.len()).map_or(0, |equal| equal[0])
 }
 
 /// Groups of near rows, each of which is large enough to hide any one of them.
