@@ -15,8 +15,14 @@ from matrix import answers, blobs, every, state
 from sklearn.datasets import load_digits
 
 import artmap_rs
-from artmap_rs import FuzzyARTMAP, PolytopeARTMAP, VotingARTMAP
-from artmap_rs.dask import fit_voting, predict, predict_proba
+from artmap_rs import (
+    AdditiveARTMAP,
+    AdditiveARTMAPRegressor,
+    FuzzyARTMAP,
+    PolytopeARTMAP,
+    VotingARTMAP,
+)
+from artmap_rs.dask import fit_additive, fit_voting, predict, predict_proba
 
 
 @pytest.fixture(scope="module")
@@ -213,8 +219,9 @@ def test_a_killed_worker_changes_nothing(client, digits, tmp_path):
         return block
 
     X, y = da.from_array(digits[0], chunks=(225, -1)), da.from_array(digits[1], chunks=225)
-    expected = state(fit_voting(X, y))
-    assert state(fit_voting(X.map_blocks(read, meta=digits[0][:0]), y)) == expected
+    model = VotingARTMAP(pooling="mean")
+    expected = state(fit_voting(X, y, model))
+    assert state(fit_voting(X.map_blocks(read, meta=digits[0][:0]), y, model)) == expected
     # The survey, the fatal reading, and its repeat.
     assert len(list(tmp_path.iterdir())) == 3
     client.wait_for_workers(2, timeout=300)
@@ -243,7 +250,9 @@ def test_partitions_with_levels_and_gaps_of_their_own(scheduler, bounds):
     X.loc[:1499, "x"] = np.nan
     frame = X.assign(label=(X.town == "b") ^ (X.x > 1))
     lazy = dd.from_pandas(frame, npartitions=12)
-    model = fit_voting(lazy[["town", "x"]], lazy.label, VotingARTMAP(n_voters=4, bounds=bounds))
+    model = fit_voting(
+        lazy[["town", "x"]], lazy.label, VotingARTMAP(n_voters=4, bounds=bounds, pooling="mean")
+    )
     assert model.n_samples_seen_ == 6000
     assert model.bounds_[1][1] == X.x.max()
     assert (predict(model, lazy[["town", "x"]]).compute() == model.predict(X)).all()
@@ -264,3 +273,57 @@ def test_dates_ordered_levels_and_many_levels():
     model = fit_voting(dd.from_pandas(frame.assign(label=labels)[:2400], npartitions=3), "label")
     predictions = predict(model, dd.from_pandas(frame[2400:], npartitions=2)).compute()
     assert (predictions == labels[2400:]).mean() > 0.93
+
+
+def checkerboard(n_rows, seed=0):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.random((n_rows, 2)), columns=["a", "b"])
+    shops = random.integers(300, size=n_rows)
+    is_odd = ((4 * X.a).astype(int) + (4 * X.b).astype(int)) % 2
+    label = (is_odd ^ (random.random(n_rows) < 0.1)).astype(int)
+    return X.assign(shop=[f"shop {shop % 6}" for shop in shops], label=label)
+
+
+def test_a_table_within_the_sample_gives_the_model_of_fit(scheduler):
+    frame = checkerboard(2000)
+    model = fit_additive(dd.from_pandas(frame, npartitions=4), "label")
+    assert state(model) == state(AdditiveARTMAP().fit(frame.drop(columns="label"), frame.label))
+
+
+@pytest.mark.parametrize(
+    ("fit", "make", "chain_rows"),
+    [
+        (fit_additive, AdditiveARTMAP, 2**21),
+        (fit_additive, AdditiveARTMAP, 5000),
+        (fit_additive, AdditiveARTMAPRegressor, 2**21),
+        (fit_voting, VotingARTMAP, 2**21),
+    ],
+)
+def test_a_larger_sorted_table_trains_the_map_field(scheduler, fit, make, chain_rows, monkeypatch):
+    monkeypatch.setattr("artmap_rs.dask._FITTED_ROWS", 1000)
+    monkeypatch.setattr("artmap_rs._dask.epochs._CHAIN_ROWS", chain_rows)
+    frame, test = checkerboard(12_000), checkerboard(3000, seed=1)
+    ordered = dd.from_pandas(frame.sort_values("label", ignore_index=True), npartitions=10)
+    with_empty_part = dd.concat([ordered, dd.from_pandas(frame[:0], npartitions=1)])
+    model = fit(with_empty_part, "label", make(n_modules=32))
+    assert model.n_samples_seen_ == 12_000
+
+    def score(model):
+        return model.score(test.drop(columns="label"), test.label)
+
+    X, y = frame.drop(columns="label"), frame.label
+    assert score(model) > score(make(n_modules=32).fit(X[:1000], y[:1000])) + 0.01
+    assert score(model.learn_one(X.iloc[0], 1)) > score(make(n_modules=32).fit(X, y)) - 0.03
+
+
+def test_a_class_of_one_row_is_in_the_sample(monkeypatch):
+    monkeypatch.setattr("artmap_rs.dask._FITTED_ROWS", 100)
+    frame = checkerboard(3000)
+    frame.loc[1234, "label"] = 2
+    model = fit_additive(dd.from_pandas(frame, npartitions=3), "label")
+    assert (model.predict_proba(frame.drop(columns="label"))[:, 2] > 0).all()
+
+
+def test_fit_additive_takes_only_additive_models(frame):
+    with pytest.raises(ValueError, match="must be an AdditiveARTMAP"):
+        fit_additive(dd.from_pandas(frame, npartitions=2), "label", VotingARTMAP())

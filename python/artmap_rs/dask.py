@@ -1,7 +1,7 @@
 """Fitting and predicting on Dask arrays and DataFrames. Needs the extra `dask`."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import dask.array
 import numpy as np
@@ -10,10 +10,10 @@ from dask.base import compute
 from dask.delayed import delayed
 from sklearn.base import clone
 
-from . import _arguments
 from ._base import ARTEstimator
 from ._classifier import Classifier
-from ._core import Model
+from ._core import SUBSAMPLE_ROWS, Model
+from ._dask.epochs import trained_on_all
 from ._dask.partitions import (
     Pair,
     check_identifying,
@@ -22,27 +22,49 @@ from ._dask.partitions import (
     partitions,
     row_counts,
 )
-from ._dask.subsample import Subsample
+from ._dask.subsample import Subsample, gathered
+from ._estimators.additive import Additive, AdditiveARTMAP
 from ._estimators.voting import VotingARTMAP
 from ._fitted import Fitted
 from ._input.table import Table
 
-__all__ = ["fit_voting", "predict", "predict_proba"]
+__all__ = ["fit_additive", "fit_voting", "predict", "predict_proba"]
 
-#: How many samples one task joins.
-_FAN_IN = 8
+#: The rows on which an additive model chooses its modules, and that bounded voters learn.
+_FITTED_ROWS = 2**16
+
+A = TypeVar("A", bound=Additive)
+
+
+def fit_additive(X: Any, y: Any, estimator: A | None = None) -> A | AdditiveARTMAP:
+    """Fit an `AdditiveARTMAP`, or an `AdditiveARTMAPRegressor`, on the partitions of `X` and `y`.
+
+    `y` is best the name of the column of `X` that has the targets. It may also be a collection of
+    its own, if its rows can be shown to be in the order of `X`'s.
+
+    One pass gathers a sample of up to 65,536 rows, on which the modules are chosen. If there are
+    more rows, up to 15 passes train the map field on all of them, so persist `X` if you can.
+
+    `estimator` gives the parameters, and is not changed. None is an `AdditiveARTMAP`.
+    """
+    if not isinstance(estimator, Additive | None):
+        raise ValueError(
+            f"estimator must be an AdditiveARTMAP or an AdditiveARTMAPRegressor, got {estimator!r}"
+        )
+    model: A | AdditiveARTMAP = clone(AdditiveARTMAP() if estimator is None else estimator)
+    _fit_bounded(model, paired_partitions(X, y))
+    return model
 
 
 def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingARTMAP:
-    """Fit a `VotingARTMAP` on the partitions of `X` and `y`, gathering only a sample.
+    """Fit a `VotingARTMAP` on the partitions of `X` and `y`, which are as in `fit_additive`.
 
-    `y` is best the name of the column of `X` that has the labels. It may also be a collection of
-    its own, if its rows can be shown to be in the order of `X`'s.
+    The default voters are bounded, and learn the gathered sample. The additive model is trained as
+    in `fit_additive`.
 
-    One pass finds the classes, and draws about 4,000 rows from which the scales, levels, weights
-    and pooling are learned. In a second, each partition trains its own copy of every voter.
-    A voter of the result holds the categories of all its copies, so it
-    knows every class even if no partition does.
+    Other voters learn every row. The scales, levels, weights and pooling come from about 4,000
+    rows, and each partition then trains its own copy of every voter. A voter of the result holds
+    the categories of all its copies, so it knows every class even if no partition does.
 
     `estimator` gives the parameters, and is not changed. Its voters cannot be batch methods or
     polytope models, and it cannot have `max_categories` or a `horizon`.
@@ -50,19 +72,10 @@ def fit_voting(X: Any, y: Any, estimator: VotingARTMAP | None = None) -> VotingA
     model: VotingARTMAP = clone(VotingARTMAP() if estimator is None else estimator)
     _check_mergeable(model)
     parts = paired_partitions(X, y)
-    seeds = _arguments.generator(model.random_state).randint(2**31 - 1, size=len(parts)).tolist()
-    worker = clone(model).set_params(verbose=False)
-    samples = [
-        delayed(_subsample)(worker, part, seed) for part, seed in zip(parts, seeds, strict=True)
-    ]
-    while len(samples) > 1:
-        groups = (samples[start : start + _FAN_IN] for start in range(0, len(samples), _FAN_IN))
-        samples = [delayed(Subsample.joined)(*group) for group in groups]
-    (sample,) = compute(*samples)
-    if sample is None:
-        raise ValueError("X has no rows")
-    targets = model._targets(sample.labels, sample.classes, None)
-    model._fit_from(model._untrained(sample.table, sample.names, targets), sample.table, targets)
+    if model.estimators is None and model.pooling != "mean":
+        _fit_bounded(model, parts)
+        return model
+    _fit_sample(model, gathered(model, parts, SUBSAMPLE_ROWS))
     start = delayed(model._frozen(), traverse=False)
     tasks = (delayed(_fit)(start, part, number) for number, part in enumerate(parts))
     first, *others = (part._state().core for part in compute(*tasks) if part is not None)
@@ -99,9 +112,22 @@ def _check_mergeable(model: Any) -> None:
     Model(model._kind, params, '{"count": 1}', '{"classes": {"labels": []}}', 0).check_mergeable()
 
 
-def _subsample(model: VotingARTMAP, part: Pair, seed: int) -> Subsample | None:
-    X, y = part
-    return Subsample.of(model, X, y, seed) if len(X) else None
+def _fit_sample(model: ARTEstimator, sample: Subsample) -> None:
+    empty = model._untrained(sample.table, sample.names, sample.targets)
+    model._fit_from(empty, sample.table, sample.targets)
+
+
+def _fit_bounded(model: ARTEstimator, parts: list[Any]) -> None:
+    """Fit a model whose size does not grow with the rows."""
+    sample = gathered(model, parts, _FITTED_ROWS)
+    _fit_sample(model, sample)
+    core = model._state().core
+    if sample.n_rows == sample.table.n_rows:
+        return
+    if core.has_additive_part:
+        model._fitted = Fitted(trained_on_all(model, parts, sample.n_rows))
+    else:
+        model._fitted = Fitted(core.standing_for(sample.n_rows, None, 0))
 
 
 def _fit(start: VotingARTMAP, part: Pair, number: int) -> VotingARTMAP | None:

@@ -5,6 +5,7 @@ is asked for. So two collections line up only if they have the same shuffles, an
 persisted data, which may have come from one.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import dask.array
@@ -16,6 +17,9 @@ from dask.utils import key_split
 
 #: The rows of one partition, and their labels.
 Pair = tuple[Any, Any]
+
+#: How many partitions one task draws on.
+FAN_IN = 8
 
 _ADVICE = "pass one DataFrame, and as y the name of the column with the labels"
 #: How Dask names the pieces of data that a user had in memory, whose order is the user's.
@@ -63,6 +67,14 @@ def paired_partitions(X: Any, y: Any) -> list[Any]:
         delayed(_checked)(*pair, needs_index, has_divisions)
         for pair in zip(rows, labels, strict=True)
     ]
+
+
+def reduced(join: Callable[..., Any], tasks: list[Any]) -> Any:
+    """One lazy result, from a tree of tasks that each `join` a few."""
+    while len(tasks) > 1:
+        groups = (tasks[start : start + FAN_IN] for start in range(0, len(tasks), FAN_IN))
+        tasks = [delayed(join)(*group) for group in groups]
+    return tasks[0]
 
 
 def is_shuffled(partition: Any) -> bool:
