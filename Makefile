@@ -37,6 +37,8 @@ papers: build .venv/group-papers
 
 bench: build .venv/group-test
 	$(BIN)/python benches/tables.py $(DATA_FLAG)
+	$(BIN)/python benches/working.py $(DATA_FLAG)
+	$(BIN)/python benches/additive.py $(DATA_FLAG)
 	$(BIN)/python benches/accuracy.py $(DATA_FLAG)
 	$(BIN)/python benches/against_artlib.py $(DATA_FLAG)
 	$(BIN)/python benches/against_forest.py $(DATA_FLAG)

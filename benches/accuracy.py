@@ -1,10 +1,8 @@
 """Accuracy with default parameters, against scikit-learn."""
 
-import dask.array as da
 import data
 import numpy as np
 from contenders import OURS, PEERS
-from distributed import Client
 from report import table
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, make_friedman1
@@ -15,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import artmap_rs
-from artmap_rs.dask import fit_voting
 
 
 def classification(sets):
@@ -42,6 +39,7 @@ def regression():
         "Friedman 1": make_friedman1(1000, noise=1, random_state=0),
     }
     models = {
+        "`AdditiveARTMAPRegressor`": artmap_rs.AdditiveARTMAPRegressor(),
         "`PROBARTRegressor`": artmap_rs.PROBARTRegressor(),
         "`FuzzyARTMAPRegressor`": artmap_rs.FuzzyARTMAPRegressor(),
         "`FasBackRegressor`": artmap_rs.FasBackRegressor(),
@@ -62,25 +60,9 @@ def regression():
     table("R² over five folds (categories)", ["Model", *sets], rows)
 
 
-def on_a_cluster(name, split):
-    orders = {
-        "as they come": np.arange(len(split.y)),
-        "sorted by class": split.y.argsort(kind="stable"),
-    }
-    rows, size = [], -(-len(split.y) // 4)
-    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
-        for title, order in orders.items():
-            model = fit_voting(
-                da.from_array(split.X[order], (size, -1)), da.from_array(split.y[order], size)
-            )
-            rows.append([title, f"{100 * model.score(split.X_test, split.y_test):.1f}"])
-    table(f"`fit_voting` on {name}: two workers, four partitions", ["Rows", "Accuracy in %"], rows)
-
-
 if __name__ == "__main__":
     sets = data.folder_sets(data.parser(__doc__).parse_args().data) or data.bundled_sets()
     # skin is for scale and stress.
     sets.pop("skin", None)
     classification(sets)
     regression()
-    on_a_cluster(*next(iter(sets.items())))

@@ -26,6 +26,7 @@ OURS = {
     "`MicroARTMAP`": artmap_rs.MicroARTMAP(),
     "`FasArt`": artmap_rs.FasArt(),
     "`RuleARTMAP`": artmap_rs.RuleARTMAP(),
+    "`AdditiveARTMAP`": artmap_rs.AdditiveARTMAP(),
     "`VotingARTMAP`": artmap_rs.VotingARTMAP(),
 }
 #: It is for streams, and so is left out of the benchmarks on tables.

@@ -43,7 +43,14 @@ PEERS = {
     "Tree of 11 leaves": prepared(DecisionTreeClassifier(max_leaf_nodes=11, random_state=0)),
     "Commonest class": DummyClassifier(),
 }
-SHOWN = ("`VotingARTMAP`", "`FuzzyARTMAP`", "`BayesianARTMAP`", "`RuleARTMAP`", *PEERS)
+SHOWN = (
+    "`VotingARTMAP`",
+    "`AdditiveARTMAP`",
+    "`FuzzyARTMAP`",
+    "`BayesianARTMAP`",
+    "`RuleARTMAP`",
+    *PEERS,
+)
 STREAMED = ("`VotingARTMAP`", "`FuzzyARTMAP`")
 
 
