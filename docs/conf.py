@@ -15,7 +15,7 @@ strip_signature_backslash = True
 suppress_warnings = ["ref.ref"]
 
 SECTIONS = {
-    "Guides": "tables streams comparing",
+    "Guides": "tables large-tables streams comparing",
     "Manual": "choosing explaining behaviour saving rust from-artlib reference",
     "Background": "algorithms papers accuracy speed architecture",
 }
