@@ -5,7 +5,7 @@ use crate::additive::{Additive, HeldOutAnswers, WeightedRows};
 use crate::art::training::{Outputs, TrainingSet};
 use crate::data::rows::Rows;
 use crate::encode::Encoder;
-use crate::ensemble::{Blend, PoolingFit, grid_boxes};
+use crate::ensemble::{Blend, Members, PoolingFit, grid_boxes};
 use crate::error::Result;
 use crate::support::{memory::reserved, monitor::Monitor};
 
@@ -50,6 +50,8 @@ impl Pipeline {
             }
         };
         let set = TrainingSet { source: &source, dim, classes, outputs, order, threads };
+        let is_ensemble = matches!(self.members, Members::Ensemble(_));
+        let pooled_classes = pooled_classes.filter(|_| is_ensemble);
         let mut pooling = pooled_classes.map(|n_classes| PoolingFit::new(n_classes, rows));
         let epochs = self.members.fit(set, pooling.as_mut(), monitor)?;
         match pooling {
