@@ -1,5 +1,6 @@
 //! Training rows in the form that a map field learns from.
 
+use super::boxes::ROWS_TOGETHER;
 use super::inputs::Cells;
 use super::loss::Loss;
 use super::map_field::{MapField, Rates};
@@ -8,8 +9,6 @@ use crate::error::Result;
 use crate::numeric::random::shuffle;
 use crate::support::{memory::reserved, monitor::Monitor, threads};
 
-/// The rows whose winners are found together.
-const BLOCK_ROWS: usize = 128;
 /// A row that is heavier than this is visited several times, so that no step overshoots.
 const HEAVIEST_VISIT: f32 = 1.5;
 
@@ -66,16 +65,16 @@ impl Batch {
             return Ok(());
         }
         let find = |(number, block): (usize, &mut [u16]), monitor: &mut Monitor| {
-            let found = &mut [0; BLOCK_ROWS][..block.len() / capacity];
+            let found = &mut [0; ROWS_TOGETHER][..block.len() / capacity];
             for (place, module) in modules.iter().enumerate().skip(first_module) {
-                module.find_winners(cells, number * BLOCK_ROWS, found);
+                module.find_winners(cells, number * ROWS_TOGETHER, found);
                 for (row, &winner) in block.chunks_exact_mut(capacity).zip(&*found) {
                     row[place] = winner;
                 }
             }
             monitor.advance(0)
         };
-        let blocks = winners.chunks_mut(BLOCK_ROWS * capacity).enumerate();
+        let blocks = winners.chunks_mut(ROWS_TOGETHER * capacity).enumerate();
         threads::for_each(blocks, threads, monitor, find)?;
         *n_found = modules.len();
         Ok(())

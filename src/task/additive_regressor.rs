@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::regressor::values_of;
-use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, check_count};
+use super::regressor::{check_values, values_of};
+use super::{Prediction, PredictionBatch, Task, TaskSpec, Training};
 use crate::data::columns::Columns;
 use crate::data::outcome::{CodedTargets, Outcome};
 use crate::encode::Encoder;
@@ -54,9 +54,7 @@ impl Task for AdditiveRegressor {
 
 impl Training for AdditiveRegressor {
     fn check_targets(&self, targets: CodedTargets, n_rows: usize, _n_new: usize) -> Result<()> {
-        let values = values_of(targets)?;
-        self.outputs.check_rows(values, "y", false)?;
-        check_count(n_rows, values.count())
+        check_values(targets, &self.outputs, n_rows)
     }
 
     fn classes_for_fit<'a>(

@@ -109,9 +109,7 @@ impl Task for Regressor {
 
 impl Training for Regressor {
     fn check_targets(&self, targets: CodedTargets, n_rows: usize, _n_new: usize) -> Result<()> {
-        let values = values_of(targets)?;
-        self.outputs.check_rows(values, "y", false)?;
-        check_count(n_rows, values.count())
+        check_values(targets, &self.outputs, n_rows)
     }
 
     fn classes_for_fit<'a>(
@@ -167,6 +165,13 @@ impl Prediction for Regressor {
             }
         })
     }
+}
+
+/// Refuses targets that are not `n_rows` rows of these `outputs`.
+pub(super) fn check_values(targets: CodedTargets, outputs: &Columns, n_rows: usize) -> Result<()> {
+    let values = values_of(targets)?;
+    outputs.check_rows(values, "y", false)?;
+    check_count(n_rows, values.count())
 }
 
 pub(super) fn values_of(targets: CodedTargets) -> Result<Rows> {

@@ -5,7 +5,7 @@ Rows are numbers from 0 to 1, with None for a gap.
 
 import math
 
-from .encoder import splitmix
+from .encoder import shuffled
 
 UNIT = 37440
 
@@ -136,14 +136,6 @@ def learn_class(field, offsets, row, label):
     """One row of a classifier's stream."""
     winners = field.resonate(row)
     field.step(winners, class_gradient(field.scores(winners), offsets, label), 0.1, 0.999)
-
-
-def shuffled(count, seed):
-    order = list(range(count))
-    for place in range(1, count):
-        other = splitmix(seed, place) % (place + 1)
-        order[place], order[other] = order[other], order[place]
-    return order
 
 
 def epoch_means(modules, n_outputs, parts, gradient, is_regressor):

@@ -12,10 +12,7 @@ from .._fitted import Fitted
 from .._input.table import Level, Table
 from .._shapes import column_keys
 from .._text import aligned, clipped, html_table, outcome_text, percent, value_text
-from .explanation import feature_text, shown_columns
-
-_MOST_REASONS = 5
-_CELL_WIDTH = 36
+from .explanation import CELL_WIDTH, MOST_REASONS, feature_text, shown_columns
 
 
 class Contribution(NamedTuple):
@@ -59,11 +56,11 @@ class Attribution:
         largest = sorted(filter(sizes.__getitem__, sizes), key=lambda feature: -sizes[feature])
         return [
             Contribution(feature, self.values[feature], self.contributions[feature])
-            for feature in largest[:_MOST_REASONS]
+            for feature in largest[:MOST_REASONS]
         ]
 
     def __repr__(self) -> str:
-        rows = [[clipped(cell, _CELL_WIDTH) for cell in row] for row in self._table()]
+        rows = [[clipped(cell, CELL_WIDTH) for cell in row] for row in self._table()]
         return "\n".join(self._notes() + aligned(rows))
 
     def _repr_html_(self) -> str:

@@ -17,10 +17,10 @@ from .._text import aligned, as_text, clipped, html_table, outcome_text, percent
 from .categories import Category
 from .formats import formats_of
 
-_MOST_REASONS = 5
+MOST_REASONS = 5
 _MOST_CHARACTERS = 800
 #: Enough for a range of two timestamps.
-_CELL_WIDTH = 36
+CELL_WIDTH = 36
 _SHAPE_NAMES = {
     "boxes": "box",
     "gaussians": "Gaussian",
@@ -79,7 +79,7 @@ class Explanation:
 
     def __repr__(self) -> str:
         notes, (header, *rows) = self._notes(), self._table()
-        rows = [[clipped(cell, _CELL_WIDTH) for cell in row] for row in rows]
+        rows = [[clipped(cell, CELL_WIDTH) for cell in row] for row in rows]
         texts = (
             "\n".join(notes + (aligned([header, *rows[:shown]]) if shown else []))
             for shown in range(len(rows), -1, -1)
@@ -138,14 +138,14 @@ def _columns_to_show(
         return list(category._extents)
     favouring = sorted((c for c, part in enumerate(parts) if part > 0), key=lambda c: -parts[c])
     if favouring and not is_pooled:
-        return favouring[:_MOST_REASONS]
+        return favouring[:MOST_REASONS]
     # Over many voters, even a useless feature adds up to a little.
     favouring = [column for column in favouring if parts[column] > parts[favouring[0]] / 5]
     # One voter's ranges need not differ wherever the others' do.
     theirs = rival._extents if rival else {}
     columns = favouring or [column for column in category._extents if column >= 0]
     differing = [c for c in columns if category._extents.get(c) != theirs.get(c)]
-    return (differing or columns)[:_MOST_REASONS]
+    return (differing or columns)[:MOST_REASONS]
 
 
 def shown_columns(core: Model, table: Table) -> list[list[Any]]:
