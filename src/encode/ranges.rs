@@ -54,12 +54,12 @@ impl Ranges {
         self.decimals.splice(place..place, vec![0; count]);
     }
 
-    /// Whether every value so far has been missing.
     /// Whether all of a column's values have been whole numbers.
     pub fn are_whole(&self, column: usize) -> bool {
         self.decimals[column] == 0
     }
 
+    /// Whether every value so far has been missing.
     pub fn is_empty(&self, column: usize) -> bool {
         self.least[column] > self.most[column]
     }

@@ -57,7 +57,8 @@ class VotingARTMAP(Ensemble, Forgetting, TakesWeights):
     n_voters : int from 1 to 1000, default=16
     n_modules : int from 0 to 10000, default=256
         As in `AdditiveARTMAP`. With 0 there is no additive model. Nor is there one with
-        `estimators`, `pooling="mean"`, a `horizon`, under 20 rows or over 31 classes.
+        `estimators`, `pooling="mean"`, a `horizon` or under 20 rows, or unless 2 to 31 classes
+        have five rows or more.
     pooling : "auto", "learned" or "mean", default="auto"
         "learned" gives each kind the weight that its answers in training have earned, which also
         calibrates the probabilities. "mean" averages the kinds, and its default voters all see
