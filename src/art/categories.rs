@@ -30,7 +30,7 @@ impl Limits {
 pub(crate) enum WhenFull {
     /// It gives up a category for the row.
     Evict,
-    /// The best category takes the row all the same, because others refer to each by its index.
+    /// The best category takes the row all the same, so that each keeps its index and its rows.
     Stretch,
 }
 
@@ -57,6 +57,11 @@ impl SearchSettings {
             when_full: WhenFull::Evict,
             max_epochs: 1,
         }
+    }
+
+    /// A clusterer's settings. Its categories must hold the rows that they label, so it gives up none.
+    pub fn clustering(vigilance: f64, limits: Limits, max_epochs: usize) -> Self {
+        Self { when_full: WhenFull::Stretch, max_epochs, ..Self::unsupervised(vigilance, limits) }
     }
 
     /// Fuzzy ARTMAP's settings: one class to a category, kept so by match tracking.

@@ -22,13 +22,9 @@ parameters! {
 
 impl NetworkBuilder for FuzzyArt {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let search = SearchSettings::unsupervised(self.vigilance, limits);
+        let search = SearchSettings::clustering(self.vigilance, limits, self.max_iter);
         let boxes = Hyperboxes::new(space, self.alpha, self.learning_rate);
-        Ok(Box::new(Artmap::new(
-            boxes,
-            SearchSettings { max_epochs: self.max_iter, ..search },
-            Winner,
-        )))
+        Ok(Box::new(Artmap::new(boxes, search, Winner)))
     }
 
     fn task(&self) -> TaskKind {
