@@ -18,6 +18,10 @@ from artmap_rs._estimators.ensemble import Ensemble
 
 ALL = {
     "FuzzyART": artmap_rs.FuzzyART,
+    "HypersphereART": artmap_rs.HypersphereART,
+    "EllipsoidART": artmap_rs.EllipsoidART,
+    "GaussianART": artmap_rs.GaussianART,
+    "BayesianART": artmap_rs.BayesianART,
     "FuzzyARTMAP": artmap_rs.FuzzyARTMAP,
     "PROBART": artmap_rs.PROBART,
     "ARTEMAP": artmap_rs.ARTEMAP,
@@ -56,6 +60,8 @@ REPRESENTATIVES = [
     "AdditiveARTMAPRegressor",
 ]
 
+_FINE = {artmap_rs.GaussianART: {"vigilance": 0.1}}
+
 
 def over(*conditions, among=ALL):
     """Runs a test with `make` set to each estimator that meets the conditions."""
@@ -70,6 +76,10 @@ def having(name):
 
 def is_supervised(model):
     return is_classifier(model) or is_regressor(model)
+
+
+def is_clusterer(model):
+    return not is_supervised(model)
 
 
 def is_additive(model):
@@ -89,6 +99,11 @@ def has_limit(model):
 def limited(make, limit, **params):
     """A model with this `max_categories`, if it takes one."""
     return make(max_categories=limit, **params) if has_limit(make()) else make(**params)
+
+
+def fine(make):
+    """A model with many small categories. Some clusterers make only a few by default."""
+    return make(**_FINE.get(type(make()), {}))
 
 
 def trains_by_epochs(model):

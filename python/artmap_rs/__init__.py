@@ -5,11 +5,11 @@ from importlib.metadata import version
 from . import datasets
 from ._estimators.additive import AdditiveARTMAP, AdditiveARTMAPRegressor
 from ._estimators.boosted import BoostedARTMAP, BoostingHistory
+from ._estimators.clusterers import BayesianART, EllipsoidART, FuzzyART, GaussianART, HypersphereART
 from ._estimators.distributed import ARTMAPIC, DefaultARTMAP, DistributedARTMAP
 from ._estimators.drift import DriftARTMAP
 from ._estimators.fasart import FasArt, FasBackRegressor
 from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
-from ._estimators.fuzzy_art import FuzzyART
 from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
 from ._estimators.micro import MicroARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
@@ -33,6 +33,7 @@ __all__ = [
     "AdditiveARTMAP",
     "AdditiveARTMAPRegressor",
     "Attribution",
+    "BayesianART",
     "BayesianARTMAP",
     "BayesianPolytopeARTMAP",
     "BoostedARTMAP",
@@ -42,6 +43,7 @@ __all__ = [
     "DefaultARTMAP",
     "DistributedARTMAP",
     "DriftARTMAP",
+    "EllipsoidART",
     "EllipsoidARTMAP",
     "Ellipsoids",
     "Explanation",
@@ -50,8 +52,10 @@ __all__ = [
     "FuzzyART",
     "FuzzyARTMAP",
     "FuzzyARTMAPRegressor",
+    "GaussianART",
     "GaussianARTMAP",
     "Gaussians",
+    "HypersphereART",
     "HypersphereARTMAP",
     "LoosePoints",
     "MicroARTMAP",

@@ -19,6 +19,7 @@ class Clusterer(ClusterMixin, Online):
 
     @property
     def labels_(self) -> NDArray[np.intp]:
+        """`predict` for the rows that were learned last. After `fit`, no number is skipped."""
         return self._state().core.labels
 
     def partial_fit(self, X: ArrayLike, y: None = None) -> Self:

@@ -19,8 +19,8 @@ from river import base
 from sklearn.base import clone, is_classifier, is_regressor
 
 from ._estimators.additive import AdditiveARTMAPRegressor
+from ._estimators.clusterers import FuzzyART
 from ._estimators.drift import DriftARTMAP
-from ._estimators.fuzzy_art import FuzzyART
 from ._input.open_row import OpenRow
 from ._online import Online
 
@@ -132,7 +132,7 @@ class Regressor(_Adapter, base.Regressor):
 
 
 class Clusterer(_Adapter, base.Clusterer):
-    """`FuzzyART` as a clusterer of river."""
+    """A clusterer of artmap_rs as one of river."""
 
     _example = FuzzyART
 

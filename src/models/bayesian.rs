@@ -1,6 +1,6 @@
-//! Bayesian ARTMAP (Vigdor and Lerner, 2007), as Liao and Wu describe it.
+//! Bayesian ART and ARTMAP (Vigdor and Lerner, 2007), as Liao and Wu describe them.
 
-use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
+use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder, TaskKind};
 use crate::art::{
     artmap::Artmap, categories::SearchSettings, map_field::Acceptance, readout::Mixture,
 };
@@ -9,12 +9,14 @@ use crate::geometry::gaussian::{Form, Gaussians, LOG_STEP, MatchTest, Settings, 
 use crate::geometry::space::Space;
 use crate::limits::MAX_FULL_COVARIANCE_FEATURES;
 use crate::params::constraints::{
-    AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Constraint, UNIT,
+    AUTO_OR_FRACTION, AUTO_OR_NON_NEGATIVE, AUTO_OR_POSITIVE, Constraint, FRACTION, UNIT,
 };
 use crate::params::{Setting, parameters};
 
 /// On up to this many axes, full covariances gain from the room that light axes leave them.
 const FEW_AXES: usize = 100;
+/// A cluster's automatic width, as a share of the spread of the data.
+const CLUSTER_SHARE: f64 = 0.3;
 
 pub(super) const FORM: Constraint<Form> = Constraint::any(r#"one of ["diag", "full"]"#);
 pub(super) const VOLUME: Constraint<Option<f64>> =
@@ -53,6 +55,50 @@ parameters! {
     }
 }
 
+parameters! {
+    /// Bayesian ART: clusters rows into Gaussians of limited volume.
+    pub struct BayesianArt {
+        /// The size limit σ, so that S_max = σ^(2d). `Auto` follows the spread of the data.
+        fixed category_width: Setting = Setting::Auto, AUTO_OR_POSITIVE;
+        /// The paper's S_max, in place of `category_width`.
+        fixed max_hypervolume: Option<f64> = None, VOLUME;
+        /// A new category's variance over σ².
+        fixed initial_variance_ratio: f64 = 1.0, FRACTION;
+        fixed covariance: Form = Form::Full, FORM;
+    }
+}
+
+impl BayesianArt {
+    /// The classifier that learns the same categories from one class.
+    fn as_classifier(&self) -> BayesianArtmap {
+        BayesianArtmap {
+            category_width: self.category_width,
+            max_hypervolume: self.max_hypervolume,
+            initial_variance_ratio: Setting::Given(self.initial_variance_ratio),
+            min_class_probability: 0.0,
+            smoothing: Setting::Given(0.0),
+            covariance: self.covariance,
+            volume_test: VolumeTest::Raw,
+        }
+    }
+}
+
+impl NetworkBuilder for BayesianArt {
+    fn network(&self, space: Space, limits: Limits) -> Built {
+        let gaussians = self.as_classifier().gaussians(space, CLUSTER_SHARE)?;
+        let search = SearchSettings::clustering(0.0, limits, 1);
+        Ok(Box::new(Artmap::new(gaussians, search, Mixture::new(space.dim))))
+    }
+
+    fn task(&self) -> TaskKind {
+        TaskKind::Clustering
+    }
+
+    fn needs(&self) -> EncoderNeeds {
+        self.as_classifier().needs()
+    }
+}
+
 pub(super) type BayesianLayer = Artmap<Gaussians, Mixture>;
 
 impl NetworkBuilder for BayesianArtmap {
@@ -63,12 +109,27 @@ impl NetworkBuilder for BayesianArtmap {
     fn needs(&self) -> EncoderNeeds {
         let spread = self.category_width == Setting::Auto && self.max_hypervolume.is_none();
         let max_axes = (self.covariance == Form::Full).then_some(MAX_FULL_COVARIANCE_FEATURES);
-        EncoderNeeds { spread, true_scale: true, squares: true, max_axes }
+        EncoderNeeds { spread, max_axes, ..EncoderNeeds::euclidean() }
     }
 }
 
 impl BayesianArtmap {
     pub(super) fn layer(&self, space: Space, limits: Limits) -> Result<BayesianLayer> {
+        // In many dimensions one mature category would outbid all narrow new ones.
+        let share = match self.covariance {
+            Form::Diagonal => (space.total_weight / 200.0).clamp(0.25, 1.0),
+            Form::Full => 0.25,
+        };
+        let search = SearchSettings {
+            tracking_offset: Some(LOG_STEP),
+            acceptance: Acceptance::Share(self.min_class_probability),
+            ..SearchSettings::unsupervised(0.0, limits)
+        };
+        Ok(Artmap::new(self.gaussians(space, share)?, search, Mixture::new(space.dim)))
+    }
+
+    /// An automatic width is this `share` of the spread.
+    fn gaussians(&self, space: Space, share: f64) -> Result<Gaussians> {
         let (form, dim) = (self.covariance, space.dim);
         require!(
             form == Form::Diagonal || dim <= MAX_FULL_COVARIANCE_FEATURES,
@@ -87,7 +148,7 @@ impl BayesianArtmap {
             fill,
             form,
             test: MatchTest::Volume,
-            width: self.width(space)?,
+            width: self.width(space, share)?,
             initial_variance_ratio: self
                 .initial_variance_ratio
                 .given()
@@ -95,21 +156,11 @@ impl BayesianArtmap {
             smoothing: self.smoothing.given().unwrap_or(auto_smoothing),
             learns_smoothed: self.volume_test == VolumeTest::Smoothed,
         };
-        let search = SearchSettings {
-            tracking_offset: Some(LOG_STEP),
-            acceptance: Acceptance::Share(self.min_class_probability),
-            ..SearchSettings::unsupervised(0.0, limits)
-        };
-        Ok(Artmap::new(Gaussians::new(space, settings), search, Mixture::new(dim)))
+        Ok(Gaussians::new(space, settings))
     }
 
-    fn width(&self, space: Space) -> Result<Width> {
+    fn width(&self, space: Space, share: f64) -> Result<Width> {
         let Some(volume) = self.max_hypervolume else {
-            // In many dimensions one mature category would outbid all narrow new ones.
-            let share = match self.covariance {
-                Form::Diagonal => (space.total_weight / 200.0).clamp(0.25, 1.0),
-                Form::Full => 0.25,
-            };
             return Ok(self.category_width.given().map_or(Width::OfSpread(share), Width::Given));
         };
         require!(

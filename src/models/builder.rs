@@ -53,6 +53,13 @@ pub(crate) struct EncoderNeeds {
     pub max_axes: Option<usize>,
 }
 
+impl EncoderNeeds {
+    /// Those of any round shape.
+    pub fn euclidean() -> Self {
+        Self { true_scale: true, squares: true, ..Self::default() }
+    }
+}
+
 pub(crate) trait NetworkBuilder: Parameters {
     /// An empty network.
     fn network(&self, space: Space, limits: Limits) -> Built;

@@ -76,6 +76,10 @@ macro_rules! algorithms {
 
 algorithms! {
     "FuzzyART" => fuzzy::FuzzyArt,
+    "HypersphereART" => rounded::HypersphereArt,
+    "EllipsoidART" => rounded::EllipsoidArt,
+    "GaussianART" => gaussian::GaussianArt,
+    "BayesianART" => bayesian::BayesianArt,
     "FuzzyARTMAP" => fuzzy::FuzzyArtmap,
     "PROBART" => fuzzy::Probart,
     "ARTEMAP" => art_emap::ArtEmap,

@@ -11,6 +11,7 @@ from matrix import (
     blobs,
     circle,
     copy_of,
+    fine,
     has_limit,
     having,
     is_online,
@@ -82,7 +83,7 @@ def test_voters_that_cannot_forget_refuse_a_horizon():
 @over(is_online, has_limit)
 def test_max_categories_can_change(make):
     X, y = noise(1500, 4, n_classes=3)
-    model = make().fit(X, y)
+    model = fine(make).fit(X, y)
     before = answers(model, X)
     assert answers(copy_of(model.set_params(max_categories=9)), X) == before
     model.learn_one(X[0], y[0])
@@ -141,7 +142,7 @@ def test_the_latest_class_can_be_forgotten_by_voters_that_know_no_other():
 
 @over(is_online, is_single)
 def test_categories_can_be_forgotten(make):
-    model = make().partial_fit([[0], [40], [90]], [0, 1, 2])
+    model = fine(make).partial_fit([[0], [40], [90]], [0, 1, 2])
     model.forget(categories=model.apply([[0]])[0])
     assert model.partial_fit([[90]], [2]).n_categories_ == 2
     assert model.apply([[0]]) == model.apply([[40]])

@@ -5,6 +5,7 @@ import pytest
 from matrix import (
     circle,
     has_limit,
+    is_clusterer,
     is_online,
     is_single,
     is_supervised,
@@ -73,6 +74,15 @@ def test_a_clusterer_with_one_category_still_learns():
     assert model.boxes_.upper.tolist() == [[1]]
 
 
+@over(is_clusterer)
+@pytest.mark.parametrize("learn", ["fit", "partial_fit"])
+def test_a_full_clusterer_still_holds_the_rows_that_it_labels(make, learn):
+    X = np.random.default_rng(0).normal(size=(3000, 12))
+    model = getattr(make(max_categories=5), learn)(X)
+    assert model.n_categories_ <= 5
+    assert model._state().record(model._layers[0]).support.sum() > len(X) / 2
+
+
 @over(is_online, is_classifier, has_limit)
 def test_a_limit_does_not_stop_a_model_from_following_a_change_of_labels(make):
     (X, y), (X_later, y_later), (X_test, y_test) = circle(1000), circle(10_000, 1), circle(2000, 2)
@@ -83,7 +93,7 @@ def test_a_limit_does_not_stop_a_model_from_following_a_change_of_labels(make):
     assert limited.score(X_test, 1 - y_test) > free.score(X_test, 1 - y_test) - 0.05
 
 
-@over(is_online, lambda model: hasattr(type(model), "gaussians_"))
+@over(is_online, is_classifier, lambda model: hasattr(type(model), "gaussians_"))
 @pytest.mark.parametrize("seed", range(3))
 def test_one_large_gaussian_does_not_outlast_a_change_of_labels(make, seed):
     X = noise(3600, 3, seed)[0]

@@ -263,7 +263,7 @@ def test_a_thousand_features(make):
     assert np.isfinite(model.score_samples(np.full((1, 1000), 1e9))).all()
 
 
-@over(having("_width"))
+@over(is_classifier, having("_width"))
 @pytest.mark.parametrize("width", [50, 100, 300])
 def test_no_class_is_lost_among_many_features(make, width):
     random = np.random.default_rng(width)

@@ -1,8 +1,8 @@
 """artlib, an independent implementation, learns the same categories."""
 
+import artlib
 import numpy as np
 import pytest
-from artlib import BayesianART
 from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP, HypersphereARTMAP
 from cases import RAW, at_every_level, tensor
 
@@ -52,7 +52,7 @@ def test_gaussian_artmap(dim):
 
 def test_bayesian_artmap_without_classes():
     X, y, _ = problem(300, 2)
-    peer = BayesianART(rho=0.1**4, cov_init=0.1 * 0.1**2 * np.eye(2)).fit(X)
+    peer = artlib.BayesianART(rho=0.1**4, cov_init=0.1 * 0.1**2 * np.eye(2)).fit(X)
     model = artmap_rs.BayesianARTMAP(
         category_width=0.1,
         initial_variance_ratio=0.1,
@@ -77,3 +77,34 @@ def test_hypersphere_artmap(dim, grid):
     model = artmap_rs.HypersphereARTMAP(vigilance=0.7, alpha=1e-30, max_radius=2, **RAW).fit(X, y)
     np.testing.assert_allclose(model.spheres_.centers, centers(peer, dim), atol=1e-12)
     np.testing.assert_array_equal(model.predict(queries), peer.predict(queries))
+
+
+@pytest.mark.parametrize("dim", [2, 5])
+@pytest.mark.parametrize("name", ["HypersphereART", "EllipsoidART", "GaussianART", "BayesianART"])
+def test_round_clusterers(name, dim):
+    X, _, queries = problem(200, dim)
+    theirs, ours = {
+        "HypersphereART": (
+            {"rho": 0.8, "alpha": 1e-30, "beta": 1.0, "r_hat": 2.0},
+            {"vigilance": 0.8, "alpha": 1e-30, "max_radius": 2},
+        ),
+        # artlib turns an ellipsoid with every row. One with equal axes has no direction to turn.
+        "EllipsoidART": (
+            {"rho": 0.8, "alpha": 1e-3, "beta": 1.0, "mu": 1.0, "r_hat": 4.0},
+            {"vigilance": 0.8, "axis_ratio": 1, "max_radius": 2},
+        ),
+        "GaussianART": (
+            {"rho": 0.1, "sigma_init": np.full(dim, 0.2), "alpha": 1e-300},
+            {"vigilance": 0.1, "initial_std": 0.2},
+        ),
+        "BayesianART": (
+            {"rho": 0.15 ** (2 * dim), "cov_init": 0.5 * 0.15**2 * np.eye(dim)},
+            {"category_width": 0.15, "initial_variance_ratio": 0.5},
+        ),
+    }[name]
+    peer, model = getattr(artlib, name)(**theirs).fit(X), getattr(artmap_rs, name)(**ours, **RAW)
+    shapes = model.fit(X)._state().record(model._layers[0])
+    middles = shapes.means if isinstance(shapes, artmap_rs.Gaussians) else shapes.centers
+    assert len(middles) > 3
+    np.testing.assert_allclose(middles, peer.get_cluster_centers(), atol=1e-12)
+    np.testing.assert_array_equal(model.apply(queries), peer.predict(queries))

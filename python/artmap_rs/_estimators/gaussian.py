@@ -1,28 +1,14 @@
 """Bayesian ARTMAP and Gaussian ARTMAP."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 from .._classifier import OnlineClassifier
-from .._shapes import Gaussians, Shapes
 from .._types import Auto
 from .definition import estimator
-from .mixins import Forgetting, MatchTracking
+from .mixins import Forgetting, HasGaussians, MatchTracking
 
 
-class HasGaussians(OnlineClassifier):
-    """A classifier with Gaussian categories."""
-
-    _layers: ClassVar[tuple[type[Shapes], ...]] = (Gaussians,)
-
-    @property
-    def gaussians_(self) -> Gaussians:
-        return self._state().record(Gaussians)
-
-    def _width(self) -> float:
-        return float(self._state().shapes()["gaussians.width"])
-
-
-class BayesianLayer(HasGaussians):
+class BayesianLayer(OnlineClassifier, HasGaussians):
     """Bayesian ARTMAP's parameters."""
 
     category_width: Auto = "auto"
@@ -65,7 +51,7 @@ class BayesianARTMAP(BayesianLayer, Forgetting):
 
 
 @estimator
-class GaussianARTMAP(HasGaussians, MatchTracking, Forgetting):
+class GaussianARTMAP(OnlineClassifier, HasGaussians, MatchTracking, Forgetting):
     """Gaussian ARTMAP: diagonal Gaussians of one class each, with match tracking.
 
     Parameters

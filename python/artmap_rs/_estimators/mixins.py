@@ -1,13 +1,14 @@
 """Parameters and attributes that several estimators have."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from numpy.typing import ArrayLike
 from typing_extensions import Self
 
 from .._base import ARTEstimator
 from .._online import Online
-from .._shapes import Boxes
+from .._shapes import Boxes, Ellipsoids, Gaussians, Shapes, Spheres
+from .._types import Auto
 
 
 class TakesWeights(ARTEstimator):
@@ -53,3 +54,41 @@ class HasBoxes(ARTEstimator):
     @property
     def boxes_(self) -> Boxes:
         return self._state().record(Boxes)
+
+
+class HasSpheres(ARTEstimator):
+    """An estimator whose categories are spheres."""
+
+    _layers = (Spheres,)
+
+    max_radius: Auto = "auto"
+
+    @property
+    def spheres_(self) -> Spheres:
+        return self._state().record(Spheres)
+
+
+class HasEllipsoids(ARTEstimator):
+    """An estimator whose categories are ellipsoids."""
+
+    _layers = (Ellipsoids,)
+
+    axis_ratio: float = 0.8
+    max_radius: Auto = "auto"
+
+    @property
+    def ellipsoids_(self) -> Ellipsoids:
+        return self._state().record(Ellipsoids)
+
+
+class HasGaussians(ARTEstimator):
+    """An estimator whose categories are Gaussians."""
+
+    _layers: ClassVar[tuple[type[Shapes], ...]] = (Gaussians,)
+
+    @property
+    def gaussians_(self) -> Gaussians:
+        return self._state().record(Gaussians)
+
+    def _width(self) -> float:
+        return float(self._state().shapes()["gaussians.width"])

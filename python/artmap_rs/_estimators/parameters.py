@@ -56,6 +56,16 @@ SHARED = {
         "float from 0 to 1",
         "The vigilance of the module that clusters the targets. Higher gives finer outputs.",
     ),
+    "axis_ratio": Parameter(
+        "float above 0, at most 1",
+        "The paper's μ: the minor axes over the major one.",
+    ),
+    "max_radius": Parameter(
+        'float above 0 or "auto"',
+        "The paper's R̄ for spheres, and half its D for ellipsoids, on features scaled to [0, 1]. "
+        'No radius grows past `max_radius * (1 - vigilance)`. "auto" is half the unit cube\'s '
+        "diagonal, over any `axis_ratio`.",
+    ),
     "category_width": Parameter(
         'float above 0 or "auto"',
         'The size limit σ on features scaled to [0, 1], so that S_max = σ^(2d). "auto" is a '
@@ -149,7 +159,8 @@ SHARED = {
     ),
     "max_categories": Parameter(
         "int or None",
-        "A full model gives up a little used category of the class that has the most.",
+        "A full model gives up a little used category of the class that has the most. A full "
+        "clusterer has its best category take the row.",
     ),
     "horizon": Parameter(
         "int or None",

@@ -1,21 +1,16 @@
 """Hypersphere ARTMAP and Ellipsoid ARTMAP."""
 
 from .._classifier import OnlineClassifier
-from .._shapes import Ellipsoids, Spheres
-from .._types import Auto
 from .definition import estimator
-from .mixins import MatchTracking, Resonance
+from .mixins import HasEllipsoids, HasSpheres, MatchTracking, Resonance
 
 
 @estimator
-class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
+class HypersphereARTMAP(OnlineClassifier, HasSpheres, MatchTracking, Resonance):
     """Hypersphere ARTMAP: Fuzzy ARTMAP with spheres in place of boxes.
 
     Parameters
     ----------
-    max_radius : float above 0 or "auto", default="auto"
-        The paper's R̄, on features scaled to [0, 1]. "auto" is half the unit cube's diagonal.
-        No sphere grows past `max_radius * (1 - vigilance)`.
     {shared}
 
     Attributes
@@ -34,27 +29,15 @@ class HypersphereARTMAP(OnlineClassifier, MatchTracking, Resonance):
     [[1.0], [0.0]]
     """
 
-    _layers = (Spheres,)
-
     vigilance: float = 0.95
-    max_radius: Auto = "auto"
-
-    @property
-    def spheres_(self) -> Spheres:
-        return self._state().record(Spheres)
 
 
 @estimator
-class EllipsoidARTMAP(OnlineClassifier, MatchTracking, Resonance):
+class EllipsoidARTMAP(OnlineClassifier, HasEllipsoids, MatchTracking, Resonance):
     """Ellipsoid ARTMAP: each category is stretched along the line of its first two rows.
 
     Parameters
     ----------
-    axis_ratio : float above 0, at most 1, default=0.8
-        The paper's μ: the minor axes over the major one.
-    max_radius : float above 0 or "auto", default="auto"
-        Half the paper's D, on features scaled to [0, 1]. "auto" makes D the unit cube's
-        diagonal over `axis_ratio`.
     {shared}
 
     Attributes
@@ -73,12 +56,4 @@ class EllipsoidARTMAP(OnlineClassifier, MatchTracking, Resonance):
     (2, 'a')
     """
 
-    _layers = (Ellipsoids,)
-
     vigilance: float = 0.95
-    axis_ratio: float = 0.8
-    max_radius: Auto = "auto"
-
-    @property
-    def ellipsoids_(self) -> Ellipsoids:
-        return self._state().record(Ellipsoids)

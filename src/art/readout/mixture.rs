@@ -32,6 +32,11 @@ impl Mixture {
         let root = 1.0 - variance + 3.09 * variance.sqrt();
         Self { reach: dim as f64 * root * root * root }
     }
+
+    /// exp(−z²/2) at the edge of that mass, or the least number above 0.
+    pub fn least_likelihood(&self) -> f64 {
+        libm::exp(-self.reach / 2.0).max(f64::MIN_POSITIVE)
+    }
 }
 
 /// Gives `add` the presented row's terms that are within `depth` of the first in logarithms,
