@@ -22,6 +22,9 @@ ALL = {
     "EllipsoidART": artmap_rs.EllipsoidART,
     "GaussianART": artmap_rs.GaussianART,
     "BayesianART": artmap_rs.BayesianART,
+    "DualVigilanceART": artmap_rs.DualVigilanceART,
+    "TopoART": artmap_rs.TopoART,
+    "SMART": artmap_rs.SMART,
     "FuzzyARTMAP": artmap_rs.FuzzyARTMAP,
     "PROBART": artmap_rs.PROBART,
     "ARTEMAP": artmap_rs.ARTEMAP,
@@ -60,7 +63,7 @@ REPRESENTATIVES = [
     "AdditiveARTMAPRegressor",
 ]
 
-_FINE = {artmap_rs.GaussianART: {"vigilance": 0.1}}
+_FINE = {artmap_rs.GaussianART: {"vigilance": 0.1}, artmap_rs.TopoART: {"min_support": 1}}
 
 
 def over(*conditions, among=ALL):
@@ -101,9 +104,9 @@ def limited(make, limit, **params):
     return make(max_categories=limit, **params) if has_limit(make()) else make(**params)
 
 
-def fine(make):
+def fine(make, **params):
     """A model with many small categories. Some clusterers make only a few by default."""
-    return make(**_FINE.get(type(make()), {}))
+    return make(**_FINE.get(type(make()), {}), **params)
 
 
 def trains_by_epochs(model):

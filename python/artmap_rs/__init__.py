@@ -11,6 +11,7 @@ from ._estimators.drift import DriftARTMAP
 from ._estimators.fasart import FasArt, FasBackRegressor
 from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
 from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
+from ._estimators.grouped import SMART, DualVigilanceART, TopoART
 from ._estimators.micro import MicroARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
 from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
@@ -30,6 +31,7 @@ __all__ = [
     "ARTEMAP",
     "ARTMAPIC",
     "PROBART",
+    "SMART",
     "AdditiveARTMAP",
     "AdditiveARTMAPRegressor",
     "Attribution",
@@ -43,6 +45,7 @@ __all__ = [
     "DefaultARTMAP",
     "DistributedARTMAP",
     "DriftARTMAP",
+    "DualVigilanceART",
     "EllipsoidART",
     "EllipsoidARTMAP",
     "Ellipsoids",
@@ -68,6 +71,7 @@ __all__ = [
     "Simplexes",
     "Spheres",
     "TargetBoxes",
+    "TopoART",
     "VotingARTMAP",
     "datasets",
     "load",

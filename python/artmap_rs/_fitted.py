@@ -86,6 +86,11 @@ class Fitted:
         self._shapes = frozen._shapes
         return record
 
+    def links(self) -> NDArray[Any]:
+        """The pairs of categories that are linked, if it has such."""
+        shapes = self.frozen().shapes()
+        return np.column_stack([shapes.get(f"links.{end}", []) for end in ("first", "second")])
+
     def _with_count_tables(self, arrays: dict[str, Any]) -> dict[str, Any]:
         classes = self.classes.values if self.classes else arrays.get("target_boxes.lower", [0])
         for name in [name for name in arrays if name.endswith(".class_entries")]:

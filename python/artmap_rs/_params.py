@@ -52,7 +52,7 @@ def encode_named(name: str, value: Any) -> Any:
 
 def decode(name: str, value: Any) -> Any:
     """What `encode` was given, or its equal."""
-    if name in ("bounds", "horizons") and isinstance(value, list):
+    if name in ("bounds", "horizons", "vigilances") and isinstance(value, list):
         return tuple(value)
     if name in ("class_weight", "feature_weights") and isinstance(value, dict):
         return dict(value["items"])

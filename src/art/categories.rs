@@ -20,7 +20,7 @@ impl Limits {
 
     /// For a network that cannot forget.
     pub fn without_horizon(self) -> Result<Self> {
-        require!(self.horizon.is_none(), "horizon must be None for simplexes and batch methods");
+        require!(self.horizon.is_none(), "horizon must be None for a model that cannot forget");
         Ok(self)
     }
 }
@@ -158,7 +158,12 @@ impl<G: Geometry> Categories<G> {
                 self.map.note_mistake(first);
             }
         }
-        let place = self.place(class, query, vigilance);
+        self.learn_at(self.place(class, query, vigilance), class, query)
+    }
+
+    /// Learns the presented row where a search has ended.
+    #[inline]
+    pub fn learn_at(&mut self, place: Place, class: usize, query: &Query) -> Learned {
         let has_changed = match place {
             Place::Join(category) => self.geometry.learn(category, query),
             Place::Found(slot) => {
@@ -232,9 +237,12 @@ impl<G: Geometry> Categories<G> {
         // Two equal rows with different labels must not add a category at every visit.
         let learner = resonate(geometry, query, vigilance, search.tracking_offset, accepts)
             .or_else(|| geometry.duplicates(query).into_iter().filter(has_class).min());
-        if let Some(category) = learner {
-            return Place::Join(category);
-        }
+        learner.map_or_else(|| self.place_if_unmatched(class, query), Place::Join)
+    }
+
+    /// Where the presented row goes if no category takes it.
+    pub fn place_if_unmatched(&self, class: usize, query: &Query) -> Place {
+        let Self { map, search, .. } = self;
         // With a horizon, the stalest category makes way afterwards.
         if map.len() < search.limits.max_categories || search.limits.horizon.is_some() {
             return Place::Found(map.len());

@@ -59,6 +59,11 @@ impl MapField {
         self.entries[category].support
     }
 
+    /// How many rows it had counted when a category was founded. No two have the same.
+    pub fn born(&self, category: usize) -> u64 {
+        self.entries[category].usage.born
+    }
+
     pub fn count(&self, category: usize, class: usize) -> u64 {
         let entry = &self.entries[category];
         entry.find(class).map_or(0, |at| entry.counts[at].1)

@@ -118,6 +118,16 @@ pub(crate) trait Network: DynClone + Send + Sync {
     /// Writes the mean of its categories' own outputs, if they keep any.
     fn mean_outputs(&self, _x: &[f64], _query: &mut Query, _out: &mut [f64]) {}
 
+    /// Whether several categories can have the same [`Network::cluster`].
+    fn shares_clusters(&self) -> bool {
+        false
+    }
+
+    /// A number that a category has in common with the others of its cluster.
+    fn cluster(&self, category: usize) -> usize {
+        category
+    }
+
     /// `None` for a batch method.
     fn online(&mut self) -> Option<&mut dyn Online>;
 
@@ -148,6 +158,11 @@ pub(crate) trait Network: DynClone + Send + Sync {
 
     /// The categories, in the order of their indices.
     fn export(&self) -> Vec<Layer>;
+
+    /// How those categories are linked or nested, by their indices.
+    fn relations(&self) -> Option<Layer> {
+        None
+    }
 }
 
 dyn_clone::clone_trait_object!(Network);

@@ -54,7 +54,9 @@ impl Model {
         for &category in &highest_first {
             member.online()?.remove(category);
         }
-        self.task.note_dropped(&highest_first, member.network.n_categories());
+        if !member.network.shares_clusters() {
+            self.task.note_dropped(&highest_first, member.network.n_categories());
+        }
         Ok(())
     }
 

@@ -71,7 +71,8 @@ impl Model {
             layers.push(self.pipeline.encoder.decode_layer(layer, &member.view)?);
         }
         layers.extend(self.pipeline.additive.as_ref().and_then(Additive::target_range));
-        let layers = self.task.shapes(layers, member.network.n_categories())?;
+        let mut layers = self.task.shapes(layers, &*member.network)?;
+        layers.extend(member.network.relations());
         Ok(layers.into_iter().flat_map(named).collect())
     }
 

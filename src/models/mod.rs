@@ -7,6 +7,7 @@ mod bayesian_polytope;
 mod boosted;
 mod builder;
 mod distributed;
+mod dual_vigilance;
 mod fasart;
 mod fuzzy;
 mod gaussian;
@@ -14,6 +15,8 @@ mod micro;
 mod polytope;
 mod regressors;
 mod rounded;
+mod smart;
+mod topo;
 
 #[cfg(feature = "python")]
 pub(crate) use batch::STOP_REASONS;
@@ -80,6 +83,9 @@ algorithms! {
     "EllipsoidART" => rounded::EllipsoidArt,
     "GaussianART" => gaussian::GaussianArt,
     "BayesianART" => bayesian::BayesianArt,
+    "DualVigilanceART" => dual_vigilance::DualVigilanceArt,
+    "TopoART" => topo::TopoArt,
+    "SMART" => smart::Smart,
     "FuzzyARTMAP" => fuzzy::FuzzyArtmap,
     "PROBART" => fuzzy::Probart,
     "ARTEMAP" => art_emap::ArtEmap,

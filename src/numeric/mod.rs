@@ -2,6 +2,7 @@
 //! multiply-add, so results do not depend on the instruction set.
 
 pub(crate) mod cholesky;
+pub(crate) mod components;
 pub(crate) mod game;
 pub(crate) mod inverse;
 pub(crate) mod min_norm;

@@ -1,8 +1,9 @@
-//! A model without targets. Each of its categories is a cluster, and has a number.
+//! A model without targets. It gives its network's clusters the numbers that a user sees.
 
 use std::borrow::Cow;
 
 use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, wrong_targets};
+use crate::art::network::{Answers, Network};
 use crate::data::outcome::{CodedTargets, Outcome};
 use crate::encode::Encoder;
 use crate::error::Result;
@@ -14,33 +15,42 @@ use crate::tensors::{Reader, Writer};
 
 #[derive(Clone, Default)]
 pub(super) struct Clusterer {
-    /// The numbers of the first categories. Any other has its index.
+    /// The numbers of the network's first clusters. Any other keeps its own.
     numbers: Vec<usize>,
     /// The clusters of the rows that were learned last.
     labels: Vec<usize>,
 }
 
 impl Clusterer {
-    fn number(&self, category: usize) -> usize {
-        self.numbers.get(category).copied().unwrap_or(category)
+    fn number(&self, cluster: usize) -> usize {
+        self.numbers.get(cluster).copied().unwrap_or(cluster)
     }
 
-    /// Numbers the categories so that the `winners` of a whole data set skip none. Later boxes can
+    /// Numbers the clusters so that those of a whole data set, in `used`, skip none. Later boxes can
     /// take all of a box's rows, and it is then numbered last.
-    fn renumber(&mut self, winners: &[usize], n_categories: usize) {
-        let mut is_unused = vec![true; n_categories];
-        for &winner in winners {
-            is_unused[winner] = false;
+    fn renumber(&mut self, used: &[usize]) {
+        let mut is_unused = vec![true; used.iter().max().map_or(0, |last| last + 1)];
+        for &cluster in used {
+            is_unused[cluster] = false;
         }
-        let mut order: Vec<usize> = (0..n_categories).collect();
-        order.sort_by_key(|&category| is_unused[category]);
+        let mut order: Vec<usize> = (0..is_unused.len()).collect();
+        order.sort_by_key(|&cluster| is_unused[cluster]);
         self.numbers.clear();
         if !order.is_sorted() {
-            self.numbers.resize(n_categories, 0);
-            for (number, &category) in order.iter().enumerate() {
-                self.numbers[category] = number;
+            self.numbers.resize(order.len(), 0);
+            for (number, &cluster) in order.iter().enumerate() {
+                self.numbers[cluster] = number;
             }
         }
+    }
+
+    /// The network's cluster for each row.
+    fn clusters(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
+        let member = batch.pipeline.members.first();
+        batch.map_rows(|x, workspace| {
+            let winner = member.strongest(x, workspace.query(), &|_, _| true);
+            member.network.cluster(winner.unwrap_or(0))
+        })
     }
 }
 
@@ -53,8 +63,9 @@ impl Task for Clusterer {
         1
     }
 
-    fn shapes(&self, layers: Vec<Layer>, n_categories: usize) -> Result<Vec<Layer>> {
-        let numbers = (0..n_categories).map(|category| self.number(category) as u64);
+    fn shapes(&self, layers: Vec<Layer>, network: &dyn Network) -> Result<Vec<Layer>> {
+        let number = |category| self.number(network.cluster(category)) as u64;
+        let numbers = (0..network.n_categories()).map(number);
         Ok(layers.into_iter().map(|layer| layer.counts("labels", numbers.clone())).collect())
     }
 
@@ -103,7 +114,7 @@ impl Training for Clusterer {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         let epochs = pipeline.fit(data, monitor)?;
-        let winners = monitor.unseen(|monitor| {
+        let clusters = monitor.unseen(|monitor| {
             let FitData { rows, threads, .. } = data;
             let batch = PredictionBatch {
                 pipeline,
@@ -113,11 +124,10 @@ impl Training for Clusterer {
                 threads,
                 monitor,
             };
-            self.winners(batch)
+            self.clusters(batch)
         })?;
-        let winners: Vec<usize> = winners.into_iter().flatten().collect();
-        self.renumber(&winners, pipeline.members.n_categories());
-        self.labels = winners.into_iter().map(|winner| self.number(winner)).collect();
+        self.renumber(&clusters);
+        self.labels = clusters.into_iter().map(|cluster| self.number(cluster)).collect();
         Ok(epochs)
     }
 
@@ -151,7 +161,6 @@ impl Training for Clusterer {
 
 impl Prediction for Clusterer {
     fn predict_clusters(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
-        let winners = self.winners(batch)?;
-        Ok(winners.into_iter().map(|winner| self.number(winner.unwrap_or(0))).collect())
+        Ok(self.clusters(batch)?.into_iter().map(|cluster| self.number(cluster)).collect())
     }
 }

@@ -23,6 +23,7 @@ use dyn_clone::DynClone;
 use std::borrow::Cow;
 
 use crate::additive::Additive;
+use crate::art::network::Network;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome};
 use crate::encode::Encoder;
@@ -122,8 +123,8 @@ pub(crate) trait Task: Training + Prediction + DynClone + Send + Sync {
         pipeline.column_weights()
     }
 
-    /// Adds its own part to the `layers` of a single member's `n_categories`.
-    fn shapes(&self, layers: Vec<Layer>, _n_categories: usize) -> Result<Vec<Layer>> {
+    /// Adds its own part to the `layers` of a single member's `network`.
+    fn shapes(&self, layers: Vec<Layer>, _network: &dyn Network) -> Result<Vec<Layer>> {
         Ok(layers)
     }
 

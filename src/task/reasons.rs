@@ -21,7 +21,7 @@ pub struct Reasons {
     pub voter: Option<usize>,
     /// The strongest category of the predicted class, or the rule that holds.
     pub category: Option<usize>,
-    /// The strongest of any other class or, in an ensemble, of the second likeliest.
+    /// The strongest of any other class or cluster or, in an ensemble, of the second likeliest.
     pub runner_up: Option<usize>,
     /// Whether the row lies in `category`.
     pub is_inside: bool,
@@ -137,8 +137,11 @@ fn of_member(
     if category.is_none() && rival.is_none() {
         category = member.strongest(x, query, &|_, _| true);
     }
+    let own_cluster = category.map(|category| member.network.cluster(category));
     let is_rival = |index, class| {
-        Some(index) != category && Some(class) != predicted && rival.is_none_or(|it| it == class)
+        Some(member.network.cluster(index)) != own_cluster
+            && Some(class) != predicted
+            && rival.is_none_or(|it| it == class)
     };
     let runner_up = member.strongest(x, query, &is_rival);
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::target_module::TargetModule;
 use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, check_count, wrong_targets};
-use crate::art::workspace::Workspace;
+use crate::art::{network::Network, workspace::Workspace};
 use crate::data::outcome::{CodedTargets, Outcome};
 use crate::data::{columns::Columns, labels::Label, rows::Rows};
 use crate::encode::Encoder;
@@ -84,7 +84,7 @@ impl Task for Regressor {
         self.module.numbers()
     }
 
-    fn shapes(&self, mut layers: Vec<Layer>, _n_categories: usize) -> Result<Vec<Layer>> {
+    fn shapes(&self, mut layers: Vec<Layer>, _network: &dyn Network) -> Result<Vec<Layer>> {
         if !self.keeps_means {
             layers = layers.into_iter().map(|layer| self.with_centres(layer)).collect();
         }

@@ -14,6 +14,7 @@ from matrix import (
     blobs,
     classifiers,
     every,
+    fine,
     has_shapes,
     having,
     is_additive,
@@ -128,7 +129,7 @@ def weighted_gaps(model, boxes, index, x):
 @over(is_single, having("_layers"), lambda model: artmap_rs.Boxes in model._layers)
 def test_a_boxs_contributions_add_up_to_the_difference_in_distance(make):
     (X, y), queries = noise(200, 6), noise(40, 6, seed=1)[0]
-    model = make(bounds=(0, 1), feature_weights=[1, 2, 3, 0, 5, 6]).fit(X, y)
+    model = fine(make, bounds=(0, 1), feature_weights=[1, 2, 3, 0, 5, 6]).fit(X, y)
     for x, explanation in zip(queries, model.explain(queries), strict=True):
         near, far = (
             weighted_gaps(model, model.boxes_, category.index, x)

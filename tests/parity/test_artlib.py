@@ -108,3 +108,34 @@ def test_round_clusterers(name, dim):
     assert len(middles) > 3
     np.testing.assert_allclose(middles, peer.get_cluster_centers(), atol=1e-12)
     np.testing.assert_array_equal(model.apply(queries), peer.predict(queries))
+
+
+def coded(X):
+    return np.c_[X, 1 - X]
+
+
+@pytest.mark.parametrize("dim", [2, 5])
+def test_dual_vigilance_art(dim):
+    X, _, queries = problem(300, dim)
+    peer = artlib.DualVigilanceART(artlib.FuzzyART(0.9, 1e-3, 1.0), 0.8).fit(coded(X))
+    model = artmap_rs.DualVigilanceART(vigilance=0.9, lower_vigilance=0.8, **RAW).partial_fit(X)
+    np.testing.assert_array_equal(tensor(model, "network.modules.0.weights"), peer.W)
+    np.testing.assert_array_equal(model.predict(queries), peer.predict(coded(queries)))
+
+
+@pytest.mark.parametrize("dim", [2, 5])
+def test_the_boxes_of_topo_art(dim):
+    X, _, _ = problem(250, dim)
+    peer = artlib.TopoART(artlib.FuzzyART(0.8, 1e-3, 1.0), 0.3, tau=100, phi=4).fit(coded(X))
+    model = artmap_rs.TopoART(vigilance=0.8, pruning_interval=100, n_layers=1, **RAW).fit(X)
+    weights = tensor(model, "network.modules.0.weights").tolist()
+    assert sorted(weights) == sorted(np.array(peer.W).tolist())
+
+
+@pytest.mark.parametrize("dim", [2, 5])
+def test_smart(dim):
+    X, _, queries = problem(300, dim)
+    vigilances = [0.5, 0.7, 0.85]
+    peer = artlib.SMART(artlib.FuzzyART, vigilances, {"alpha": 1e-3, "beta": 1.0}).fit(coded(X))
+    model = artmap_rs.SMART(vigilances=vigilances, **RAW).partial_fit(X)
+    np.testing.assert_array_equal(model.predict_layers(queries).T, peer.predict(coded(queries)))

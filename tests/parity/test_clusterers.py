@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reference.art import Artmap
 from reference.gaussians import Bayesian, Gaussian
+from reference.grouped import DualVigilance, smart, topo
 from reference.rounded import Ellipsoid, Sphere
 
 import artmap_rs
@@ -21,6 +22,9 @@ ball_params = st.fixed_dictionaries(
 )
 ball_vigilances = st.sampled_from([0.5, 0.9, 0.97, 1])
 epochs = st.sampled_from([1, 3])
+box_params = st.fixed_dictionaries(
+    {"alpha": st.sampled_from([1e-3, 2.0]), "learning_rate": st.sampled_from([1.0, 0.4])}
+)
 
 
 def assert_same_categories(model, categories, problem, name, expected, tolerance):
@@ -80,3 +84,78 @@ def test_bayesian_art(problem, width, ratio, covariance):
     gaussians = reference.fit(problem.X, 0 * problem.y).categories
     model = artmap_rs.BayesianART(**params, **RAW)
     assert_same_categories(model, gaussians, problem, "means", [g.mean for g in gaussians], 1e-12)
+
+
+def in_order_of_appearance(labels):
+    firsts = list(dict.fromkeys(labels))
+    return [firsts.index(label) for label in labels]
+
+
+def assert_same_clusters(model, reference, rows):
+    expected = in_order_of_appearance([reference.predict(x) for x in rows.tolist()])
+    assert in_order_of_appearance(model.predict(rows).tolist()) == expected
+
+
+@given(problems(), st.sampled_from([(0.9, 0.7), (0.75, 0.75), (1, 0.8), (0.95, 0)]), box_params)
+def test_dual_vigilance_art(problem, vigilances, params):
+    params = params | dict(zip(["vigilance", "lower_vigilance"], vigilances, strict=True))
+    reference = DualVigilance(**params)
+    for x in problem.X.tolist():
+        reference.learn(x)
+
+    def check():
+        model = artmap_rs.DualVigilanceART(**params, **RAW).fit(problem.X)
+        weights = tensor(model, "network.modules.0.weights")
+        assert weights.tolist() == [box.w for box in reference.boxes]
+        assert tensor(model, "network.clusters").tolist() == reference.clusters
+        assert_same_clusters(model, reference, problem.queries)
+
+    at_every_level(check)
+
+
+@given(
+    problems(grids=[0, 4, 8], max_rows=200, max_dim=4),
+    st.fixed_dictionaries(
+        {
+            "n_layers": st.integers(1, 3),
+            "vigilance": st.sampled_from([0.5, 0.75, 0.9]),
+            "alpha": st.sampled_from([1e-3, 2.0]),
+            "second_learning_rate": st.sampled_from([0, 0.5]),
+            "min_support": st.sampled_from([1, 2, 4]),
+            "pruning_interval": st.sampled_from([1, 15, 1000]),
+        }
+    ),
+)
+def test_topo_art(problem, params):
+    reference = topo(problem.X.tolist(), **params)
+    dim = problem.X.shape[1]
+    expected = sorted((*box.w[:dim], reference.rows[box]) for box in reference.boxes)
+
+    def check():
+        model = artmap_rs.TopoART(**params, **RAW).fit(problem.X)
+        boxes = model.boxes_
+        assert sorted(map(tuple, np.c_[boxes.lower, boxes.support].tolist())) == expected
+        assert_same_clusters(model, reference, problem.queries)
+        assert (boxes.labels[model.links_[:, 0]] == boxes.labels[model.links_[:, 1]]).all()
+
+    at_every_level(check)
+
+
+@given(problems(), st.sampled_from([(0.6,), (0, 0.8), (0.5, 0.75, 0.9, 1)]), box_params)
+def test_smart(problem, vigilances, params):
+    layers = smart(problem.X.tolist(), vigilances, **params)
+    expected = [[layers[-1].ranking(x)[0] for x in problem.queries.tolist()]]
+    for layer in layers[:0:-1]:
+        expected.insert(0, [layer.label(j) for j in expected[0]])
+
+    def check():
+        model = artmap_rs.SMART(vigilances=vigilances, **params, **RAW).fit(problem.X)
+        for depth, layer in enumerate(layers):
+            weights = tensor(model, f"network.modules.{depth}.weights")
+            assert weights.tolist() == [box.w for box in layer.categories]
+        coarsest, *finer = model.predict_layers(problem.queries).T.tolist()
+        assert finer == expected[1:]
+        assert coarsest == model.predict(problem.queries).tolist()
+        assert in_order_of_appearance(coarsest) == in_order_of_appearance(expected[0])
+
+    at_every_level(check)

@@ -8,7 +8,7 @@ from typing_extensions import Self
 from .._base import ARTEstimator
 from .._online import Online
 from .._shapes import Boxes, Ellipsoids, Gaussians, Shapes, Spheres
-from .._types import Auto
+from .._types import Auto, Integers
 
 
 class TakesWeights(ARTEstimator):
@@ -92,3 +92,11 @@ class HasGaussians(ARTEstimator):
 
     def _width(self) -> float:
         return float(self._state().shapes()["gaussians.width"])
+
+
+class HasLinks(ARTEstimator):
+    """A clusterer whose categories are linked in pairs."""
+
+    @property
+    def links_(self) -> Integers:
+        return self._state().links()

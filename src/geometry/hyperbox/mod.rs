@@ -184,6 +184,21 @@ impl Hyperboxes {
         self.weights.respond(category, &query.input)
     }
 
+    /// w ← β (I ∧ w) + (1 − β) w, for a `rate` β. Returns whether the box changed.
+    pub fn learn_at(&mut self, rate: f64, category: usize, query: &Query) -> bool {
+        let learned = |i: f64, w: f64| rate * lesser(i, w) + (1.0 - rate) * w;
+        let pairs = query.input.iter().zip(self.weights.get(category));
+        let changes = dispatch!(level(), _simd => pairs.fold(false, |any, (&i, &w)| any | (learned(i, w) != w)));
+        if changes {
+            self.edit(category, |values| {
+                let weight = &mut values[category * query.input.len()..];
+                let pairs = weight.iter_mut().zip(&query.input);
+                dispatch!(level(), _simd => pairs.for_each(|(w, &i)| *w = learned(i, *w)));
+            });
+        }
+        changes
+    }
+
     fn replace_all(&mut self, values: Vec<f64>) {
         let dim = self.weights.dim;
         self.weights.norms =
@@ -310,20 +325,8 @@ impl Geometry for Hyperboxes {
             && extents.all(|(lower, upper)| upper - lower <= 2.0 * ROUNDING)
     }
 
-    /// w ← β (I ∧ w) + (1 − β) w.
     fn learn(&mut self, category: usize, query: &Query) -> bool {
-        let rate = self.learning_rate;
-        let learned = |i: f64, w: f64| rate * lesser(i, w) + (1.0 - rate) * w;
-        let pairs = query.input.iter().zip(self.weights.get(category));
-        let changes = dispatch!(level(), _simd => pairs.fold(false, |any, (&i, &w)| any | (learned(i, w) != w)));
-        if changes {
-            self.edit(category, |values| {
-                let weight = &mut values[category * query.input.len()..];
-                let pairs = weight.iter_mut().zip(&query.input);
-                dispatch!(level(), _simd => pairs.for_each(|(w, &i)| *w = learned(i, *w)));
-            });
-        }
-        changes
+        self.learn_at(self.learning_rate, category, query)
     }
 
     fn commit(&mut self, slot: usize, query: &Query) {
