@@ -17,6 +17,8 @@ from artmap_rs._estimators.additive import Additive
 from artmap_rs._estimators.ensemble import Ensemble
 
 ALL = {
+    "GraphART": artmap_rs.GraphART,
+    "ART1": artmap_rs.ART1,
     "FuzzyART": artmap_rs.FuzzyART,
     "HypersphereART": artmap_rs.HypersphereART,
     "EllipsoidART": artmap_rs.EllipsoidART,
@@ -63,7 +65,11 @@ REPRESENTATIVES = [
     "AdditiveARTMAPRegressor",
 ]
 
-_FINE = {artmap_rs.GaussianART: {"vigilance": 0.1}, artmap_rs.TopoART: {"min_support": 1}}
+_FINE = {
+    artmap_rs.ART1: {"vigilance": 1},
+    artmap_rs.GaussianART: {"vigilance": 0.1},
+    artmap_rs.TopoART: {"min_support": 1},
+}
 
 
 def over(*conditions, among=ALL):
@@ -114,8 +120,23 @@ def trains_by_epochs(model):
     return "n_modules" in model.get_params()
 
 
+def fits_as_a_stream(model):
+    """GraphART's `fit` ends by finding clusters, which a stream does at certain counts of rows."""
+    return not (trains_by_epochs(model) or isinstance(model, artmap_rs.GraphART))
+
+
 def has_shapes(model):
     return bool(model._layers)
+
+
+def reads_numbers(model):
+    """ART1 reads each value as one bit, and all its bits count the same."""
+    return not isinstance(model, artmap_rs.ART1)
+
+
+def describes_categories(model):
+    """GraphART describes its clusters instead."""
+    return not isinstance(model, artmap_rs.GraphART)
 
 
 def is_timeless(model):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from matrix import blobs, is_online, noise, over, state
+from matrix import blobs, is_online, noise, over, reads_numbers, state
 from river import checks, datasets, evaluate, metrics, preprocessing, stream
 from sklearn.base import is_regressor
 
@@ -93,7 +93,7 @@ def test_a_batch_method_is_refused():
         as_river(artmap_rs.BoostedARTMAP())
 
 
-@over(is_online)
+@over(is_online, reads_numbers)
 def test_numbered_keys_keep_their_places(make):
     X, y = noise(40, 12)
     X[0, [3, 11]] = np.nan

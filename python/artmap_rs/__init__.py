@@ -5,12 +5,20 @@ from importlib.metadata import version
 from . import datasets
 from ._estimators.additive import AdditiveARTMAP, AdditiveARTMAPRegressor
 from ._estimators.boosted import BoostedARTMAP, BoostingHistory
-from ._estimators.clusterers import BayesianART, EllipsoidART, FuzzyART, GaussianART, HypersphereART
+from ._estimators.clusterers import (
+    ART1,
+    BayesianART,
+    EllipsoidART,
+    FuzzyART,
+    GaussianART,
+    HypersphereART,
+)
 from ._estimators.distributed import ARTMAPIC, DefaultARTMAP, DistributedARTMAP
 from ._estimators.drift import DriftARTMAP
 from ._estimators.fasart import FasArt, FasBackRegressor
 from ._estimators.fuzzy import ARTEMAP, PROBART, FuzzyARTMAP
 from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
+from ._estimators.graph import GraphART
 from ._estimators.grouped import SMART, DualVigilanceART, TopoART
 from ._estimators.micro import MicroARTMAP
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
@@ -23,11 +31,21 @@ from ._explaining.categories import Category
 from ._explaining.explanation import Explanation, Reason
 from ._explaining.rule_list import Rule, RuleList
 from ._loading import load
-from ._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Simplexes, Spheres, TargetBoxes
+from ._shapes import (
+    Boxes,
+    Centroids,
+    Ellipsoids,
+    Gaussians,
+    LoosePoints,
+    Simplexes,
+    Spheres,
+    TargetBoxes,
+)
 
 __version__ = version("artmap-rs")
 
 __all__ = [
+    "ART1",
     "ARTEMAP",
     "ARTMAPIC",
     "PROBART",
@@ -42,6 +60,7 @@ __all__ = [
     "BoostingHistory",
     "Boxes",
     "Category",
+    "Centroids",
     "DefaultARTMAP",
     "DistributedARTMAP",
     "DriftARTMAP",
@@ -58,6 +77,7 @@ __all__ = [
     "GaussianART",
     "GaussianARTMAP",
     "Gaussians",
+    "GraphART",
     "HypersphereART",
     "HypersphereARTMAP",
     "LoosePoints",

@@ -36,5 +36,8 @@ class Clusterer(ClusterMixin, Online):
     def _target(self, y: Any, known: Fitted | None) -> Targets:
         return Targets()
 
+    def _learn_row(self, fitted: Fitted, row: Rows, y: Any) -> None:
+        fitted.core.learn_unlabelled(row)
+
     def _predict(self, fitted: Fitted, table: Rows, threads: int) -> NDArray[np.intp]:
         return fitted.core.predict_clusters(table, threads)

@@ -187,6 +187,15 @@ class Ellipsoids(Spheres):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Centroids(Shapes):
+    """The `means` (n, d) of some rows. `weights` is their `support`, less what has faded."""
+
+    section = "centroids"
+    means: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Simplexes(Shapes):
     """`vertices` (n, k + 1, d), where k features vary, and the `polytope` that each is part of."""
 

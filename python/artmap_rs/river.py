@@ -21,6 +21,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from ._estimators.additive import AdditiveARTMAPRegressor
 from ._estimators.clusterers import FuzzyART
 from ._estimators.drift import DriftARTMAP
+from ._estimators.graph import GraphART
 from ._input.open_row import OpenRow
 from ._online import Online
 
@@ -134,7 +135,7 @@ class Regressor(_Adapter, base.Regressor):
 class Clusterer(_Adapter, base.Clusterer):
     """A clusterer of artmap_rs as one of river."""
 
-    _example = FuzzyART
+    _example = GraphART
 
     def learn_one(self, x: Features) -> None:
         self._learn(x, None)

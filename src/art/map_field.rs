@@ -166,6 +166,22 @@ impl MapField {
         }
     }
 
+    /// The rows that it has counted.
+    pub fn clock(&self) -> u64 {
+        self.clock
+    }
+
+    /// Adds the rows of `other` to a category of the same one class. `other` stays as it is.
+    pub fn absorb(&mut self, category: usize, other: usize) {
+        let CategoryCounts { support, usage, latest, .. } = self.entries[other];
+        let entry = &mut self.entries[category];
+        entry.support += support;
+        entry.counts[0].1 += support;
+        entry.usage.hits += usage.hits;
+        entry.latest = entry.latest.max(latest);
+        self.by_recency = None;
+    }
+
     /// Notes a row that no category learns.
     pub fn tick(&mut self) {
         self.clock += 1;

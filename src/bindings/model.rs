@@ -384,6 +384,13 @@ impl PyModel {
         Ok(self.edit(x.py(), is_small, learn)?)
     }
 
+    /// The same for a model without targets.
+    fn learn_unlabelled(&self, x: Table) -> PyResult<()> {
+        let rows = x.rows()?;
+        let is_small = self.snapshot(x.py()).is_small_work(rows);
+        Ok(self.edit(x.py(), is_small, |model| model.partial_fit(rows, Targets::None))?)
+    }
+
     /// A copy that has learned the rows, and its answer just before each, as a place among its classes.
     fn tested_classes<'py>(
         &self,

@@ -25,7 +25,7 @@ impl Encoder {
     #[inline]
     fn is_unknown(&self, column: usize, value: f64) -> bool {
         if value.is_nan() {
-            return self.axes.is_used(column) && !self.axes.has(column, Role::Missing);
+            return self.axes.is_used(column) && self.lacks_axis_for_missing(column);
         }
         value == OTHER && self.ranges.get(column).least > OTHER && self.levels(column).is_some()
     }

@@ -49,13 +49,27 @@ impl Curve {
 
     /// The curve for a column that runs from `least` to `most`, given a `sorted` sample of it.
     pub fn fit(sorted: &[f64], least: f64, most: f64, always_ranks: bool) -> Self {
-        if sorted.len() >= LEAST_STRETCH_ROWS
-            && let Some(runs) = Runs::find(sorted, least, most, STRETCH_RATIO)
-        {
-            let closed: Vec<f64> = sorted.iter().map(|&value| runs.closed(value)).collect();
-            return runs.reopened(&Self::fit_run(&closed, 0.0, runs.closed(most), always_ranks));
+        let Some(runs) = runs_of(sorted, least, most) else {
+            return Self::fit_run(sorted, least, most, always_ranks);
+        };
+        let closed: Vec<f64> = sorted.iter().map(|&value| runs.closed(value)).collect();
+        runs.reopened(&Self::fit_run(&closed, 0.0, runs.closed(most), always_ranks))
+    }
+
+    /// A curve that follows no ranks. It is straight between the outermost values within the fences,
+    /// but for any empty stretches.
+    pub fn between_whiskers(sorted: &[f64], mut least: f64, mut most: f64) -> Self {
+        let (start, end) = (quantile(sorted, MIDDLE.0), quantile(sorted, MIDDLE.1));
+        if start < end {
+            let fences = start - FENCE * (end - start)..=end + FENCE * (end - start);
+            let values = [least].into_iter().chain(sorted.iter().copied()).chain([most]);
+            let inside = values.filter(|value| fences.contains(value));
+            (least, most) = (inside.clone().fold(start, f64::min), inside.fold(end, f64::max));
         }
-        Self::fit_run(sorted, least, most, always_ranks)
+        match runs_of(sorted, least, most) {
+            Some(runs) => runs.reopened(&Self::straight(0.0, runs.closed(most))),
+            None => Self::straight(least, most),
+        }
     }
 
     /// It is straight unless the values are skewed or `always_ranks`. Otherwise it is the mean of
@@ -189,4 +203,11 @@ impl Curve {
     fn last(&self) -> Knot {
         self.knots[self.knots.len() - 1]
     }
+}
+
+fn runs_of(sorted: &[f64], least: f64, most: f64) -> Option<Runs> {
+    if sorted.len() < LEAST_STRETCH_ROWS {
+        return None;
+    }
+    Runs::find(sorted, least, most, STRETCH_RATIO)
 }

@@ -9,7 +9,7 @@ use super::levels::codeword_of;
 use super::linear::Linear;
 use super::ranges::{Range, check_span};
 use super::weights::{ColumnWeights, ReferenceRows, Weighting};
-use super::{Encoder, EncoderChange, Scaling, Spread, has_missing};
+use super::{Coding, Encoder, EncoderChange, Scaling, Spread, has_missing};
 use crate::data::rows::Rows;
 use crate::error::{Result, require};
 use crate::numeric::quantile;
@@ -81,7 +81,7 @@ impl Encoder {
             for role in self.level_roles(column, all_rows) {
                 axes.push(column, role);
             }
-            if is_ever_missing[column] {
+            if is_ever_missing[column] && !self.keeps_densities() {
                 axes.push(column, Role::Missing);
             }
         }
@@ -101,7 +101,7 @@ impl Encoder {
             return Vec::new();
         };
         let n_named = levels.labels().len();
-        if n_named == 2 {
+        if n_named == 2 && self.coding != Coding::Bits {
             return vec![Role::TwoLevels];
         }
         let mut roles: Vec<Role> = (0..n_named as u8).map(Role::Level).collect();
@@ -175,7 +175,10 @@ impl Encoder {
                 if let [least, .., most] = sorted[..]
                     && least < most
                 {
-                    self.fit_numbers(column, &sorted, Range { least, most }, unsampled);
+                    // A straight scale would follow the chance ends of the sample.
+                    let seen = self.ranges.get(column);
+                    let range = if self.keeps_densities() { seen } else { Range { least, most } };
+                    self.fit_numbers(column, &sorted, range, unsampled);
                 }
             }
         }
@@ -184,12 +187,17 @@ impl Encoder {
 
     fn fit_numbers(&mut self, column: usize, sorted: &[f64], range: Range, unsampled: f64) {
         let ranks_all = self.scaling == Scaling::Robust { ranks_all: true };
+        let is_straight = self.keeps_densities();
         let Some(numbers) = self.column_mut(column).numbers_mut() else { return };
         if unsampled < 0.5 {
             numbers.median = quantile(sorted, 0.5);
         }
         if let Scale::Robust(curve) = &mut numbers.scale {
-            let fitted = Curve::fit(sorted, range.least, range.most, ranks_all);
+            let fitted = if is_straight {
+                Curve::between_whiskers(sorted, range.least, range.most)
+            } else {
+                Curve::fit(sorted, range.least, range.most, ranks_all)
+            };
             let is_blended = unsampled > 0.0 && fitted != *curve;
             *curve = if is_blended { fitted.blended(curve, unsampled) } else { fitted };
         }

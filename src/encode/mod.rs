@@ -3,6 +3,7 @@
 //! A row is first *translated*, so that each level is its place in a list, and then *encoded*.
 
 mod axes;
+mod balance;
 mod by_column;
 mod calendar;
 mod change;
@@ -58,6 +59,21 @@ pub(crate) struct EncoderSettings {
     pub ranks_all: bool,
     /// Whether a stream is to keep a sample even if the encoder has no use for one.
     pub keeps_sample: bool,
+    pub coding: Coding,
+}
+
+/// What a network's coordinates must be good for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Coding {
+    /// Telling rows apart.
+    #[default]
+    Distances,
+    /// Being read as bits, which are set above ½. So every indicator is 0 or 1.
+    Bits,
+    /// Finding where rows are dense. A scale must not fill a valley between clusters, and a column
+    /// must not make one. So scales are straight, a missing value is NaN and has no axis, and
+    /// learned weights are [balanced](Encoder::balance_weights).
+    Densities,
 }
 
 /// Where the scales of the numbers come from.
@@ -86,6 +102,7 @@ pub(crate) struct Encoder {
     spread: Option<Spread>,
     weighting: Weighting,
     keeps_sample: bool,
+    coding: Coding,
 }
 
 impl Encoder {
@@ -96,9 +113,14 @@ impl Encoder {
             Bounds::Given(..) => Scaling::Fixed,
         };
         let columns = Column::all_empty(options, features)?;
-        let weighting =
-            Weighting::new(&options.feature_weights, features, settings.learns_weights)?;
-        Ok(Self { keeps_sample: settings.keeps_sample, ..Self::of(scaling, columns, weighting) })
+        let EncoderSettings { learns_weights, keeps_sample, coding, .. } = settings;
+        let weighting = match Weighting::new(&options.feature_weights, features, learns_weights)? {
+            Weighting::Learned(weights) if coding == Coding::Densities => {
+                Weighting::Balanced(weights)
+            }
+            weighting => weighting,
+        };
+        Ok(Self { keeps_sample, coding, ..Self::of(scaling, columns, weighting) })
     }
 
     /// An encoder of plain numbers, over their range.
@@ -119,6 +141,7 @@ impl Encoder {
             spread: None,
             weighting,
             keeps_sample: false,
+            coding: Coding::Distances,
         }
     }
 
@@ -164,11 +187,20 @@ impl Encoder {
 
     /// Whether it needs a sample of a stream's rows, to go on learning its scales or its weights.
     pub fn is_adaptive(&self) -> bool {
-        self.learns_weights() || !self.is_linear() || self.keeps_sample
+        self.learns_weights() || self.balances_weights() || !self.is_linear() || self.keeps_sample
     }
 
     pub fn learns_weights(&self) -> bool {
         matches!(self.weighting, Weighting::Learned(_))
+    }
+
+    pub fn balances_weights(&self) -> bool {
+        matches!(self.weighting, Weighting::Balanced(_))
+    }
+
+    /// See [`Coding::Densities`].
+    pub fn keeps_densities(&self) -> bool {
+        self.coding == Coding::Densities
     }
 
     /// Whether it only scales each column linearly, which is as quick as copying the row.
@@ -205,7 +237,7 @@ impl Encoder {
                 if self.has_numbers(column) {
                     offset += self.coordinate(column, value, self.is_later(column, value)).abs();
                 }
-            } else if value.is_nan() && !self.axes.has(column, Role::Missing) {
+            } else if value.is_nan() && self.lacks_axis_for_missing(column) {
                 newly_missing += 1.0;
             }
         }
@@ -215,10 +247,13 @@ impl Encoder {
     fn encode_axes(&self, row: &[f64], is_clipped: bool, out: &mut [f64]) {
         for (out, (column, role)) in out.iter_mut().zip(self.axes.iter()) {
             *out = match role {
+                Role::Constant => 0.0,
+                _ if self.keeps_densities() && row[column].is_nan() => f64::NAN,
                 Role::Number => {
                     let is_clipped = is_clipped || self.is_later(column, row[column]);
                     self.coordinate(column, row[column], is_clipped)
                 }
+                _ if self.coding == Coding::Bits => role.indicator(row[column]).ceil(),
                 _ => role.indicator(row[column]),
             };
         }
@@ -231,6 +266,11 @@ impl Encoder {
             Column::Numbers(numbers) => numbers.at(value, self.ranges.get(column), is_clipped),
             Column::Levels(_) => 0.0,
         }
+    }
+
+    /// Whether a missing value in a column would need an axis that it does not have.
+    fn lacks_axis_for_missing(&self, column: usize) -> bool {
+        !self.keeps_densities() && !self.axes.has(column, Role::Missing)
     }
 
     /// Whether a column holds numbers, and has had one.

@@ -88,6 +88,7 @@ impl Sample {
         if encoder.learns_weights() {
             encoder.learn_weights(self.rows(), &self.all_groups(), seed, monitor)?;
         }
+        encoder.balance_weights(self.rows());
         encoder.add_to_spread(all_rows, monitor)?;
         encoder.adopt_spread(true);
         Ok(())

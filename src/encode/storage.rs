@@ -78,7 +78,7 @@ impl Encoder {
         if let Some(spread) = &self.spread {
             out.section("spread", |out| spread.write(out));
         }
-        if let Weighting::Learned(weights) = &self.weighting {
+        if let Weighting::Learned(weights) | Weighting::Balanced(weights) = &self.weighting {
             out.section("feature_weights", |out| weights.write(out));
         }
     }
@@ -142,7 +142,7 @@ impl Encoder {
         };
         consistent(self.axes.iter().all(fits_column), "axes")?;
         self.update_row_scale();
-        if let Weighting::Learned(weights) = &mut self.weighting {
+        if let Weighting::Learned(weights) | Weighting::Balanced(weights) = &mut self.weighting {
             saved.section("feature_weights", |saved| weights.read(saved))?;
         }
         Ok(())

@@ -25,6 +25,8 @@ impl Encoder {
         let new_columns = Column::all_empty(options, features)?.split_off(place);
         if let Weighting::Learned(weights) = &mut self.weighting {
             weights.insert(place, new_columns.len(), 0.0);
+        } else if let Weighting::Balanced(weights) = &mut self.weighting {
+            weights.insert(place, new_columns.len(), weights.largest());
         } else {
             self.weighting = Weighting::new(&options.feature_weights, features, false)?;
             for column in place..self.width() {
@@ -67,7 +69,7 @@ impl Encoder {
             return None;
         }
         if value.is_nan() {
-            return Some(Role::Missing);
+            return (!self.keeps_densities()).then_some(Role::Missing);
         }
         match &self.columns[column] {
             Column::Levels(levels) if levels.is_identifier && self.is_adaptive() => None,
@@ -123,7 +125,9 @@ impl Encoder {
                 self.ranges.set(column, Range { least: value, most: value });
                 self.start_curve(column, value);
                 // The value was missing in all the earlier rows.
-                self.add_axis(column, Role::Missing, INDICATOR, &mut change);
+                if !self.keeps_densities() {
+                    self.add_axis(column, Role::Missing, INDICATOR, &mut change);
+                }
             }
             let Some(role) = self.needed_role(column, value) else { continue };
             if self.axes.has(column, role) {

@@ -63,6 +63,8 @@ pub(super) enum Weighting {
     Equal,
     Given(ColumnWeights),
     Learned(ColumnWeights),
+    /// Learned without targets, from a whole sample at once.
+    Balanced(ColumnWeights),
 }
 
 impl Weighting {
@@ -94,13 +96,16 @@ impl Weighting {
                 weights.insert(weights.late.len(), count, weights.late[feature])
             }
             Self::Learned(weights) => weights.insert(weights.late.len(), count, 0.0),
+            Self::Balanced(weights) => weights.insert(weights.late.len(), count, weights.largest()),
         }
     }
 
     pub fn weights(&self) -> Option<&ColumnWeights> {
         match self {
             Self::Equal => None,
-            Self::Given(weights) | Self::Learned(weights) => Some(weights),
+            Self::Given(weights) | Self::Learned(weights) | Self::Balanced(weights) => {
+                Some(weights)
+            }
         }
     }
 }
@@ -160,6 +165,10 @@ impl ColumnWeights {
     pub fn of(mut weights: Vec<f64>) -> Self {
         normalise(&mut weights);
         Self { early: weights.clone(), late: weights }
+    }
+
+    pub fn largest(&self) -> f64 {
+        self.late.iter().copied().fold(0.0, f64::max)
     }
 
     /// Takes `count` more columns of this `weight`, the first of them at this `place`.

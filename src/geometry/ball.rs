@@ -96,13 +96,8 @@ impl Balls {
 
     /// A ball cannot stretch along one axis, so its radius follows their root mean square.
     pub fn follow(&mut self, axis_map: &dyn AxisMap, added: &[f64]) {
-        let total: f64 = (0..self.dim).map(|axis| axis_map.weight(axis)).sum();
         for (centre, radius) in self.centres.chunks_exact_mut(self.dim).zip(&mut self.radii) {
-            let stretches =
-                centre.iter().enumerate().map(|(axis, &at)| (axis, axis_map.stretch(axis, at)));
-            let squares =
-                stretches.map(|(axis, stretch)| axis_map.weight(axis) * stretch * stretch);
-            *radius = (*radius * (squares.sum::<f64>() / total).sqrt()).min(self.max_radius);
+            *radius = (*radius * axis_map.mean_square_stretch(centre).sqrt()).min(self.max_radius);
             axis_map.move_point(centre);
         }
         self.centres = widened(&self.centres, self.dim, added);

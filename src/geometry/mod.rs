@@ -2,11 +2,13 @@
 //! SIMD and index them.
 
 pub(crate) mod ball;
+pub(crate) mod centroids;
 pub(crate) mod ellipsoid;
 pub(crate) mod eviction;
 pub(crate) mod gaussian;
 pub(crate) mod hyperbox;
 pub(crate) mod layer;
+pub(crate) mod patterns;
 mod scores;
 pub(crate) mod simplex;
 pub(crate) mod space;
@@ -83,6 +85,8 @@ pub(crate) struct Query {
     /// For a scan that scores groups as it comes to them.
     group_scores: std::cell::RefCell<scores::Scores>,
     boxes: hyperbox::BoxScratch,
+    patterns: patterns::PatternScratch,
+    rough_squares: centroids::RoughSquares,
     /// How far the row is from the nearest category, if its read-out has had to find that out.
     pub nearest_cost: f64,
 }

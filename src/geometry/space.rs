@@ -43,6 +43,13 @@ pub(crate) trait AxisMap {
     /// Whether straight lines stay straight.
     fn is_affine(&self) -> bool;
 
+    /// What a short squared length at a point is multiplied by, on average over its directions.
+    fn mean_square_stretch(&self, point: &[f64]) -> f64 {
+        let stretches = point.iter().enumerate().map(|(axis, &at)| (axis, self.stretch(axis, at)));
+        let squares = stretches.map(|(axis, stretch)| self.weight(axis) * stretch * stretch);
+        squares.sum::<f64>() / (0..point.len()).map(|axis| self.weight(axis)).sum::<f64>()
+    }
+
     fn move_point(&self, point: &mut [f64]) {
         point.iter_mut().enumerate().for_each(|(axis, value)| *value = self.position(axis, *value));
     }

@@ -3,7 +3,7 @@
 use crate::additive::{AdditiveArtmap, AdditiveArtmapRegressor};
 use crate::ensemble::{DriftArtmap, VotingArtmap};
 use crate::error::{Result, require};
-use crate::models::{Algorithm, TaskKind};
+use crate::models::{Algorithm, TaskKind, USUAL_CATEGORIES};
 use crate::params::{Fields, Parameters, options::Options, refuse_rest};
 use crate::rules::RuleArtmap;
 
@@ -36,6 +36,9 @@ impl Params {
         match self {
             Self::Drift(_) => {
                 Options { max_categories: Some(1000), shuffle: false, ..Options::default() }
+            }
+            Self::Single(Algorithm::GraphArt(_)) => {
+                Options { max_categories: Some(USUAL_CATEGORIES), ..Options::default() }
             }
             _ => Options::default(),
         }

@@ -3,7 +3,7 @@
 
 use super::{Config, Params};
 use crate::art::categories::Limits;
-use crate::encode::EncoderSettings;
+use crate::encode::{Coding, EncoderSettings};
 use crate::ensemble::MembersRecipe;
 use crate::error::{Result, require};
 use crate::models::{BoxOutput, Probart, TargetSettings, TaskKind};
@@ -44,11 +44,22 @@ impl Settings {
         let max_categories = options.max_categories.unwrap_or(usize::MAX);
         let task = task_spec(config, max_categories, forgets)?;
         let is_additive = config.is_additive();
-        let has_targets = !matches!(task, TaskSpec::Clusterer);
+        let coding = match params {
+            Params::Single(algorithm) => algorithm.builder().needs().coding,
+            _ => Coding::Distances,
+        };
+        let can_learn_weights = !matches!(task, TaskSpec::Clusterer) || coding == Coding::Densities;
+        require!(
+            coding != Coding::Bits
+                || matches!(options.feature_weights, FeatureWeights::Auto | FeatureWeights::Equal),
+            "feature_weights must be \"auto\" or \"equal\" for {}, which counts bits",
+            config.kind()
+        );
         let encoder = EncoderSettings {
-            learns_weights: learns_weights(options, has_targets)? && !is_additive,
+            learns_weights: learns_weights(options, can_learn_weights)? && !is_additive,
             ranks_all: matches!(params, Params::Voting(_) | Params::Drift(_)) || is_additive,
             keeps_sample: is_additive,
+            coding,
         };
         Ok(Self {
             encoder,
@@ -144,11 +155,11 @@ fn task_spec(config: &Config, max_categories: usize, forgets: bool) -> Result<Ta
     })
 }
 
-fn learns_weights(options: &Options, has_targets: bool) -> Result<bool> {
+fn learns_weights(options: &Options, can_learn: bool) -> Result<bool> {
     match options.feature_weights {
-        FeatureWeights::Auto => Ok(has_targets && options.bounds == Bounds::Auto),
+        FeatureWeights::Auto => Ok(can_learn && options.bounds == Bounds::Auto),
         FeatureWeights::Learned => {
-            require!(has_targets, "feature_weights cannot be learned without targets");
+            require!(can_learn, "feature_weights cannot be learned without targets");
             Ok(true)
         }
         _ => Ok(false),

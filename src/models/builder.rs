@@ -2,6 +2,7 @@
 
 pub(super) use crate::art::categories::Limits;
 use crate::art::{network::Network, search::MatchTracking};
+use crate::encode::Coding;
 use crate::error::Result;
 use crate::geometry::space::Space;
 use crate::params::{Parameters, constraints::Constraint};
@@ -51,6 +52,7 @@ pub(crate) struct EncoderNeeds {
     pub squares: bool,
     /// The most axes that it can take, if there is a limit.
     pub max_axes: Option<usize>,
+    pub coding: Coding,
 }
 
 impl EncoderNeeds {

@@ -1,5 +1,6 @@
 //! One file for each model: its parameters, and how it is put together.
 
+mod art1;
 mod art_emap;
 mod batch;
 mod bayesian;
@@ -11,6 +12,7 @@ mod dual_vigilance;
 mod fasart;
 mod fuzzy;
 mod gaussian;
+mod graph;
 mod micro;
 mod polytope;
 mod regressors;
@@ -24,6 +26,7 @@ pub use bayesian::VolumeTest;
 pub use builder::BoxOutput;
 pub(crate) use builder::{EncoderNeeds, NetworkBuilder, TargetSettings, TaskKind};
 pub use fuzzy::BoxReadout;
+pub(crate) use graph::USUAL_CATEGORIES;
 
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +81,8 @@ macro_rules! algorithms {
 }
 
 algorithms! {
+    "GraphART" => graph::GraphArt,
+    "ART1" => art1::Art1,
     "FuzzyART" => fuzzy::FuzzyArt,
     "HypersphereART" => rounded::HypersphereArt,
     "EllipsoidART" => rounded::EllipsoidArt,

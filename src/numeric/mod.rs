@@ -76,6 +76,12 @@ pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     (below + place.fract() * (above - below)).min(above)
 }
 
+/// The middle one of some values, or the greater of the two in the middle.
+pub(crate) fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
 /// Appends the same values to every row of a flat matrix.
 pub(crate) fn widened(matrix: &[f64], width: usize, added: &[f64]) -> Vec<f64> {
     matrix.chunks_exact(width).flat_map(|row| row.iter().chain(added)).copied().collect()

@@ -60,7 +60,8 @@ impl Adapting {
         context: StreamContext,
     ) -> Result<()> {
         let count = context.rows_seen;
-        let period = LEAST_ROWS_PER_UPDATE.max((1 << count.ilog2()) / UPDATES_PER_DOUBLING);
+        let step = (1 << count.ilog2()) / UPDATES_PER_DOUBLING;
+        let period = LEAST_ROWS_PER_UPDATE.max(step);
         let mut needs_new_scales = count >= self.next_refit;
         if count.is_multiple_of(LEAST_ROWS_PER_UPDATE) && !self.sample.is_empty() {
             let encoder = &mut pipeline.encoder;
@@ -72,6 +73,10 @@ impl Adapting {
                 encoder.limit_weights(self.sample.rows(), &self.sample.all_groups());
             }
         }
+        // Rows beyond the ends of a scale are drawn together, and would seem dense.
+        needs_new_scales |= pipeline.encoder.keeps_densities()
+            && count.is_multiple_of(step)
+            && self.unsampled_share(&pipeline.encoder, context) == 0.0;
         if needs_new_scales || count.is_multiple_of(period) {
             self.refit(pipeline, needs_new_scales, context)?;
         } else if context.forgets && pipeline.encoder.learns_weights() {
@@ -97,12 +102,16 @@ impl Adapting {
         if needs_new_scales {
             change = encoder.refit(self.sample.rows(), unsampled_share);
         }
+        let is_balanced = needs_new_scales && unsampled_share < 0.5 && encoder.balances_weights();
+        if is_balanced {
+            encoder.balance_weights(self.sample.rows());
+        }
         if unsampled_share == 0.0 && !self.sample.is_empty() {
             encoder.reset_spread();
             encoder.add_to_spread(self.sample.rows(), &mut Monitor::silent())?;
         }
         change.has_new_spread = encoder.adopt_spread(false);
-        change.has_new_weights = encoder.learns_weights();
+        change.has_new_weights = is_balanced || encoder.learns_weights();
         pipeline.change_encoder(encoder, &change)?;
         self.reference = None;
         if context.rows_seen >= self.next_refit {

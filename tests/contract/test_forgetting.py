@@ -20,6 +20,7 @@ from matrix import (
     online,
     online_classifiers,
     over,
+    reads_numbers,
     state,
     tensors,
     voters_of,
@@ -140,7 +141,7 @@ def test_the_latest_class_can_be_forgotten_by_voters_that_know_no_other():
     assert (model.test_then_train(X, y) == y)[-300:].mean() > 0.9
 
 
-@over(is_online, is_single)
+@over(is_online, is_single, reads_numbers)
 def test_categories_can_be_forgotten(make):
     model = fine(make).partial_fit([[0], [40], [90]], [0, 1, 2])
     model.forget(categories=model.apply([[0]])[0])

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from matrix import (
     blobs,
     classifiers,
+    describes_categories,
     every,
     fine,
     has_shapes,
@@ -21,6 +22,7 @@ from matrix import (
     is_single,
     noise,
     over,
+    reads_numbers,
 )
 from sklearn.base import is_classifier
 from sklearn.utils import estimator_html_repr
@@ -92,12 +94,12 @@ def test_rules_are_by_support_and_leave_out_what_says_nothing():
 @over(lambda model: not (hasattr(model, "max_rules") or is_additive(model)))
 def test_explanations_agree_with_the_model(make):
     (X, y), queries = blobs(spread=2), blobs(seed=1, spread=2)[0]
-    model = make().fit(X, y)
+    model = fine(make).fit(X, y)
     explanations = model.explain(queries)
     assert [e.prediction for e in explanations] == model.predict(queries).tolist()
     for explanation in explanations:
         owner = model if is_single(model) else model.estimators_[explanation.voter]
-        assert str(explanation.category) in owner.describe(top=None)
+        assert str(explanation.category) in owner.describe(None) or not describes_categories(model)
         assert explanation.runner_up.index != explanation.category.index
         if is_classifier(model) and is_single(model):
             assert (
@@ -126,7 +128,7 @@ def weighted_gaps(model, boxes, index, x):
     return gaps * model.feature_importances_
 
 
-@over(is_single, having("_layers"), lambda model: artmap_rs.Boxes in model._layers)
+@over(is_single, reads_numbers, having("_layers"), lambda model: artmap_rs.Boxes in model._layers)
 def test_a_boxs_contributions_add_up_to_the_difference_in_distance(make):
     (X, y), queries = noise(200, 6), noise(40, 6, seed=1)[0]
     model = fine(make, bounds=(0, 1), feature_weights=[1, 2, 3, 0, 5, 6]).fit(X, y)
@@ -164,7 +166,7 @@ def test_a_gaussians_distance_is_half_the_squared_mahalanobis(covariance):
         assert explanation.distance == pytest.approx(offset @ pull / 2)
 
 
-@every
+@over(reads_numbers)
 def test_an_explanation_is_short_and_names_the_feature_that_matters(make):
     X, y = noise(150, 40)
     frame = pd.DataFrame(X).add_suffix(" is a very long name indeed" * 9).assign(kind=y.astype(str))

@@ -6,12 +6,12 @@ import pytest
 from matrix import (
     blobs,
     classifiers,
-    every,
     has_shapes,
     is_additive,
     noise,
     online_classifiers,
     over,
+    reads_numbers,
 )
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -71,7 +71,7 @@ def test_a_box_is_drawn_where_it_is():
     np.testing.assert_allclose(outline.get_extents().extents, [20, 1, 70, 3])
 
 
-@every
+@over(reads_numbers)
 def test_regions_are_pale_where_the_model_abstains(make):
     X, y = blobs(n_features=2, spread=0.3)
     image = plot_decision_regions(make().fit(X, y), X, y, resolution=21).images[0].get_array()

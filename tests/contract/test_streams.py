@@ -21,6 +21,7 @@ from matrix import (
     blobs,
     circle,
     copy_of,
+    fits_as_a_stream,
     having,
     is_online,
     is_single,
@@ -30,8 +31,8 @@ from matrix import (
     online,
     online_classifiers,
     over,
+    reads_numbers,
     state,
-    trains_by_epochs,
 )
 from sklearn.base import is_classifier, is_regressor
 
@@ -62,7 +63,7 @@ def test_any_chunking_equals_fit(make, cuts, limit):
             streamed.learn_one(X[rows[0]], y[rows[0]])
         else:
             streamed.partial_fit(X[rows], y[rows])
-    learn = whole.partial_fit if trains_by_epochs(whole) else whole.fit
+    learn = whole.fit if fits_as_a_stream(whole) else whole.partial_fit
     assert state(streamed) == state(learn(X, y))
 
 
@@ -189,7 +190,7 @@ def test_a_class_that_comes_later_takes_none_of_an_earlier_ones_ground(make):
 @over(is_online, having("vigilance"))
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_a_change_of_parameters_leaves_earlier_rows_as_they_were_learned(make, is_saved):
-    X, y = noise(128, 3)[0], np.zeros(128, int)
+    X, y = noise(128, 3 if reads_numbers(make()) else 100)[0], np.zeros(128, int)
     model = make(vigilance=0.999)
     for x, label in zip(X[:127], y, strict=False):
         model.learn_one(x, label)

@@ -12,6 +12,7 @@ from matrix import (
     blobs,
     classifiers,
     copy_of,
+    describes_categories,
     every,
     has_shapes,
     is_additive,
@@ -22,6 +23,7 @@ from matrix import (
     online,
     online_classifiers,
     over,
+    reads_numbers,
     state,
     tensors,
 )
@@ -179,7 +181,7 @@ def test_importances_rank_useless_columns_last(make):
     assert selector.estimator_.feature_importances_.sum() == pytest.approx(1)
 
 
-@every
+@over(reads_numbers)
 def test_given_weights(make):
     weights = {"owner": 0, "age": 2}
     model = make(feature_weights=weights).fit(FRAME, y)
@@ -244,7 +246,7 @@ def test_rules_name_levels_and_gaps():
 @over(has_shapes)
 def test_a_mixed_table_is_explained_and_drawn(make):
     model = make().fit(FRAME, y)
-    assert "purpose" in model.describe()
+    assert ("purpose" if describes_categories(model) else "income") in model.describe()
     assert "nan" not in model.describe(None) + "".join(map(str, model.explain(FRAME)))
     assert plot_categories(model, FRAME, y).get_xlabel() == "income"
     for X in (FRAME, None):

@@ -158,3 +158,40 @@ class BayesianART(Clusterer, HasGaussians, Forgetting):
     max_hypervolume: float | None = None
     initial_variance_ratio: float = 1.0
     covariance: Literal["diag", "full"] = "full"
+
+
+@estimator
+class ART1(Clusterer, HasBoxes, Forgetting):
+    """ART1: clusters binary rows by the bits that they have in common.
+
+    A number is a set bit in the upper half of its scale. Each level of text is a bit of its own.
+
+    Parameters
+    ----------
+    vigilance : float from 0 to 1, default=0.5
+        The least share of a row's set bits that a pattern must have to learn it.
+    alpha : float above 0, default=1
+        The paper's L − 1. Large values favour the pattern that shares the most bits with a row.
+    feature_weights : "auto" or "equal", default="auto"
+        All bits count the same.
+    {shared}
+
+    Attributes
+    ----------
+    boxes_ : Boxes
+        Each pattern, as the box of the rows that have all its bits.
+
+    References
+    ----------
+    Carpenter and Grossberg, Computer Vision, Graphics, and Image Processing 37, 1987.
+
+    Examples
+    --------
+    >>> from artmap_rs import ART1
+    >>> ART1(shuffle=False).fit_predict([[1, 1, 0], [1, 0, 0], [0, 0, 1]]).tolist()
+    [0, 0, 1]
+    """
+
+    vigilance: float = 0.5
+    alpha: float = 1.0
+    max_iter: int = 1

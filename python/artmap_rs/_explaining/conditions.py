@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core import ANY_DECIMALS, Model
-from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
+from .._shapes import (
+    Boxes,
+    Centroids,
+    Ellipsoids,
+    Gaussians,
+    LoosePoints,
+    Shapes,
+    Simplexes,
+    Spheres,
+)
 from .._text import column_names
 from .._types import Floats
 from .formats import DAY, Format, duration_text, formats_of
@@ -33,21 +42,33 @@ class Condition(NamedTuple):
 class Feature:
     """A column of numbers: its name, and how to write its values."""
 
+    #: The words for a low value and a high one.
+    directions = ("low", "high")
+
     def __init__(self, name: str, index: int, scaling: dict[str, Any]) -> None:
         self.name, self.index = name, index
         self.least, self.most = (
             float(scaling["columns.seen_low"][index]),
             float(scaling["columns.seen_high"][index]),
         )
-        self._span = float(scaling["columns.span"][index])
+        self.span = float(scaling["columns.span"][index])
         size = max(abs(scaling["columns.low"][index]), abs(scaling["columns.high"][index]))
-        self._error = _ROUNDING * size + _WEIGHTED_ROUNDING * self._span
+        self._error = _ROUNDING * size + _WEIGHTED_ROUNDING * self.span
         self._decimals = int(scaling["columns.decimals"][index])
         # About four digits of the span that most rows lie in.
-        self._places = 3 - math.floor(math.log10(self._span))
+        self._places = 3 - math.floor(math.log10(self.span))
 
     def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
         return _write(value, self._places, rounding)
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether its values are 0 and 1, so that their mean is a share."""
+        return (self.least, self.most, self._decimals) == (0, 1, 0)
+
+    def roughly(self, value: float) -> str:
+        """With one digit fewer, as suits a mean."""
+        return _write(value, self._places - 1, ROUND_HALF_EVEN)
 
     def shown(self, number: str) -> str:
         """A number that has been rounded, as a reader is to see it."""
@@ -74,7 +95,7 @@ class Feature:
         low, high = self.shown(low), self.shown(high)
         if low == high:
             return Condition(f"{self.name} = {low}", low)
-        share = (upper - lower) / self._span
+        share = (upper - lower) / self.span
         if has_low and has_high:
             return Condition(f"{low} <= {self.name} <= {high}", f"{low} to {high}", share)
         extent = f">= {low}" if has_low else f"<= {high}"
@@ -82,12 +103,12 @@ class Feature:
 
     def around(self, center: float, spread: float, most_spread: float) -> Condition | None:
         """The condition, unless `spread` exceeds the share `most_spread` of the span."""
-        if not spread <= most_spread * self._span or math.isnan(center):
+        if not spread <= most_spread * self.span or math.isnan(center):
             return None
         extent = self.shown(self.write(center))
         if spread and (shown_spread := self.spread_text(spread)):
             extent += f" +/- {shown_spread}"
-        return Condition(f"{self.name} ~ {extent}", extent, 2 * spread / self._span)
+        return Condition(f"{self.name} ~ {extent}", extent, 2 * spread / self.span)
 
 
 class FormattedFeature(Feature):
@@ -96,7 +117,16 @@ class FormattedFeature(Feature):
     def __init__(self, name: str, index: int, scaling: dict[str, Any], format: Format) -> None:
         super().__init__(name, index, scaling)
         self._format = format
-        self._step = _rounding_step(format, self._span)
+        self._step = _rounding_step(format, self.span)
+        if format.kind == "timestamp":
+            self.directions = ("early", "late")
+
+    @property
+    def is_flag(self) -> bool:
+        return self._format.kind == "boolean"
+
+    def roughly(self, value: float) -> str:
+        return self.shown(self.write(value))
 
     def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
         return repr(float(_write(value / self._step, 0, rounding)) * self._step)
@@ -185,6 +215,11 @@ def _sphere(spheres: Spheres, index: int, features: list[Feature]) -> Conditions
 @conditions.register
 def _loose_point(loose: LoosePoints, index: int, features: list[Feature]) -> Conditions:
     return _around(loose.points[index], np.zeros(loose.points.shape[1]), 1, features)
+
+
+@conditions.register
+def _centroid(centroids: Centroids, index: int, features: list[Feature]) -> Conditions:
+    return _around(centroids.means[index], np.zeros(centroids.means.shape[1]), 1, features)
 
 
 @conditions.register

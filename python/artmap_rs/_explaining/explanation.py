@@ -26,6 +26,7 @@ _SHAPE_NAMES = {
     "gaussians": "Gaussian",
     "spheres": "sphere",
     "ellipsoids": "ellipsoid",
+    "centroids": "centroid",
     "simplexes": "simplex",
     "loose_points": "point",
 }
@@ -49,7 +50,7 @@ class Explanation:
     probability : float or None
         A classifier's probability of the prediction.
     category, runner_up : Category
-        The strongest of the predicted class, and of any other. There may be no runner-up.
+        The strongest of the predicted class, and of any other class or cluster, if there is one.
     voter : int or None
         In an ensemble, those two belong to `estimators_[voter]`, whose case is the most typical.
     is_inside : bool
@@ -98,6 +99,8 @@ class Explanation:
             verdict = holds if self.category.conditions else "No rule holds, so the default answers"
             return [answer, f"{verdict} ({self.category._support_text})."]
         where = "inside" if self.is_inside else "outside"
+        if self.category.layer == "centroids":
+            where = "nearest to"
         owner = "" if self.voter is None else f" of voter {self.voter}"
         notes = [answer, f"The row is {where} {_named(self.category, owner)}."]
         if self.runner_up:

@@ -68,9 +68,11 @@ class Canvas:
         if is_regressor(model):
             lower, upper = (self.fitted.shapes()[f"target_boxes.{it}"] for it in ("lower", "upper"))
             self._scale = ScalarMappable(Normalize(lower[:, 0].min(), upper[:, 0].max()), "viridis")
-        self._y, self._n_colours = y, self.fitted.core.n_categories
+        self._y, self._n_colours = y, 0
         if self.fitted.classes is not None:
             self._n_colours = len(self.fitted.classes.values)
+        elif self._scale is None:
+            self._n_colours = int(self.fitted.record(model._layers[0]).labels.max()) + 1
         self.ax = axes_or_new(ax)
         names = column_names(self.fitted.core)
         self.ax.set_xlabel(names[self.columns[0]], parse_math=False)
@@ -91,12 +93,16 @@ class Canvas:
         numbers = self._numbers(outcomes)
         return colours_of(numbers, max(self._n_colours, int(numbers.max()) + 1))
 
-    def draw_data(self) -> None:
+    def draw_data(self, alpha: float = 1) -> None:
         if self.points is None or self.table is None:
             return
         rows = np.sort(np.random.default_rng(0).permutation(len(self.points))[:_MOST_POINTS])
         points = self.points[rows]
-        style: dict[str, Any] = {"s": float(np.clip(6000 / len(rows), 5, 16)), "linewidths": 0}
+        style: dict[str, Any] = {
+            "s": np.clip(6000 / len(rows), 5, 16),
+            "linewidths": 0,
+            "alpha": alpha,
+        }
         if self._y is None and self.fitted.classes is None and self._scale is None:
             clusters = self.model._predict(self.fitted, self.table.take(rows), 1)
             self.ax.scatter(*points.T, color=self.colours(clusters), zorder=3, **style)
@@ -117,17 +123,17 @@ class Canvas:
                 *points[chosen].T, color=colours[chosen], marker=marker, zorder=3, **style
             )
 
-    def write(self, places: Sequence[Floats], texts: Sequence[str]) -> None:
+    def write(self, places: Sequence[Floats], texts: Sequence[str], size: float = 9) -> None:
         """Write each text at its place, unless an earlier one is in the way."""
         self.ax.autoscale_view()
         spans = np.ptp([self.ax.get_xlim(), self.ax.get_ylim()], axis=1)
         taken: list[tuple[Floats, Floats]] = []
         for place, text in zip(places, texts, strict=True):
-            room = np.array([0.012 + 0.009 * len(text), 0.02]) * spans
+            room = np.array([0.012 + 0.009 * len(text), 0.02]) * spans * size / 9
             if all((abs(place - other) > room + more).any() for other, more in taken):
                 taken.append((place, room))
                 halo = [withStroke(linewidth=2.5, foreground="white")]
-                style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 9, "zorder": 4}
+                style: dict[str, Any] = {"ha": "center", "va": "center", "size": size, "zorder": 4}
                 self.ax.text(place[0], place[1], text, parse_math=False, path_effects=halo, **style)
 
     def sees_both(self) -> bool:

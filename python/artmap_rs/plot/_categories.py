@@ -13,10 +13,20 @@ from scipy.spatial import ConvexHull
 
 from .._arguments import check_limit
 from .._explaining.categories import outcomes
-from .._shapes import Boxes, Ellipsoids, Gaussians, LoosePoints, Shapes, Simplexes, Spheres
+from .._shapes import (
+    Boxes,
+    Centroids,
+    Ellipsoids,
+    Gaussians,
+    LoosePoints,
+    Shapes,
+    Simplexes,
+    Spheres,
+)
 from .._text import count
 from .._types import Floats
 from ._canvas import Canvas, Features, final_step
+from ._graph import draw_graph, draw_links
 
 #: A Gaussian is drawn at this many standard deviations.
 _DEVIATIONS = 2
@@ -39,7 +49,8 @@ def plot_categories(
     Of each kind of shape, the `top` by support are drawn, or all for `None`. The more support, the
     stronger the line, and the strongest are numbered as in `describe`. A category without extent
     is a cross, and a Gaussian is a dashed ellipse at two standard deviations. Of a large `X`,
-    1,500 rows are drawn.
+    1,500 rows are drawn. Links between categories are lines. A `GraphART` shows all its categories
+    as discs, and the numbers of its clusters.
     """
     model, X = final_step(model, X)
     if not model._layers:
@@ -51,8 +62,12 @@ def plot_categories(
     canvas, shown = Canvas(model, X, y, features, ax), 0
     if Boxes not in model._layers and not canvas.sees_both():
         raise ValueError("the model gives one of these features no weight; choose others")
+    if Centroids in model._layers:
+        draw_graph(canvas)
+        return canvas.ax
+    places = np.full((canvas.fitted.core.n_categories, 2), np.nan)
     keys: list[tuple[Artist, str]] = []
-    numbered: list[tuple[int, int, Floats]] = []
+    numbered: list[tuple[int, int]] = []
     start = 0
     for layer in model._layers:
         shapes = canvas.fitted.record(layer)
@@ -60,13 +75,14 @@ def plot_categories(
         if len(chosen):
             keys += _draw(canvas, shapes, chosen)
             shown += len(chosen)
-        for index in chosen[-_NUMBERED:].tolist():
-            center = _outline(shapes, index, canvas.columns).mean(axis=0)
-            numbered.append((-int(shapes.support[index]), start + index, center))
+        for index in chosen.tolist():
+            places[start + index] = _outline(shapes, index, canvas.columns).mean(axis=0)
+            numbered.append((-int(shapes.support[index]), start + index))
         start += len(shapes)
     canvas.draw_data()
-    numbered = sorted(numbered, key=lambda entry: entry[:2])[:_NUMBERED]
-    canvas.write([entry[2] for entry in numbered], [f"#{entry[1]}" for entry in numbered])
+    keys += draw_links(canvas, places)
+    strongest = [index for _, index in sorted(numbered)[:_NUMBERED]]
+    canvas.write(list(places[strongest]), [f"#{index}" for index in strongest])
     total = canvas.fitted.core.n_categories
     title = count(total, "category", "categories")
     if shown < total:

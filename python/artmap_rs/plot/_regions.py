@@ -26,6 +26,7 @@ _WORK, _RESOLUTIONS = 10**7, (30, 250)
 _POSITIONS = (
     "boxes.lower",
     "gaussians.means",
+    "centroids.means",
     "spheres.centers",
     "ellipsoids.centers",
     "simplexes.vertices",

@@ -1,0 +1,111 @@
+"""What sets each cluster apart from the other rows, in a line."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arguments import check_limit
+from .._fitted import Fitted
+from .._shapes import Centroids
+from .._text import Description, column_names, count, described, html_table, level_text
+from .._types import Floats
+from .conditions import Feature, varying_features
+
+#: A smaller difference, as a share of a column's range or of the rows, sets nothing apart.
+_LEAST_DIFFERENCE = 0.08
+#: The means of a column of numbers seldom differ by more than half its range.
+_SHARE_WEIGHT = 0.5
+
+
+class _Trait(NamedTuple):
+    difference: float
+    text: str
+
+
+def cluster_means(centroids: Centroids, values: Floats) -> Floats:
+    """For each cluster number, the weighted mean of its categories' `values`."""
+    sizes = np.bincount(centroids.labels, centroids.weights)
+    sums = np.zeros((len(sizes), values.shape[1]))
+    shares = centroids.weights / sizes[centroids.labels]
+    np.add.at(sums, centroids.labels, shares[:, np.newaxis] * values)
+    sums[sizes == 0] = np.nan
+    return sums
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def _share_trait(name: str, own: float, others: float) -> _Trait:
+    own, others = round(own, 3), round(others, 3)
+    text = f"{name} ({_percent(own)} vs {_percent(others)})"
+    return _Trait(_SHARE_WEIGHT * abs(own - others), text)
+
+
+def _number_trait(feature: Feature, own: float, others: float) -> _Trait:
+    if feature.is_flag:
+        return _share_trait(feature.name, own, others)
+    direction = feature.directions[own > others]
+    values = " vs ".join(feature.roughly(value) for value in (own, others))
+    return _Trait(abs(own - others) / feature.span, f"{direction} {feature.name} ({values})")
+
+
+class _Profiles:
+    """The means of the clusters, and what they say."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        centroids = fitted.record(Centroids)
+        self.shares = np.bincount(centroids.labels, centroids.weights) / centroids.weights.sum()
+        self.rows = np.bincount(centroids.labels, centroids.support).astype(int)
+        self._features = varying_features(fitted.core)
+        self._names = column_names(fitted.core)
+        self._indicators = centroids._indicators
+        self._numbers = cluster_means(centroids, centroids.means)
+        self._levels = cluster_means(centroids, centroids._most_indicators)
+
+    def traits(self, cluster: int) -> list[str]:
+        """At most one for each column, strongest first."""
+        others = np.flatnonzero(self.shares)
+        others = others[others != cluster]
+        if not len(others):
+            return []
+        weights = self.shares[others] / self.shares[others].sum()
+        numbers, levels = self._numbers[cluster].tolist(), self._levels[cluster].tolist()
+        other_numbers = (weights @ self._numbers[others]).tolist()
+        other_levels = (weights @ self._levels[others]).tolist()
+        found = {
+            f.index: _number_trait(f, numbers[f.index], other_numbers[f.index])
+            for f in self._features
+        }
+        for indicator, own, theirs in zip(self._indicators, levels, other_levels, strict=True):
+            name = f"{self._names[indicator.column]} = {level_text(indicator.level)}"
+            trait = _share_trait(name, own, theirs)
+            if own > theirs and trait >= found.get(indicator.column, trait):
+                found[indicator.column] = trait
+        strong = [trait for trait in found.values() if trait.difference >= _LEAST_DIFFERENCE]
+        return [trait.text for trait in sorted(strong, key=lambda trait: -trait.difference)]
+
+
+def describe_clusters(fitted: Fitted, top: int | None, most_traits: int | None) -> Description:
+    check_limit("top", top)
+    check_limit("conditions", most_traits)
+    core, profiles = fitted.core, _Profiles(fitted)
+    order = np.argsort(-profiles.shares, kind="stable")[: np.count_nonzero(profiles.shares)]
+    notes = [f"{core.kind} (rows: {core.rows_seen}, clusters: {len(order)})"]
+    if len(order) > 1:
+        notes.append("Each pair of figures is the cluster's mean, and that of the other rows.")
+    nothing = "all the rows" if len(order) == 1 else "no column's mean sets it apart"
+    lines, cells = [], []
+    for cluster in order[:top].tolist():
+        traits = profiles.traits(cluster)
+        rest = len(traits) - len(traits[:most_traits])
+        text = ", ".join(traits[:most_traits] + [f"{rest} more"] * (rest > 0)) or nothing
+        rows, share = int(profiles.rows[cluster]), _percent(profiles.shares[cluster])
+        lines.append(f"cluster {cluster} ({count(rows, 'row', 'rows')}, {share}): {text}")
+        cells.append([str(cluster), text, f"{rows:,}", share])
+    rest = len(order) - len(lines)
+    ending = [f"... and {rest} more; describe(top=None) lists all"] if rest else []
+    header = ("cluster", "what sets it apart", "rows", "share")
+    return described(
+        [*notes, *lines, *ending], html_table(notes, header, cells) + html_table(ending, (), ())
+    )
