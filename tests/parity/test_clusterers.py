@@ -1,14 +1,17 @@
-"""The published clusterers agree with their references."""
+"""The clusterers agree with their references."""
 
 from functools import partial
 
 import numpy as np
+import pytest
 from cases import RAW, at_every_level, problems, tensor
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from reference import graph
 from reference.art import Artmap
 from reference.gaussians import Bayesian, Gaussian
 from reference.grouped import DualVigilance, smart, topo
+from reference.patterns import Pattern
 from reference.rounded import Ellipsoid, Sphere
 
 import artmap_rs
@@ -86,6 +89,20 @@ def test_bayesian_art(problem, width, ratio, covariance):
     assert_same_categories(model, gaussians, problem, "means", [g.mean for g in gaussians], 1e-12)
 
 
+@given(
+    problems(max_dim=40), st.sampled_from([0, 0.3, 0.5, 1]), st.sampled_from([1e-3, 1, 50]), epochs
+)
+def test_art1(problem, vigilance, alpha, max_iter):
+    patterns = clustered(partial(Pattern, alpha=alpha), vigilance, problem, max_iter)
+    words = [
+        [sum(1 << bit % 32 for bit in pattern.bits if bit // 32 == word) for word in range(n_words)]
+        for pattern in patterns
+        for n_words in [-(-problem.X.shape[1] // 32)]
+    ]
+    model = artmap_rs.ART1(vigilance=vigilance, alpha=alpha, max_iter=max_iter, **RAW)
+    assert_same_categories(model, patterns, problem, "patterns", words, 0)
+
+
 def in_order_of_appearance(labels):
     firsts = list(dict.fromkeys(labels))
     return [firsts.index(label) for label in labels]
@@ -157,5 +174,39 @@ def test_smart(problem, vigilances, params):
         assert finer == expected[1:]
         assert coarsest == model.predict(problem.queries).tolist()
         assert in_order_of_appearance(coarsest) == in_order_of_appearance(expected[0])
+
+    at_every_level(check)
+
+
+@st.composite
+def clumps(draw):
+    """Rows in up to six clumps of unequal sizes and widths, some of which touch."""
+    random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    n_rows, dim, n_clumps = (
+        draw(st.integers(1, 160)),
+        draw(st.integers(1, 4)),
+        random.integers(1, 7),
+    )
+    clump = random.choice(n_clumps, n_rows, p=random.dirichlet([2] * n_clumps))
+    centres = random.uniform(0.25, 0.75, (n_clumps, dim))
+    widths = random.uniform(0.005, 0.05, (n_clumps, 1))
+    return random.normal(centres[clump], widths[clump]).clip(0, 1)
+
+
+@pytest.mark.filterwarnings("ignore:n_clusters=")
+@settings(max_examples=40)
+@given(clumps(), st.sampled_from([8, 30, 70]), st.sampled_from([None, None, 1, 2, 5]))
+def test_graph_art(X, budget, n_clusters):
+    expected = graph.clusters(graph.categories_of(X.tolist(), budget), n_clusters)
+    rows = [[*mean, n, number] for number, it in enumerate(expected) for mean, n in it]
+    *numbers, clusters = np.array(sorted(rows)).T
+
+    def check():
+        model = artmap_rs.GraphART(n_clusters=n_clusters, max_categories=budget, **RAW)
+        found = model.fit(X).centroids_
+        order = np.argsort(found.means[:, 0])
+        np.testing.assert_allclose(np.c_[found.means, found.support][order].T, numbers, 0, 1e-12)
+        labels = found.labels[order].tolist()
+        assert in_order_of_appearance(labels) == in_order_of_appearance(clusters.tolist())
 
     at_every_level(check)
