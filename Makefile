@@ -45,6 +45,7 @@ bench: build .venv/group-test
 	$(BIN)/python benches/scale.py $(DATA_FLAG)
 	$(BIN)/python benches/streams.py $(DATA_FLAG)
 	$(BIN)/python benches/drift.py $(DATA_FLAG)
+	$(BIN)/python benches/clusters.py $(DATA_FLAG)
 	cargo bench
 
 dist: .venv/group-dist
