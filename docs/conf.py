@@ -15,9 +15,9 @@ strip_signature_backslash = True
 suppress_warnings = ["ref.ref"]
 
 SECTIONS = {
-    "Guides": "tables large-tables streams comparing",
+    "Guides": "tables large-tables clusters streams comparing",
     "Manual": "choosing explaining behaviour saving rust from-artlib reference",
-    "Background": "algorithms papers accuracy speed architecture",
+    "Background": "algorithms cluster-algorithms papers accuracy cluster-results speed architecture",
 }
 
 

@@ -1,4 +1,4 @@
-"""The problems of the two papers, in the unit square, a mixed table and a drifting stream.
+"""The problems of the two papers, in the unit square, and made-up tables and streams.
 
 Each is `(X, y)`.
 
@@ -16,6 +16,7 @@ from ._arguments import generator, is_integer
 from ._types import Floats, Integers, Seed
 
 __all__ = [
+    "make_customers",
     "make_drifting_stream",
     "make_four_gaussians",
     "make_irregular",
@@ -121,6 +122,31 @@ def make_loans(
         "shoe_size": random.randint(36, 47, n_samples).tolist(),
     }
     return columns, np.where(is_late, "late", "repaid")
+
+
+def make_customers(
+    n_samples: int = 3000, *, random_state: Seed = None
+) -> tuple[dict[str, list[Any]], Integers]:
+    """Made-up customers of a shop, as a dict of columns, and which of four segments each is in.
+
+    One `age` in twenty is missing, and `region` has nothing to do with the segments.
+    """
+    random = _random(n_samples, random_state)
+    y = random.choice(4, n_samples, p=[0.4, 0.3, 0.2, 0.1]).astype(np.int64)
+
+    def around(means: list[float], deviations: list[float]) -> Floats:
+        return random.normal(np.take(means, y), np.take(deviations, y)).clip(1)
+
+    age = around([41, 24, 68, 47], [7, 3, 6, 8]).round()
+    is_online = random.uniform(size=n_samples) < np.take([0.4, 0.9, 0.1, 0.8], y)
+    columns = {
+        "age": np.where(random.uniform(size=n_samples) < 0.05, np.nan, age).tolist(),
+        "visits": around([45, 80, 20, 14], [7, 10, 5, 4]).round().tolist(),
+        "basket": around([95, 22, 35, 190], [15, 6, 9, 20]).round(2).tolist(),
+        "channel": np.where(is_online, "web", "shop").tolist(),
+        "region": random.choice(["north", "east", "south", "west"], n_samples).tolist(),
+    }
+    return columns, y
 
 
 def make_drifting_stream(n_samples: int = 8000, *, random_state: Seed = None) -> Sample:
