@@ -140,7 +140,7 @@ class Canvas:
         """Whether the model has an axis for each of the two features that varies."""
         core, scaling = self.fitted.core, self.fitted.core.scaling()
         is_constant = scaling["columns.seen_low"] == scaling["columns.seen_high"]
-        return bool(((core.feature_importances > 0) | is_constant)[self.columns].all())
+        return bool(((np.array(core.column_importances) > 0) | is_constant)[self.columns].all())
 
     @property
     def has_many_classes(self) -> bool:
