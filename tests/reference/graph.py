@@ -52,7 +52,8 @@ class Graph:
             faint = 1e-22 * self.n[i] * self.n[j] / (self.d2[i][j] + 1e-3) ** 2
             link = sqrt(votes[i].get(j, 0) * votes[j].get(i, 0)) + faint
             self.links[i, j] = self.links[j, i] = link
-        self.thinness = min(sum(map(self.thinness_at, self.all)) / len(means), 0.7)
+        self.thinnesses = [self.thinness_at(i) for i in self.all]
+        self.thinness = min(sum(self.thinnesses) / len(means), 0.7)
 
     def squared_width(self, i):
         near, least_rows, edge = self.near[i], min(15, sum(self.n) / 4), 5
@@ -82,6 +83,12 @@ class Graph:
     def rows(self, group):
         return sum(self.n[i] for i in group)
 
+    def line_factor(self, a, b):
+        if min(self.rows(a), self.rows(b)) < 30:
+            return 1
+        own = min(sum(self.n[i] * self.thinnesses[i] for i in g) / self.rows(g) for g in (a, b))
+        return 1 + 20 * (min(max(own, 0.55), 0.7) - 0.55)
+
     def between(self, a, b):
         return sum(self.links[i, j] for i in a for j in b)
 
@@ -98,7 +105,8 @@ class Graph:
                         strengths[a, b] = self.between(a, b) / self.rows(a) / self.rows(b)
                 a, b = max(pairs, key=strengths.get)
                 cut = sqrt(self.between(a, b))
-                if cut + margin + 1.5 * self.thinness < 1.4 * harmonic_mean([girths[a], girths[b]]):
+                girth = harmonic_mean([girths[a], girths[b]])
+                if self.line_factor(a, b) * cut + margin + 1.5 * self.thinness < 1.4 * girth:
                     apart.add(frozenset([a, b]))
                     continue
                 girths[a + b] = max(cut, girths.pop(a), girths.pop(b))

@@ -8,6 +8,13 @@ use super::links::Links;
 /// There is a bottleneck where cut + margin + 1.5 thinness < 1.4 × the girths' harmonic mean.
 const THINNESS_FACTOR: f64 = 1.5;
 const GIRTH_FACTOR: f64 = 1.4;
+/// In a small table the neighbours lie across a gap, and the rows would seem thinner than a line.
+const MOST_THINNESS: f64 = 0.7;
+/// Along a line, chance alone leaves weak cuts. So between two groups of so many rows, the cut counts
+/// up to this many times, as their own thinness goes through this range.
+const LEAST_LINE_ROWS: f64 = 30.0;
+const LINE_FACTOR: f64 = 4.0;
+const LINE_THINNESS: (f64, f64) = (0.55, 0.7);
 
 #[derive(Clone)]
 pub(super) struct Groups {
@@ -21,7 +28,9 @@ pub(super) struct Groups {
     strengths: Vec<f64>,
     /// For each group, its greatest strength, and the first group to which it has that.
     partners: Vec<(f64, usize)>,
-    thinness: f64,
+    /// The mean thinness of each group's categories, and that of all.
+    thinness: Vec<f64>,
+    usual_thinness: f64,
 }
 
 impl Groups {
@@ -37,6 +46,7 @@ impl Groups {
             girths,
             strengths,
             partners,
+            usual_thinness: thinness.iter().sum::<f64>() / len as f64,
             thinness,
         };
         (0..len).for_each(|group| groups.find_partner(group));
@@ -51,11 +61,16 @@ impl Groups {
         let links = Links {
             weights: of_live(&self.weights),
             strengths: strengths.collect(),
-            thinness: self.thinness,
+            thinness: of_live(&self.thinness),
         };
         let place = |group| live.partition_point(|other| other < group);
         let of_category = self.of_category.iter().map(place).collect();
-        Self { of_category, girths: of_live(&self.girths), ..Self::new(links) }
+        Self {
+            of_category,
+            girths: of_live(&self.girths),
+            usual_thinness: self.usual_thinness,
+            ..Self::new(links)
+        }
     }
 
     /// Joins groups for as long as this `margin`, and so any wider one, finds no bottleneck.
@@ -125,7 +140,18 @@ impl Groups {
     fn is_bottleneck(&self, a: usize, b: usize, margin: f64) -> bool {
         // A single category has the girth 0, and so then has the mean.
         let girth = 2.0 / (1.0 / self.girths[a] + 1.0 / self.girths[b]);
-        self.cut(a, b) + margin + THINNESS_FACTOR * self.thinness < GIRTH_FACTOR * girth
+        let thinness = self.usual_thinness.min(MOST_THINNESS);
+        self.line_factor(a, b) * self.cut(a, b) + margin + THINNESS_FACTOR * thinness
+            < GIRTH_FACTOR * girth
+    }
+
+    fn line_factor(&self, a: usize, b: usize) -> f64 {
+        if self.weights[a].min(self.weights[b]) < LEAST_LINE_ROWS {
+            return 1.0;
+        }
+        let (low, high) = LINE_THINNESS;
+        let thinness = self.thinness[a].min(self.thinness[b]).clamp(low, high);
+        1.0 + (LINE_FACTOR - 1.0) * (thinness - low) / (high - low)
     }
 
     /// Group `a` takes in `b`, and stays apart from whatever either did.
@@ -134,6 +160,7 @@ impl Groups {
         let total = self.weights[a] + self.weights[b];
         let (share_a, share_b) = (self.weights[a] / total, self.weights[b] / total);
         self.weights[a] = total;
+        self.thinness[a] = share_a * self.thinness[a] + share_b * self.thinness[b];
         self.live.retain(|&group| group != b);
         for group in &mut self.of_category {
             *group = if *group == b { a } else { *group };

@@ -10,7 +10,7 @@
 //! more rows make a valley surer, up to a point. The constants were chosen on the benchmark sets.
 
 use crate::geometry::{Geometry, centroids::Centroids};
-use crate::limits::MAX_GRAPH_CATEGORIES;
+use crate::limits::MAX_CENTROIDS;
 use crate::numeric::plain::exp_of_negative;
 
 const NEIGHBOURS: usize = 60;
@@ -22,8 +22,6 @@ const WIDTH_SHARE: f64 = 0.25;
 const MOST_CERTAINTY: f64 = 4.0;
 /// The dimension is estimated from so many neighbours.
 const THINNESS_NEIGHBOURS: usize = 12;
-/// In a small table those lie across a gap, and the rows would seem thinner than a line.
-const MOST_THINNESS: f64 = 0.7;
 /// Every pair has this over d⁴ too, so that distant groups are joined nearest first.
 const FAINT: f64 = 1e-22;
 const FAINT_SOFTNESS: f64 = 1e-3;
@@ -34,8 +32,8 @@ pub(super) struct Links {
     pub weights: Vec<f64>,
     /// For each pair, its link over the product of its weights.
     pub strengths: Vec<f64>,
-    /// About 1 over the dimension in which the categories lie.
-    pub thinness: f64,
+    /// For each category, about 1 over the dimension in which those around it lie.
+    pub thinness: Vec<f64>,
 }
 
 /// A squared distance whose lowest bits make way for the category at it. It sorts as an integer.
@@ -43,7 +41,7 @@ pub(super) struct Links {
 struct Neighbour(u64);
 
 impl Neighbour {
-    const INDEX_BITS: u64 = MAX_GRAPH_CATEGORIES.next_power_of_two() as u64 - 1;
+    const INDEX_BITS: u64 = MAX_CENTROIDS.next_power_of_two() as u64 - 1;
 
     fn new(square: f64, category: usize) -> Self {
         Self(square.to_bits() & !Self::INDEX_BITS | category as u64)
@@ -144,8 +142,8 @@ impl Links {
                 }
             }
         }
-        let thinness = neighbourhoods.iter().map(Neighbourhood::thinness).sum::<f64>() / len as f64;
-        Self { weights: weights.to_vec(), strengths, thinness: thinness.min(MOST_THINNESS) }
+        let thinness = neighbourhoods.iter().map(Neighbourhood::thinness).collect();
+        Self { weights: weights.to_vec(), strengths, thinness }
     }
 
     /// The pairs in which either is among the `count` strongest of the other, unless they are faint.
