@@ -11,6 +11,7 @@ from river import dummy, ensemble, forest, neighbors, preprocessing
 
 import artmap_rs
 
+DELAY = 200
 TIMED = {
     "`DriftARTMAP`": artmap_rs.DriftARTMAP,
     "river's forest": lambda: forest.ARFClassifier(seed=0),
@@ -37,6 +38,25 @@ def row_by_row(make, frame):
         hits += model.predict_one(x) == label
         model.learn_one(x, label)
     return 100 * hits / len(rows), 1e6 * (time.perf_counter() - start) / len(rows)
+
+
+def with_late_labels(make, frame):
+    """The accuracy in %, on the rows that come after the first label."""
+    rows, labels = frame.drop(columns="label").to_dict("records"), frame["label"].tolist()
+    model, hits = make(), 0
+    for row in range(DELAY, len(rows)):
+        model.learn_one(rows[row - DELAY], labels[row - DELAY])
+        hits += model.predict_one(rows[row]) == labels[row]
+    return 100 * hits / (len(rows) - DELAY)
+
+
+def late_table(streams):
+    models = TIMED | {"`FuzzyARTMAP`": UNTIMED["`FuzzyARTMAP`"]}
+    tasks = (delayed(with_late_labels)(m, it) for it in streams.values() for m in models.values())
+    results = np.reshape(Parallel(-1)(tasks), (len(streams), -1))
+    scores = zip([*streams, "**Mean**"], [*results, results.mean(0)], strict=True)
+    rows = ([name, *(f"{score:.1f}" for score in row)] for name, row in scores)
+    table(f"Accuracy in %, with labels {DELAY} rows late", ["Stream", *models], rows)
 
 
 def in_one_call(frame):
@@ -69,6 +89,7 @@ def main(streams, untimed):
         [name, f"{t:.0f} µs", f"{theirs:.0f} µs", f"{theirs / t:.1f}×"] for name, t in calls.items()
     )
     table("Time for a row, as a geometric mean", ["Call", *TIMED, "Ratio"], rows)
+    late_table(streams)
 
 
 if __name__ == "__main__":

@@ -64,3 +64,23 @@ def test_the_default_horizons_pass_check_estimator():
 def test_a_sorted_table_can_be_shuffled():
     X, y = load_iris(return_X_y=True)
     assert DriftARTMAP(shuffle=True).fit(X, y).score(X, y) > 0.9
+
+
+def test_labels_that_come_late_when_classes_come_in_runs():
+    random = np.random.default_rng(1)
+    y = np.repeat(random.integers(4, size=50), 100)
+    X = random.normal(3 * np.eye(4)[y])
+    model, right = DriftARTMAP(), []
+    for row in range(200, len(y)):
+        model.learn_one(X[row - 200], y[row - 200])
+        right.append(model.predict_one(X[row]) == y[row])
+    assert np.mean(right[1500:]) > 0.83
+
+
+@pytest.mark.filterwarnings("error")
+def test_fit_warns_of_a_table_that_is_sorted_by_class():
+    X, y = np.arange(60.0).reshape(-1, 1), np.repeat([2, 0, 1], 20)
+    with pytest.warns(UserWarning, match="shuffle=True"):
+        DriftARTMAP().fit(X, y)
+    DriftARTMAP(shuffle=True).fit(X, y)
+    DriftARTMAP().partial_fit(X, y).fit(X, np.roll(y, 5))

@@ -78,9 +78,9 @@ impl Ensemble {
         self.spec.pooling_params.is_some_and(|params| params.goes_by_nearness)
     }
 
-    /// The same, with each vote multiplied by the cost of the longest memory's nearest category over
-    /// that of the voter's own. A short memory then speaks only where it has seen rows. Squaring the
-    /// ratio cost the benchmark streams 0.3 points.
+    /// The same, with each vote multiplied by r^1.5, where r is the cost of the longest memory's nearest
+    /// category over that of the voter's own. A short memory then speaks only where it has seen rows.
+    /// A higher power suits late labels, and a lower one prompt labels.
     fn log_votes_by_nearness(&self, rows: Rows, n_classes: usize, query: &mut Query) -> Vec<f64> {
         let mut log_votes = vec![0.0; self.spec.n_kinds() * rows.count() * n_classes];
         let mut votes = vec![0.0; self.voters.len() * n_classes];
@@ -102,7 +102,7 @@ impl Ensemble {
             {
                 let ratio = if *cost > reference { reference / cost } else { 1.0 };
                 let own = &mut log_votes[(spec.kind * rows.count() + row) * n_classes..];
-                add_log_votes(own, spec.weight * ratio, vote);
+                add_log_votes(own, spec.weight * ratio * ratio.sqrt(), vote);
             }
         }
         log_votes

@@ -15,6 +15,8 @@ const VIGILANCES: [f64; 2] = [0.7, 0.95];
 /// The late weights follow a drift sooner than the early ones.
 const WEIGHTS: WeightSpec =
     WeightSpec { powers: [0.0, 1.0], twice_gamma_shape: 4, ..WeightSpec::DEFAULT };
+/// The weights come from the latest rows. Voters that keep old classes must not depend much on them.
+const LASTING_WEIGHTS: WeightSpec = WeightSpec { powers: [0.15, 0.15], ..WeightSpec::DEFAULT };
 const POOLING: PoolingParams = PoolingParams { start: 1.0, rate: 0.02, goes_by_nearness: true };
 
 const HORIZONS: Constraint<Vec<Option<usize>>> =
@@ -37,12 +39,13 @@ impl DriftArtmap {
     pub(super) fn spec(&self, seed: u64) -> EnsembleSpec {
         let mut voters = Vec::new();
         for &horizon in &self.horizons {
+            let weights = if horizon.is_some() { WEIGHTS } else { LASTING_WEIGHTS };
             for vigilance in VIGILANCES {
                 let place = voters.len();
                 let readout = BoxReadout::Neighbors;
                 voters.push(MemberSpec {
                     algorithm: FuzzyArtmap { vigilance, readout, ..Default::default() }.into(),
-                    weight_spec: WeightSpec { seed: splitmix64(!seed, place as u64), ..WEIGHTS },
+                    weight_spec: WeightSpec { seed: splitmix64(!seed, place as u64), ..weights },
                     // One that is never reached still has a full voter give up its stalest box.
                     horizon: horizon.or(Some(MAX_COUNT)),
                     max_categories: None,

@@ -63,7 +63,8 @@ class Drift:
         self.voters, self.classes = [], []
         for horizon in horizons:
             for vigilance in (0.7, 0.95):
-                box = partial(WeightedBox, weights=voter_weights(seed, len(self.voters), dim))
+                drawn = voter_weights(seed, len(self.voters), dim)
+                box = partial(WeightedBox, weights=drawn if horizon else [1] * dim)
                 self.voters.append(Forgetful(horizon, limit, box, vigilance))
         self.trust = [1 / len(self.voters)] * len(self.voters)
 
@@ -73,7 +74,7 @@ class Drift:
         pairs = list(zip(self.voters, costs, strict=True))
         nearest = min(cost for voter, cost in pairs if voter.horizon == longest)
         return [
-            min(1, nearest / cost) * np.log(ballot(voter, x, self.classes) + 0.05)
+            min(1, nearest / cost) ** 1.5 * np.log(ballot(voter, x, self.classes) + 0.05)
             for voter, cost in pairs
         ]
 

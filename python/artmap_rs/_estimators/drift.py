@@ -1,10 +1,20 @@
 """An ensemble for streams that change."""
 
+import warnings
 from collections.abc import Sequence
 
+import numpy as np
+from typing_extensions import Self
+
+from .._fitted import Fitted
+from .._input.table import Table
+from .._input.targets import ClassTargets, Targets
 from .._types import Floats
 from .definition import estimator
 from .ensemble import Ensemble
+
+#: Shorter runs of a class capture no distant rows.
+_LONG_RUN = 10
 
 
 @estimator
@@ -50,6 +60,19 @@ class DriftARTMAP(Ensemble):
             axis=1
         )
         return weights
+
+    def _fit_from(self, fitted: Fitted, table: Table, targets: Targets, part: int = 0) -> Self:
+        super()._fit_from(fitted, table, targets, part)
+        if isinstance(targets, ClassTargets) and not self.shuffle:
+            n_runs = 1 + np.count_nonzero(np.diff(targets.codes))
+            if 1 < n_runs == fitted.core.n_classes <= table.n_rows / _LONG_RUN:
+                warnings.warn(
+                    "each class comes in one run, so DriftARTMAP expects more of the last. If the "
+                    "rows are a table that is sorted by class, set shuffle=True. If they are a "
+                    "stream, use partial_fit.",
+                    stacklevel=4,
+                )
+        return self
 
     def _voter_name(self, number: int) -> str:
         fitted = self._state()
