@@ -14,8 +14,8 @@ pub const MAX_VOTERS: usize = 1000;
 pub const MAX_MODULES: usize = 10_000;
 /// Modules of SMART and of TopoART.
 pub const MAX_LAYERS: usize = 100;
-/// Categories of GraphART, whose graph takes their square.
-pub const MAX_GRAPH_CATEGORIES: usize = 4000;
+/// Categories of GraphART and NoveltyART, since merging and linking them take their square.
+pub const MAX_CENTROIDS: usize = 4000;
 /// Numbers in a model's categories: 8 GiB of `f64`.
 pub const MAX_MODEL_NUMBERS: usize = 1 << 30;
 /// Any count of rows, categories or epochs. Sums of many of them still fit a `u64`.

@@ -21,6 +21,7 @@ from ._estimators.gaussian import BayesianARTMAP, GaussianARTMAP
 from ._estimators.graph import GraphART
 from ._estimators.grouped import SMART, DualVigilanceART, TopoART
 from ._estimators.micro import MicroARTMAP
+from ._estimators.novelty import NoveltyART
 from ._estimators.polytope import BayesianPolytopeARTMAP, PolytopeARTMAP
 from ._estimators.regressors import FuzzyARTMAPRegressor, PROBARTRegressor
 from ._estimators.rounded import EllipsoidARTMAP, HypersphereARTMAP
@@ -30,6 +31,7 @@ from ._explaining.attribution import Attribution
 from ._explaining.categories import Category
 from ._explaining.explanation import Explanation, Reason
 from ._explaining.rule_list import Rule, RuleList
+from ._explaining.strangeness import Departure, Strangeness
 from ._loading import load
 from ._shapes import (
     Boxes,
@@ -62,6 +64,7 @@ __all__ = [
     "Category",
     "Centroids",
     "DefaultARTMAP",
+    "Departure",
     "DistributedARTMAP",
     "DriftARTMAP",
     "DualVigilanceART",
@@ -82,6 +85,7 @@ __all__ = [
     "HypersphereARTMAP",
     "LoosePoints",
     "MicroARTMAP",
+    "NoveltyART",
     "PROBARTRegressor",
     "PolytopeARTMAP",
     "Reason",
@@ -90,6 +94,7 @@ __all__ = [
     "RuleList",
     "Simplexes",
     "Spheres",
+    "Strangeness",
     "TargetBoxes",
     "TopoART",
     "VotingARTMAP",

@@ -17,6 +17,7 @@ from ._core import Model, checked_params
 from ._explaining.attribution import Attribution
 from ._explaining.categories import SHOWN_CONDITIONS, Category, CategoryWriter
 from ._explaining.explanation import Explanation, explanations
+from ._explaining.strangeness import Strangeness
 from ._fitted import Fitted
 from ._input import reading
 from ._input.open_row import one_row
@@ -35,6 +36,8 @@ from ._types import (
     Row,
     Seed,
 )
+
+Explanations = list[Explanation] | list[Attribution] | list[Strangeness]
 
 
 class ARTEstimator(Stateful):
@@ -72,7 +75,7 @@ class ARTEstimator(Stateful):
         fitted, row = self._read_row(x)
         return float(fitted.core.score_samples(row, 1)[0])
 
-    def explain_one(self, x: Row) -> Explanation | Attribution:
+    def explain_one(self, x: Row) -> Explanation | Attribution | Strangeness:
         """Why one row gets its prediction."""
         return self._explain(reading.later_row(x, self._current().feature_names))[0]
 
@@ -100,7 +103,7 @@ class ARTEstimator(Stateful):
         """The `top` categories by support, each with its weightiest `conditions`. `None` is all."""
         return CategoryWriter(self._current().frozen(), self._layers).describe(top, conditions)
 
-    def explain(self, X: ArrayLike) -> list[Explanation] | list[Attribution]:
+    def explain(self, X: ArrayLike) -> Explanations:
         """For each row: the prediction, and the reasons for it."""
         return self._explain(self._read_rows(X)[1])
 
@@ -132,6 +135,14 @@ class ARTEstimator(Stateful):
     def feature_importances_(self) -> Floats:
         """The weight of each feature. They sum to 1."""
         return self._state().core.feature_importances
+
+    @property
+    def threshold_(self) -> float | None:
+        """The `score_samples` below which it abstains.
+
+        It is None under the published rule, and until the model has scored a training row.
+        """
+        return self._current().core.threshold
 
     @property
     def n_categories_(self) -> int:
@@ -189,7 +200,7 @@ class ARTEstimator(Stateful):
         fitted = self._current()
         return fitted, one_row(x, fitted)
 
-    def _explain(self, table: Table) -> list[Explanation] | list[Attribution]:
+    def _explain(self, table: Table) -> Explanations:
         fitted = self._current().frozen()
         threads = self._threads()
         predictions = self._predict(fitted, table, threads)

@@ -1,20 +1,15 @@
 """What every clusterer shares."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn.base import ClusterMixin
-from typing_extensions import Self
 
 from ._fitted import Fitted
 from ._input.table import Rows
-from ._input.targets import Targets
-from ._online import Online
-from ._types import Row
+from ._unsupervised import Unsupervised
 
 
-class Clusterer(ClusterMixin, Online):
+class Clusterer(ClusterMixin, Unsupervised):
     """The base of the clusterers."""
 
     @property
@@ -22,22 +17,10 @@ class Clusterer(ClusterMixin, Online):
         """`predict` for the rows that were learned last. After `fit`, no number is skipped."""
         return self._state().core.labels
 
-    def partial_fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Learn more rows, in the order given."""
-        return self._partial_fit(X, None, None)
-
-    def learn_one(self, x: Row, y: None = None) -> Self:
-        """Learn one row: a 1-D sequence, or a mapping by feature name."""
-        return self._learn_one(x, None)
-
-    def _targets(self, y: Any, declared: Any, known: Fitted | None) -> Targets:
-        return Targets()
-
-    def _target(self, y: Any, known: Fitted | None) -> Targets:
-        return Targets()
-
-    def _learn_row(self, fitted: Fitted, row: Rows, y: Any) -> None:
-        fitted.core.learn_unlabelled(row)
+    @property
+    def n_clusters_(self) -> int:
+        """How many clusters its categories form."""
+        return len(np.unique(self._current().record(self._layers[0]).labels))
 
     def _predict(self, fitted: Fitted, table: Rows, threads: int) -> NDArray[np.intp]:
         return fitted.core.predict_clusters(table, threads)

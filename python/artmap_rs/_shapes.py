@@ -188,7 +188,10 @@ class Ellipsoids(Spheres):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Centroids(Shapes):
-    """The `means` (n, d) of some rows. `weights` is their `support`, less what has faded."""
+    """The `means` (n, d) of some rows. `weights` is their `support`, less what has faded.
+
+    A mean is NaN in a feature that all its rows lacked.
+    """
 
     section = "centroids"
     means: Floats

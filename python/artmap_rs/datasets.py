@@ -1,6 +1,6 @@
 """The problems of the two papers, in the unit square, and made-up tables and streams.
 
-Each is `(X, y)`.
+All but `make_machine` give `(X, y)`.
 
 >>> X, y = make_irregular(100, random_state=0)
 >>> X.shape, sorted(set(y.tolist()))
@@ -21,6 +21,7 @@ __all__ = [
     "make_four_gaussians",
     "make_irregular",
     "make_loans",
+    "make_machine",
     "make_nested_gaussians",
     "make_noisy_circle",
     "make_noisy_sines",
@@ -147,6 +148,23 @@ def make_customers(
         "region": random.choice(["north", "east", "south", "west"], n_samples).tolist(),
     }
     return columns, y
+
+
+def make_machine(n_samples: int = 1000, *, random_state: Seed = None) -> dict[str, Floats]:
+    """Made-up readings of a healthy pump, as a dict of columns. It runs at one of three loads."""
+    random = _random(n_samples, random_state)
+    load = random.normal(random.choice([0.3, 0.6, 0.9], n_samples), 0.04)
+    sensors: dict[str, tuple[Floats | float, float]] = {
+        "celsius": (40 + 40 * load, 1.5),
+        "rpm": (600 + 1500 * load, 20),
+        "vibration": (1 + load, 0.1),
+        "amperes": (5 + 20 * load, 0.5),
+        "pressure": (5, 0.2),
+        "flow": (30 * load, 1),
+        "oil": (70, 3),
+        "ambient": (20, 4),
+    }
+    return {name: random.normal(*it, n_samples).round(2) for name, it in sensors.items()}
 
 
 def make_drifting_stream(n_samples: int = 8000, *, random_state: Seed = None) -> Sample:

@@ -19,9 +19,9 @@ from river import base
 from sklearn.base import clone, is_classifier, is_regressor
 
 from ._estimators.additive import AdditiveARTMAPRegressor
-from ._estimators.clusterers import FuzzyART
 from ._estimators.drift import DriftARTMAP
 from ._estimators.graph import GraphART
+from ._estimators.novelty import NoveltyART
 from ._input.open_row import OpenRow
 from ._online import Online
 
@@ -46,6 +46,8 @@ Features = dict[Hashable, Any]
 _MANY_FEATURES = 100
 #: How many such keys are remembered.
 _MOST_WAITING = 10_000
+#: A detector scores rows once it has learned so many.
+_WARM_UP_ROWS = 64
 
 
 class _Adapter(base.Estimator):
@@ -145,9 +147,12 @@ class Clusterer(_Adapter, base.Clusterer):
 
 
 class AnomalyDetector(_Adapter, _RiverDetector):
-    """An anomaly detector of river, whose score is minus the estimator's familiarity."""
+    """An anomaly detector of river, whose score is minus the estimator's familiarity.
 
-    _example = FuzzyART
+    As river's own do, it scores 0 until it has learned enough rows, so that a filter lets them in.
+    """
+
+    _example = NoveltyART
 
     def learn_one(self, x: Features) -> None:
         # A classifier needs a label, so it takes its own word for it.
@@ -155,11 +160,15 @@ class AnomalyDetector(_Adapter, _RiverDetector):
         self._learn(x, self.estimator.predict_one(OpenRow(x)) if has_classes else 0)
 
     def score_one(self, x: Features) -> float:
-        return 0.0 if self._is_empty else -float(self.estimator.score_one(OpenRow(x)))
+        if self._is_empty or self.estimator.n_samples_seen_ < _WARM_UP_ROWS:
+            return 0.0
+        return -float(self.estimator.score_one(OpenRow(x)))
 
 
 def as_river(model: Online) -> Any:
-    """A river `Classifier`, `Regressor` or `Clusterer` through which `model` itself learns."""
+    """The river estimator of the same task, through which `model` itself learns."""
+    if isinstance(model, NoveltyART):
+        return as_anomaly_detector(model)
     kind = Classifier if is_classifier(model) else Regressor if is_regressor(model) else Clusterer
     return _wrapping(kind, model)
 

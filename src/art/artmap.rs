@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::categories::{Categories, Dropped, Learned, SearchSettings};
+use super::familiarity::Neighbourhood;
 use super::map_field::MapField;
 use super::network::{
     Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
@@ -158,9 +159,9 @@ impl<G: Geometry, R: Readout<G>, L: LearningRule<G>> Network for Artmap<G, R, L>
         self
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, query: &mut Query) -> f64 {
         R::present(&self.categories.geometry, unclipped, query);
-        R::familiarity(&self.categories, query)
+        R::familiarity(&self.categories, near, query)
     }
 
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::artmap::Artmap;
 use super::categories::{Categories, Dropped, Learned};
+use super::familiarity::{Neighbourhood, weigh_by_shares};
 use super::network::{
     Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
     of_same_kind,
@@ -168,8 +169,15 @@ impl<R: Grouping> Network for Grouped<R> {
         self
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.answering().familiarity(unclipped, query)
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, query: &mut Query) -> f64 {
+        self.answering().familiarity(unclipped, near, query)
+    }
+
+    fn nearest(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
+        let (categories, mut nearest) = (&self.answering().categories, Vec::new());
+        categories.geometry.present(x, query);
+        weigh_by_shares(categories, query, |category, _, share| nearest.push((category, share)));
+        nearest
     }
 
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {

@@ -69,6 +69,11 @@ impl MapField {
         entry.find(class).map_or(0, |at| entry.counts[at].1)
     }
 
+    /// The rows of a class in each category.
+    pub fn rows_of_class(&self, class: usize) -> impl Iterator<Item = u64> {
+        (0..self.len()).map(move |category| self.count(category, class))
+    }
+
     /// The classes that a category has won, each with its rows.
     pub fn counts(&self, category: usize) -> impl Iterator<Item = (usize, u64)> {
         self.entries[category].counts.iter().copied()

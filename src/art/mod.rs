@@ -2,6 +2,7 @@
 
 pub(crate) mod artmap;
 pub(crate) mod categories;
+pub(crate) mod familiarity;
 pub(crate) mod grouped;
 pub(crate) mod map_field;
 pub(crate) mod network;

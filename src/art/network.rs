@@ -4,6 +4,7 @@ use dyn_clone::DynClone;
 use std::any::Any;
 
 use super::categories::{Dropped, Learned};
+use super::familiarity::Neighbourhood;
 use super::training::{Example, TrainingSet};
 use super::workspace::Workspace;
 use crate::data::rows::Rows;
@@ -106,8 +107,13 @@ pub(crate) trait Network: DynClone + Send + Sync {
 
     fn answers(&self) -> &dyn Answers;
 
-    /// See [`familiarity`](super::readout::familiarity).
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64;
+    /// See [`familiarity`](super::familiarity).
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, query: &mut Query) -> f64;
+
+    /// The categories that a row's familiarity comes from, each with its share.
+    fn nearest(&self, x: &[f64], query: &mut Query) -> Vec<(usize, f64)> {
+        Vec::from_iter(self.answers().strongest(x, query, &|_, _| true).map(|it| (it, 1.0)))
+    }
 
     /// The score that goes with [`Answers::recognise`]: higher for rows nearer to a category.
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64;

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::artmap::Artmap;
 use super::categories::{Categories, Dropped, Learned, Place};
+use super::familiarity::Neighbourhood;
 use super::network::{Answers, FitObserver, Network, Online, fit_by_epochs, of_same_kind};
 use super::readout::Readout;
 use super::training::{Example, TrainingSet};
@@ -170,8 +171,8 @@ impl<G: Geometry, R: Readout<G>> Network for RegressionNetwork<G, R> {
         &self.artmap
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.artmap.familiarity(unclipped, query)
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, query: &mut Query) -> f64 {
+        self.artmap.familiarity(unclipped, near, query)
     }
 
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {

@@ -48,6 +48,15 @@ pub(crate) struct TrainingSet<'a> {
 }
 
 impl TrainingSet<'_> {
+    /// The first row of each class, in the order.
+    pub fn first_of_each_class(&self) -> impl Iterator<Item = usize> {
+        let mut is_seen = vec![false; self.classes.iter().max().map_or(0, |last| last + 1)];
+        let n_classes = is_seen.len();
+        let is_first =
+            move |&row: &usize| !std::mem::replace(&mut is_seen[self.classes[row]], true);
+        self.order.iter().copied().filter(is_first).take(n_classes)
+    }
+
     /// Calls `visit` with each row and its number.
     #[inline]
     pub fn for_each(

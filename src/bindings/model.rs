@@ -17,6 +17,7 @@ use super::labels::{PyTargets, label_object};
 use crate::additive::PartEpoch;
 use crate::learner::{PredictionMethod, attributions};
 use crate::support::monitor::Monitor;
+use crate::task::departures;
 use crate::{Error, Label, Model, Result, Targets};
 
 type Floats<'py> = PyResult<Bound<'py, PyArray1<f64>>>;
@@ -453,6 +454,15 @@ impl PyModel {
 
     fn explain(&self, x: Table, threads: usize) -> PyResult<String> {
         Ok(json!(self.ask(&x, threads, |task, batch| task.reasons(batch))?).to_string())
+    }
+
+    fn departures<'py>(&self, x: Table<'py>, threads: usize) -> Floats<'py> {
+        Ok(self.ask(&x, threads, |_, batch| departures(batch))?.concat().into_pyarray(x.py()))
+    }
+
+    #[getter]
+    fn threshold(&self, py: Python) -> Option<f64> {
+        self.snapshot(py).threshold()
     }
 
     fn attribute(&self, x: Table, threads: usize) -> PyResult<String> {

@@ -7,14 +7,15 @@
 //! w = association · min(1, r² / step²)
 //! ```
 //!
-//! Its association is the most that it explains of another column's variance. Its step is the way
+//! Its association is how much it explains of other columns' variance. Its step is the way
 //! from one of its values to the next, and r is the usual distance between neighbouring rows. So
 //! columns that go together can part two clusters, and no single one can.
 
-use super::Encoder;
 use super::axes::{INDICATOR, Role};
+use super::curve::DEVIATIONS;
 use super::fitting::sorted_values;
 use super::weights::{ColumnWeights, Weighting};
+use super::{Coding, Encoder};
 use crate::data::rows::Rows;
 use crate::numeric::median;
 
@@ -34,6 +35,8 @@ const NEIGHBOUR: usize = 8;
 const SEARCHED_ROWS: usize = 256;
 /// r depends on the weights, so the two are found in turn.
 const ROUNDS: usize = 6;
+/// Among standardised numbers, two levels lie about two standard deviations apart.
+const LEVEL_WEIGHT: f64 = (2.0 / DEVIATIONS) * (2.0 / DEVIATIONS);
 
 /// The coordinates of some rows on each axis of one column, less their mean. A missing one is 0.
 type CentredAxes = Vec<Vec<f64>>;
@@ -47,19 +50,29 @@ struct Discrete {
 impl Encoder {
     /// Sets the weights, if they are to be balanced, from a sample in no particular order.
     pub fn balance_weights(&mut self, sample: Rows) {
+        if self.balances_weights() && self.coding == Coding::Deviations {
+            let weight = |column| if self.levels(column).is_some() { LEVEL_WEIGHT } else { 1.0 };
+            let weights = (0..self.width()).map(weight).collect();
+            self.weighting = Weighting::Balanced(ColumnWeights::of(weights));
+            return;
+        }
         if !self.balances_weights() || sample.count() < LEAST_ROWS {
             return;
         }
         let rows = sample.slice(0, sample.count().min(MOST_ROWS));
-        let steps: Vec<(usize, f64)> = (0..self.width())
+        let steps: Vec<(usize, f64)> = (0..self.n_features())
             .filter_map(|column| Some((column, self.squared_step(rows, column)?)))
             .collect();
-        let mut weights = vec![1.0; self.width()];
+        // The parts of a timestamp start again at midnight and New Year, which would part rows too.
+        let mut weights = vec![1.0; self.n_features()];
+        weights.resize(self.width(), 0.0);
         if !steps.is_empty() {
             let columns = self.centred_axes(rows);
+            let mut is_discrete = vec![false; self.n_features()];
+            steps.iter().for_each(|&(column, _)| is_discrete[column] = true);
             let describe = |(column, squared_step)| Discrete {
                 column,
-                association: association(rows, column, &columns),
+                association: association(rows, column, &columns, &is_discrete),
                 squared_step,
             };
             let discrete: Vec<Discrete> = steps.into_iter().map(describe).collect();
@@ -109,9 +122,10 @@ impl Encoder {
     }
 }
 
-/// The largest share of another column's variance that lies between the values of this one, less
-/// twice what chance would give.
-fn association(rows: Rows, column: usize, columns: &[CentredAxes]) -> f64 {
+/// The share of another column's variance that lies between the values of this one, less twice what
+/// chance would give. That is the largest among the continuous columns, or else the median of all:
+/// a name and its code go together, and are no structure.
+fn association(rows: Rows, column: usize, columns: &[CentredAxes], is_discrete: &[bool]) -> f64 {
     let mut values: Vec<f64> = rows.iter().map(|row| row[column]).collect();
     values.sort_unstable_by(f64::total_cmp);
     values.dedup_by_key(|value| value.to_bits());
@@ -133,9 +147,15 @@ fn association(rows: Rows, column: usize, columns: &[CentredAxes]) -> f64 {
         // A constant column is left with only the rounding of its mean.
         if total > 1e-12 { between / total } else { 0.0 }
     };
-    let partners = columns[column + 1..].iter().chain(&columns[..column]).take(MOST_PARTNERS);
+    let partners = (column + 1..is_discrete.len()).chain(0..column);
+    let partners = partners.filter(|&other| !columns[other].is_empty()).take(MOST_PARTNERS);
+    let mut shares: Vec<(f64, bool)> =
+        partners.map(|other| (explained_share(&columns[other]), is_discrete[other])).collect();
+    shares.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let of_continuous = shares.iter().find(|(_, is_discrete)| !is_discrete);
+    let best = of_continuous.into_iter().chain(shares.get(shares.len() / 2));
     let chance = (values.len() - 1) as f64 / rows.count() as f64;
-    (partners.map(explained_share).fold(0.0, f64::max) - 2.0 * chance).max(LEAST_ASSOCIATION)
+    (best.map(|it| it.0).fold(0.0, f64::max) - 2.0 * chance).max(LEAST_ASSOCIATION)
 }
 
 fn squared_radius(columns: &[CentredAxes], weights: &[f64], n_rows: usize) -> f64 {

@@ -24,6 +24,11 @@ const TAIL: f64 = 0.25;
 const LEAST_RISE: f64 = 1e-9;
 /// A curve that is drawn again from itself has this many segments.
 pub(super) const REDRAWN_SEGMENTS: usize = 64;
+/// Values count as multiplicative if the ends of their middle are in this ratio, with this skew.
+const LEAST_RATIO: f64 = 15.0;
+const LEAST_SKEW: f64 = 0.4;
+/// The standard deviations that a standardised axis spans.
+pub(super) const DEVIATIONS: f64 = 8.0;
 
 /// A value and its coordinate.
 type Knot = (f64, f64);
@@ -56,19 +61,38 @@ impl Curve {
         runs.reopened(&Self::fit_run(&closed, 0.0, runs.closed(most), always_ranks))
     }
 
-    /// A curve that follows no ranks. It is straight between the outermost values within the fences,
-    /// but for any empty stretches.
-    pub fn between_whiskers(sorted: &[f64], mut least: f64, mut most: f64) -> Self {
-        let (start, end) = (quantile(sorted, MIDDLE.0), quantile(sorted, MIDDLE.1));
-        if start < end {
-            let fences = start - FENCE * (end - start)..=end + FENCE * (end - start);
-            let values = [least].into_iter().chain(sorted.iter().copied()).chain([most]);
-            let inside = values.filter(|value| fences.contains(value));
-            (least, most) = (inside.clone().fold(start, f64::min), inside.fold(end, f64::max));
+    /// A curve that follows no ranks. Between the outermost values within the fences it is straight,
+    /// but for any empty stretches. For values such as prices it is their logarithm.
+    pub fn between_whiskers(sorted: &[f64], least: f64, most: f64) -> Self {
+        let [start, middle, end] = [MIDDLE.0, 0.5, MIDDLE.1].map(|share| quantile(sorted, share));
+        let values = [least].into_iter().chain(sorted.iter().copied()).chain([most]);
+        if are_multiplicative(start, middle, end) {
+            let logarithms = values.map(libm::log);
+            let (low, high) = whiskers(logarithms, libm::log(start), libm::log(end));
+            let shares = (0..=SEGMENTS).map(|step| step as f64 / SEGMENTS as f64);
+            let value = |share: f64| libm::exp(low + share * (high - low)).clamp(least, most);
+            return Self::through(shares.map(|share| (value(share), share)), end - start);
         }
+        let (least, most) = if start < end { whiskers(values, start, end) } else { (least, most) };
         match runs_of(sorted, least, most) {
             Some(runs) => runs.reopened(&Self::straight(0.0, runs.closed(most))),
             None => Self::straight(least, most),
+        }
+    }
+
+    /// The straight line over [`DEVIATIONS`] standard deviations around the mean of a `sorted`
+    /// sample, or else from `least` to `most`.
+    pub fn standardised(sorted: &[f64], least: f64, most: f64) -> Self {
+        let count = sorted.len() as f64;
+        let mean: f64 = sorted.iter().map(|value| value / count).sum();
+        let square = |value: &f64| ((value - mean) / (most - least)).powi(2);
+        let deviation = (most - least) * (sorted.iter().map(square).sum::<f64>() / count).sqrt();
+        let half = DEVIATIONS / 2.0 * deviation;
+        let (low, high) = (mean - half, mean + half);
+        if sorted[0] < sorted[sorted.len() - 1] && low < high && (high - low).is_finite() {
+            Self::straight(low, high)
+        } else {
+            Self::straight(least, most)
         }
     }
 
@@ -210,4 +234,20 @@ fn runs_of(sorted: &[f64], least: f64, most: f64) -> Option<Runs> {
         return None;
     }
     Runs::find(sorted, least, most, STRETCH_RATIO)
+}
+
+/// The outermost values within the fences, for a middle from `start` to `end`.
+fn whiskers(values: impl Iterator<Item = f64> + Clone, start: f64, end: f64) -> (f64, f64) {
+    let fences = start - FENCE * (end - start)..=end + FENCE * (end - start);
+    let inside = values.filter(|value| fences.contains(value));
+    (inside.clone().fold(start, f64::min), inside.fold(end, f64::max))
+}
+
+/// Whether three quantiles are those of positive, skewed values, whose logarithms are less so.
+fn are_multiplicative(start: f64, middle: f64, end: f64) -> bool {
+    let skew = |[start, middle, end]: [f64; 3]| ((end - middle) - (middle - start)) / (end - start);
+    let quantiles = [start, middle, end];
+    start > 0.0
+        && end >= LEAST_RATIO * start
+        && skew(quantiles) >= LEAST_SKEW.max(skew(quantiles.map(libm::log)).abs())
 }

@@ -1,14 +1,18 @@
 //! From a network's coordinates back to the user's columns and units.
 
-use super::Encoder;
 use super::axes::{INDICATOR, Role};
 use super::column::{Numbers, Scale};
+use super::curve::DEVIATIONS;
 use super::ranges::Range;
 use super::view::View;
+use super::{Coding, Encoder};
 use crate::error::Result;
 use crate::geometry::layer::{Layer, Quantity};
 use crate::support::memory::check_free;
 use crate::tensors::{Tensor, Values};
+
+/// On a standardised axis, usual values lie within three standard deviations of the mean.
+const USUAL: f64 = 3.0 / DEVIATIONS;
 
 /// A level that has an axis or, for `None`, the missing values of a column that have one.
 #[derive(Clone, Copy)]
@@ -88,7 +92,16 @@ impl Encoder {
     /// What is known of each column.
     pub fn export(&self) -> Layer {
         type Statistic = fn(&Numbers, Range) -> f64;
-        let statistics: [(&str, Statistic); 6] = [
+        let usual: [Statistic; 2] = match self.coding {
+            Coding::Deviations if !self.is_linear() => [
+                |numbers, seen| numbers.value_at(0.5 - USUAL).clamp(seen.least, seen.most),
+                |numbers, seen| numbers.value_at(0.5 + USUAL).clamp(seen.least, seen.most),
+            ],
+            _ => [|_, seen| seen.least, |_, seen| seen.most],
+        };
+        let statistics: [(&str, Statistic); 8] = [
+            ("usual_low", usual[0]),
+            ("usual_high", usual[1]),
             ("low", |numbers, seen| bounds(numbers, seen).least),
             ("high", |numbers, seen| bounds(numbers, seen).most),
             ("seen_low", |_, seen| seen.least),

@@ -187,16 +187,17 @@ impl Encoder {
 
     fn fit_numbers(&mut self, column: usize, sorted: &[f64], range: Range, unsampled: f64) {
         let ranks_all = self.scaling == Scaling::Robust { ranks_all: true };
-        let is_straight = self.keeps_densities();
+        let coding = self.coding;
         let Some(numbers) = self.column_mut(column).numbers_mut() else { return };
         if unsampled < 0.5 {
             numbers.median = quantile(sorted, 0.5);
         }
         if let Scale::Robust(curve) = &mut numbers.scale {
-            let fitted = if is_straight {
-                Curve::between_whiskers(sorted, range.least, range.most)
-            } else {
-                Curve::fit(sorted, range.least, range.most, ranks_all)
+            let Range { least, most } = range;
+            let fitted = match coding {
+                Coding::Densities => Curve::between_whiskers(sorted, least, most),
+                Coding::Deviations => Curve::standardised(sorted, least, most),
+                Coding::Distances | Coding::Bits => Curve::fit(sorted, least, most, ranks_all),
             };
             let is_blended = unsampled > 0.0 && fitted != *curve;
             *curve = if is_blended { fitted.blended(curve, unsampled) } else { fitted };

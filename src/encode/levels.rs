@@ -61,6 +61,11 @@ impl Levels {
         &self.labels
     }
 
+    /// How many it knows, with or without a name.
+    pub(super) fn len(&self) -> usize {
+        self.labels.len() + self.codewords.len()
+    }
+
     pub(super) fn is_declared(&self) -> bool {
         self.is_declared
     }

@@ -15,6 +15,7 @@ mod fitting;
 mod levels;
 mod linear;
 mod numeric_text;
+mod off_axes;
 mod ranges;
 mod sample;
 mod spread;
@@ -34,6 +35,7 @@ pub(crate) use change::EncoderChange;
 pub(crate) use completion::PatternCompleter;
 pub(crate) use levels::{Levels, MAX_LEVELS};
 #[cfg(feature = "python")]
+pub(crate) use off_axes::FAMILIAR_OFFSET;
 pub(crate) use ranges::ANY_DECIMALS;
 pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use storage::Vocabulary;
@@ -44,7 +46,7 @@ use std::sync::Arc;
 use crate::data::{columns::Columns, format::Format, labels::Label, rows::Rows};
 use crate::error::Result;
 use crate::params::options::{Bounds, Options};
-use axes::{Axes, INDICATOR, Role};
+use axes::{Axes, Role};
 use column::{Column, Numbers, Scale};
 use linear::{Linear, RowScale};
 use ranges::Ranges;
@@ -74,6 +76,16 @@ pub(crate) enum Coding {
     /// must not make one. So scales are straight, a missing value is NaN and has no axis, and
     /// learned weights are [balanced](Encoder::balance_weights).
     Densities,
+    /// Measuring how far out a row is. Numbers are in standard deviations, and learned weights only
+    /// bring levels to that scale.
+    Deviations,
+}
+
+impl Coding {
+    /// Whether weights can be learned for it without targets.
+    pub fn needs_no_targets(self) -> bool {
+        matches!(self, Self::Densities | Self::Deviations)
+    }
 }
 
 /// Where the scales of the numbers come from.
@@ -115,7 +127,7 @@ impl Encoder {
         let columns = Column::all_empty(options, features)?;
         let EncoderSettings { learns_weights, keeps_sample, coding, .. } = settings;
         let weighting = match Weighting::new(&options.feature_weights, features, learns_weights)? {
-            Weighting::Learned(weights) if coding == Coding::Densities => {
+            Weighting::Learned(weights) if coding.needs_no_targets() => {
                 Weighting::Balanced(weights)
             }
             weighting => weighting,
@@ -226,22 +238,9 @@ impl Encoder {
         }
     }
 
-    /// Encodes a row for judging how familiar it is. Returns how far it lies off the axes: along
-    /// the columns that never varied, and by missing values in columns that never had one.
-    pub fn encode_unclipped(&self, row: &[f64], out: &mut [f64]) -> f64 {
+    /// Encodes a row for judging how familiar it is, together with its [`Encoder::offset`].
+    pub fn encode_unclipped(&self, row: &[f64], out: &mut [f64]) {
         self.encode_axes(row, false, out);
-        let mut offset = 0.0;
-        let mut newly_missing = 0.0;
-        for (column, &value) in row.iter().enumerate() {
-            if !self.axes.has(column, Role::Number) {
-                if self.has_numbers(column) {
-                    offset += self.coordinate(column, value, self.is_later(column, value)).abs();
-                }
-            } else if value.is_nan() && self.lacks_axis_for_missing(column) {
-                newly_missing += 1.0;
-            }
-        }
-        offset + INDICATOR * (newly_missing / self.width() as f64)
     }
 
     fn encode_axes(&self, row: &[f64], is_clipped: bool, out: &mut [f64]) {

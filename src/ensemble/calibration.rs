@@ -1,19 +1,13 @@
 //! How familiar ordinary rows are, so that a model can abstain on a chosen share of them.
-//!
-//! Some training rows are *calibration rows*: every member scores them just before it learns them.
-
-use std::collections::BTreeMap;
 
 use super::Member;
+use super::calibration_rows::CalibrationIndices;
+use crate::art::familiarity::Neighbourhood;
 use crate::art::network::{FitObserver, Network};
 use crate::art::training::TrainingSet;
 use crate::geometry::Query;
-use crate::numeric::{quantile, random::splitmix64};
+use crate::numeric::quantile;
 
-/// The most scores that a member keeps.
-pub(crate) const MOST_SCORES: usize = 256;
-/// In a long stream, one row in this many is a calibration row.
-const LONGEST_STRIDE: u64 = 8;
 /// A voter that remembers fewer rows than this finds many others strange, and counts for less.
 const LONG_MEMORY: f64 = 1e4;
 /// A voter is not worth asking if another has over this many times its weight.
@@ -22,62 +16,37 @@ const WEIGHT_RATIO: f64 = 20.0;
 const TAIL: f64 = 0.1;
 /// A shorter span is only rounding.
 const LEAST_SPAN: f64 = 1e-9;
-
-/// Whether the row that comes after `time` others is one. A regular choice could fall in step with
-/// the classes.
-pub(super) fn is_calibration_row(time: u64) -> bool {
-    let stride = (time / (2 * MOST_SCORES as u64) + 1).min(LONGEST_STRIDE);
-    time > 0 && splitmix64(0, time).is_multiple_of(stride)
-}
-
-/// How many scores are kept after that row. The first half of the rows met too small a model.
-pub(super) fn kept_scores(time: u64) -> usize {
-    (time as usize).div_ceil(2).min(MOST_SCORES)
-}
-
-/// The calibration rows of `fit`: those whose scores a stream in the same order would end with.
-pub(super) struct CalibrationIndices {
-    /// The place of each among them, by its row.
-    places: BTreeMap<usize, usize>,
-    /// A bit for each row. Every row is looked up, and bits are few enough to stay in the cache.
-    bits: Vec<u8>,
-    len: usize,
-    /// How many rows come before the first.
-    pub start: usize,
-}
-
-impl CalibrationIndices {
-    pub fn of(data: TrainingSet) -> Self {
-        let n_rows = data.order.len();
-        let latest_first = (0..n_rows).rev().filter(|&time| is_calibration_row(time as u64));
-        let mut times: Vec<usize> = latest_first.take(kept_scores(n_rows as u64 - 1)).collect();
-        times.reverse();
-        let mut places = BTreeMap::new();
-        let mut bits = vec![0; data.classes.len().div_ceil(8)];
-        for (place, &time) in times.iter().enumerate() {
-            let row = data.order[time];
-            places.insert(row, place);
-            bits[row / 8] |= 1 << (row % 8);
-        }
-        Self { places, bits, len: times.len(), start: times.first().copied().unwrap_or(0) }
-    }
-
-    pub fn contains(&self, row: usize) -> bool {
-        self.bits[row / 8] & 1 << (row % 8) != 0
-    }
-}
+/// A score is *far* if it is as far below this quantile as that is below the median.
+const LOW: f64 = 0.05;
+/// A far score that comes within so many of another is of the same event.
+const EVENT_GAP: usize = 8;
 
 /// Scores the calibration rows during `fit`, and passes everything on to another observer.
 pub(super) struct CalibrationScorer<'a> {
     rows: &'a CalibrationIndices,
+    near: Neighbourhood,
     other: &'a mut dyn FitObserver,
     query: Query,
+    /// For each of them, whether it is yet to be scored.
+    is_due: Vec<bool>,
     pub scores: Vec<f64>,
 }
 
 impl<'a> CalibrationScorer<'a> {
-    pub fn new(rows: &'a CalibrationIndices, other: &'a mut dyn FitObserver) -> Self {
-        Self { rows, other, query: Query::default(), scores: vec![f64::NAN; rows.len] }
+    pub fn new(
+        rows: &'a CalibrationIndices,
+        data: TrainingSet,
+        near: Neighbourhood,
+        other: &'a mut dyn FitObserver,
+    ) -> Self {
+        let mut is_due = vec![true; rows.len];
+        if near == Neighbourhood::FewOfClass {
+            // The first row of a class is rightly strange.
+            let firsts = data.first_of_each_class();
+            firsts.filter_map(|row| rows.place(row)).for_each(|place| is_due[place] = false);
+        }
+        let scores = vec![f64::NAN; rows.len];
+        Self { rows, near, other, query: Query::default(), is_due, scores }
     }
 }
 
@@ -88,8 +57,10 @@ impl FitObserver for CalibrationScorer<'_> {
 
     fn observe(&mut self, row: usize, x: &[f64], network: &dyn Network) {
         // It will have learned a row that comes again.
-        if self.rows.contains(row) && self.scores[self.rows.places[&row]].is_nan() {
-            self.scores[self.rows.places[&row]] = network.familiarity(x, &mut self.query);
+        if let Some(place) = self.rows.place(row)
+            && std::mem::take(&mut self.is_due[place])
+        {
+            self.scores[place] = network.familiarity(x, self.near, &mut self.query);
         }
         if self.other.wants(row) {
             self.other.observe(row, x, network);
@@ -152,17 +123,35 @@ impl<'a> FamiliarityScorer<'a> {
         self.combined(|member| member.familiarity(unclipped, query)).max(f64::MIN)
     }
 
-    /// What at most about `rate` of ordinary rows fall below, once there is a score to go by.
+    /// What about `rate` of ordinary rows fall below, once there is a score to go by.
     pub fn threshold(&self, rate: f64) -> Option<f64> {
-        let len = self.members.iter().map(|member| member.scores.len()).min()?;
-        let scores = sorted((0..len).map(|row| self.combined(|member| member.scores[row])));
+        self.thresholds([rate]).map(|[threshold]| threshold)
+    }
+
+    pub fn thresholds<const N: usize>(&self, rates: [f64; N]) -> Option<[f64; N]> {
+        let scores = self.ordinary_scores();
         let last = scores.len().checked_sub(1)?;
-        // One more row would fall between any two scores, or beyond either end, with equal chance.
-        let expected = rate * (scores.len() + 1) as f64;
-        // So few scores give a rough rate. One standard error less is seldom too high.
-        let place = expected - (expected * (1.0 - rate)).sqrt() - 1.0;
-        let share = (place / last.max(1) as f64).clamp(0.0, 1.0);
-        Some(quantile(&scores, share))
+        Some(rates.map(|rate| {
+            // One more row would fall between any two scores, or beyond either end, with equal chance.
+            let place = rate * (scores.len() + 1) as f64 - 1.0;
+            quantile(&scores, (place / last.max(1) as f64).clamp(0.0, 1.0))
+        }))
+    }
+
+    /// The scores in rising order. Rows of one fault come together, and leave only their first.
+    fn ordinary_scores(&self) -> Vec<f64> {
+        let len = self.members.iter().map(|member| member.scores.len()).min().unwrap_or(0);
+        let in_turn: Vec<f64> = (0..len).map(|row| self.combined(|it| it.scores[row])).collect();
+        let mut scores = sorted(in_turn.iter().copied());
+        if scores.is_empty() {
+            return scores;
+        }
+        let fence = 2.0 * quantile(&scores, LOW) - quantile(&scores, 0.5);
+        let far: Vec<usize> = (0..len).filter(|&row| in_turn[row] < fence).collect();
+        for pair in far.windows(2).filter(|pair| pair[1] - pair[0] <= EVENT_GAP) {
+            scores.remove(scores.partition_point(|&score| score < in_turn[pair[1]]));
+        }
+        scores
     }
 
     /// NaN if no member has a score.

@@ -4,13 +4,16 @@
 //! mean of a group of rows lies.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{BuildContext, Member, calibration::MOST_SCORES};
+use super::calibration_rows::{FEW_STATES, MOST_SCORES, checksum};
+use super::{BuildContext, Member};
 use crate::art::artmap::Artmap;
 use crate::art::categories::{Limits, SearchSettings};
-use crate::art::readout::{FAMILIAR_ROWS, Winner};
+use crate::art::familiarity::FAMILIAR_ROWS;
+use crate::art::readout::Winner;
 use crate::art::training::{Example, TrainingSet};
+use crate::data::rows::Rows;
 use crate::error::Result;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
 use crate::models::{FuzzyArtmap, Probart};
@@ -28,6 +31,7 @@ pub(crate) fn fit(
     member: &mut Member,
     context: BuildContext,
     data: TrainingSet,
+    translated: Rows,
     most_rows: usize,
     seed: u64,
     monitor: &mut Monitor,
@@ -36,7 +40,11 @@ pub(crate) fn fit(
     distinct.sort_unstable();
     distinct.dedup();
     let places = draw(distinct.len(), most_rows, seed);
-    let rows: Vec<usize> = places.into_iter().map(|place| distinct[place]).collect();
+    let drawn: Vec<usize> = places.into_iter().map(|place| distinct[place]).collect();
+    let mut seen = BTreeSet::new();
+    let is_new = |&row: &usize| seen.insert(checksum(translated.get(row)));
+    let unrepeated: Vec<usize> = drawn.iter().copied().filter(is_new).collect();
+    let rows = if unrepeated.len() < FEW_STATES { drawn } else { unrepeated };
     let (calibration_rows, grouped) = rows.split_at(MOST_SCORES.min(rows.len() / 2));
     let mut groups = groups(context, TrainingSet { order: grouped, ..data }, monitor)?;
     groups.sort_by_key(|group| Reverse(group.len()));

@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::calibration::{CalibrationIndices, CalibrationScorer, MOST_SCORES, kept_scores};
+use super::calibration::CalibrationScorer;
+use super::calibration_rows::{CalibrationIndices, MOST_SCORES, RowPicker};
 use crate::art::categories::{Learned, Limits};
+use crate::art::familiarity::Neighbourhood;
 use crate::art::network::{Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online};
 use crate::art::training::{Example, TrainingSet};
 use crate::art::workspace::Workspace;
@@ -13,7 +15,7 @@ use crate::encode::{Encoder, EncoderChange};
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
 use crate::geometry::space::{AxisMap, Change};
-use crate::models::Algorithm;
+use crate::models::{Algorithm, TaskKind};
 use crate::support::{memory::with_buffer, monitor::Monitor};
 use crate::tensors::{Reader, Writer};
 
@@ -34,8 +36,12 @@ pub(crate) struct Member {
     pub limits: Limits,
     pub network: Box<dyn Network>,
     /// The familiarity of the latest calibration rows, oldest first. It is NaN where the network
-    /// was empty.
+    /// was empty, and for the first row of a class.
     pub scores: VecDeque<f64>,
+    /// The training rows that those scores, and any other, count.
+    neighbourhood: Neighbourhood,
+    /// That of a model's first member picks the calibration rows for all.
+    pub(super) picker: RowPicker,
 }
 
 impl Member {
@@ -51,7 +57,13 @@ impl Member {
         let view = View::new(context.encoder, view_spec(&algorithm, weight_spec), is_final);
         let network = empty_network(&algorithm, &view, context)?;
         let limits = context.limits;
-        Ok(Self { algorithm, weight_spec, view, limits, network, scores: VecDeque::new() })
+        let neighbourhood = match algorithm.builder().task() {
+            TaskKind::Classification => Neighbourhood::FewOfClass,
+            TaskKind::Regression(_) => Neighbourhood::Few,
+            TaskKind::Clustering | TaskKind::Detection => Neighbourhood::Shares,
+        };
+        let (scores, picker) = Default::default();
+        Ok(Self { algorithm, weight_spec, view, limits, network, scores, neighbourhood, picker })
     }
 
     /// A member with the same view and limits that has learned nothing.
@@ -67,6 +79,8 @@ impl Member {
             view: self.view.clone(),
             limits: context.limits,
             scores: VecDeque::new(),
+            neighbourhood: self.neighbourhood,
+            picker: RowPicker::default(),
         })
     }
 
@@ -80,6 +94,7 @@ impl Member {
     /// Gives an empty member what such an `earlier` one has learned.
     pub fn inherit(&mut self, earlier: &Self) -> Result<()> {
         self.scores.clone_from(&earlier.scores);
+        self.picker.clone_from(&earlier.picker);
         self.network.inherit(earlier.network.learned())
     }
 
@@ -107,7 +122,8 @@ impl Member {
         if !view.is_identity() {
             data = TrainingSet { source: &projected, dim: view.dim(), ..data };
         }
-        let mut scorer = CalibrationScorer::new(calibration_rows, observer);
+        let mut scorer =
+            CalibrationScorer::new(calibration_rows, data, self.neighbourhood, observer);
         let epochs = self.network.fit(data, &mut scorer, monitor)?;
         self.scores = scorer.scores.into();
         Ok(epochs)
@@ -118,10 +134,17 @@ impl Member {
         Ok(self.view.with(example.x, |x| network.learn(Example { x, ..example }, query)))
     }
 
-    /// Scores the calibration row that it is about to learn, after `time` others.
-    pub(super) fn calibrate(&mut self, x: &[f64], time: u64, query: &mut Query) {
-        self.scores.push_back(self.familiarity(x, query));
-        while self.scores.len() > kept_scores(time) {
+    /// Scores the calibration row that it is about to learn, and keeps so many scores.
+    pub(super) fn calibrate(
+        &mut self,
+        x: &[f64],
+        is_new_class: bool,
+        kept: usize,
+        query: &mut Query,
+    ) {
+        let is_unscored = is_new_class && self.neighbourhood == Neighbourhood::FewOfClass;
+        self.scores.push_back(if is_unscored { f64::NAN } else { self.familiarity(x, query) });
+        if self.scores.len() > kept {
             self.scores.pop_front();
         }
     }
@@ -148,7 +171,20 @@ impl Member {
 
     /// NaN while it has no category.
     pub fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.ask(unclipped, |x| self.network.familiarity(x, query)).unwrap_or(f64::NAN)
+        self.ask(unclipped, |x| self.network.familiarity(x, self.neighbourhood, query))
+            .unwrap_or(f64::NAN)
+    }
+
+    /// For each of the encoder's columns, its part in the distance from the nearest categories.
+    pub fn departures(&self, encoder: &Encoder, unclipped: &[f64], query: &mut Query) -> Vec<f64> {
+        let mut parts = vec![0.0; self.view.dim()];
+        self.ask(unclipped, |x| {
+            for (category, share) in self.network.nearest(x, query) {
+                let own = self.network.offsets(category, x).parts;
+                parts.iter_mut().zip(own).for_each(|(part, own)| *part += share * own);
+            }
+        });
+        self.view.by_column(encoder, &parts)
     }
 
     pub(super) fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {
@@ -198,6 +234,8 @@ impl Member {
         out.section("view", |out| self.view.write(out));
         self.network.write(out);
         out.floats("scores", &[self.scores.len()], self.scores.iter().copied());
+        out.count("counts_shares", (self.neighbourhood == Neighbourhood::Shares).into());
+        self.picker.write(out);
     }
 
     pub fn read(
@@ -210,6 +248,10 @@ impl Member {
         *self = self.emptied(context)?;
         let n_scores = saved.rows("scores")?.min(MOST_SCORES);
         self.scores = saved.cells("scores", &[n_scores])?.into();
+        if saved.count("counts_shares")? == 0 && self.neighbourhood == Neighbourhood::Shares {
+            self.neighbourhood = Neighbourhood::Few;
+        }
+        self.picker = RowPicker::read(saved)?;
         self.network.read(saved, n_classes)
     }
 }

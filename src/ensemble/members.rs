@@ -1,10 +1,12 @@
 //! All the networks of a model, and what is done to each of them alike.
 
-use super::calibration::{CalibrationIndices, is_calibration_row, least_calibrated_weight, weight};
+use super::calibration::{least_calibrated_weight, weight};
+use super::calibration_rows::CalibrationIndices;
 use super::{BuildContext, Ensemble, Member, MembersRecipe, PoolingFit};
 use crate::art::categories::{Dropped, Learned};
 use crate::art::network::Answers;
 use crate::art::training::{Example, TrainingSet};
+use crate::data::rows::Rows;
 use crate::encode::EncoderChange;
 use crate::error::{Error, Result, require};
 use crate::geometry::Query;
@@ -95,15 +97,16 @@ impl Members {
     }
 
     /// Trains empty members, and returns the number of epochs. An ensemble also learns its pooling
-    /// if there is a `pooling_fit`.
+    /// if there is a `pooling_fit`. `rows` are those of `data`, translated.
     pub fn fit(
         &mut self,
         data: TrainingSet,
+        rows: Rows,
         pooling_fit: Option<&mut PoolingFit>,
         monitor: &mut Monitor,
     ) -> Result<usize> {
         check_size(self.numbers())?;
-        let calibration_rows = CalibrationIndices::of(data);
+        let calibration_rows = CalibrationIndices::of(data, rows);
         let mut epochs = 1;
         match self {
             Self::Single(member) => {
@@ -113,6 +116,7 @@ impl Members {
                 ensemble.fit(data, &calibration_rows, pooling_fit, monitor)?
             }
         }
+        self.all_for_upkeep()[0].picker = calibration_rows.picker;
         check_size(self.numbers())?;
         Ok(epochs)
     }
@@ -130,15 +134,19 @@ impl Members {
     pub fn learn(
         &mut self,
         example: Example,
+        checksum: u32,
         time: u64,
         class_rows: &[u64],
         query: &mut Query,
     ) -> Result<Learned> {
-        if is_calibration_row(time) {
+        let picker = &mut self.all_for_upkeep()[0].picker;
+        if picker.picks(checksum, time) {
+            let kept = picker.kept_scores();
+            let is_new_class = class_rows.get(example.class) == Some(&0);
             let least_weight = least_calibrated_weight(self.all());
             for member in self.all_for_upkeep() {
                 if weight(member) >= least_weight {
-                    member.calibrate(example.x, time, query);
+                    member.calibrate(example.x, is_new_class, kept, query);
                 }
             }
         }
@@ -225,6 +233,7 @@ impl Members {
             pooling.forget(is_forgotten);
         }
         for member in self.all_mut() {
+            member.picker.forget();
             let network = member.online()?;
             network.forget(is_forgotten, is_strict);
             network.relabel(new_classes);

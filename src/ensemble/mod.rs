@@ -3,6 +3,7 @@
 mod answering;
 mod blend;
 mod calibration;
+mod calibration_rows;
 mod drift;
 pub(crate) mod grid_boxes;
 mod member;
@@ -18,6 +19,7 @@ mod voting;
 
 pub(crate) use blend::Blend;
 pub(crate) use calibration::FamiliarityScorer;
+pub(crate) use calibration_rows::{MOST_SCORES, checksum};
 pub use drift::DriftArtmap;
 pub(crate) use member::{BuildContext, Member};
 pub(crate) use members::Members;

@@ -66,20 +66,8 @@ impl PrequentialVotes {
     /// For a voter that will learn `data`. It is not asked about the first row of a class.
     pub fn recorder(&self, data: TrainingSet) -> VoteRecorder<'_> {
         let mut is_wanted = vec![true; self.rows.len()];
-        let mut is_seen = vec![false; self.n_classes];
-        let mut n_unseen = self.n_classes;
-        for &row in data.order {
-            if is_seen[data.classes[row]] {
-                continue;
-            }
-            is_seen[data.classes[row]] = true;
-            if self.places[row] != UNSCORED {
-                is_wanted[usize::from(self.places[row])] = false;
-            }
-            n_unseen -= 1;
-            if n_unseen == 0 {
-                break;
-            }
+        for row in data.first_of_each_class().filter(|&row| self.places[row] != UNSCORED) {
+            is_wanted[usize::from(self.places[row])] = false;
         }
         let query = Query::default();
         VoteRecorder { scores: self, is_wanted, query, places: Vec::new(), votes: Vec::new() }

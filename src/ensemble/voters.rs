@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::answering::LastVotesCache;
-use super::calibration::CalibrationIndices;
+use super::calibration_rows::CalibrationIndices;
 use super::pooling::{LearnedPooling, PENALTY};
 use super::prequential::{PoolingFit, PrequentialVotes};
 use super::quota::Quota;

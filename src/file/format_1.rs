@@ -161,7 +161,7 @@ fn columns(count: usize, names: Option<Vec<String>>) -> Result<Columns> {
 fn outcome(task: TaskKind, notes: Notes, n_targets: usize) -> Result<Outcome> {
     require!(n_targets <= MAX_CLASSES, "it has {n_targets} classes");
     Ok(match (task, notes.classes) {
-        (TaskKind::Clustering, _) => Outcome::Clusters,
+        (TaskKind::Clustering | TaskKind::Detection, _) => Outcome::Clusters,
         (TaskKind::Regression(_), _) => Outcome::Outputs {
             columns: columns(n_targets, notes.output_names)?,
             is_flat: notes.is_flat,

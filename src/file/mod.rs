@@ -161,5 +161,8 @@ fn open(bytes: &[u8]) -> Result<Model> {
     } else {
         serde_json::from_value::<Header>(header).map_err(damaged)?.into_description()?
     };
+    if format <= 2 {
+        format_2::migrate_members(&mut tensors);
+    }
     Model::restore(description, &mut Reader::new(tensors))
 }

@@ -135,6 +135,21 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// those whose match is below `floor` or whose choice is below what `visit` last returned.
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor);
 
+    /// Every category's choice for the presented row, by which familiarity ranks them.
+    fn choices(&self, query: &Query) -> Vec<f64> {
+        let mut choices = vec![f64::MIN; self.len()];
+        self.scan(query, f64::NEG_INFINITY, &mut |candidate| {
+            choices[candidate.index] = candidate.choice;
+            f64::NEG_INFINITY
+        });
+        choices
+    }
+
+    /// The rows of each category, if old ones count for less.
+    fn faded_rows(&self) -> Option<&[f64]> {
+        None
+    }
+
     /// The least match that passes `vigilance`, allowing for rounding and for the match's scale.
     fn attainable(&self, _query: &Query, vigilance: f64) -> f64 {
         vigilance

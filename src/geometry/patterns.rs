@@ -115,8 +115,13 @@ impl Geometry for Patterns {
         }
     }
 
-    fn closeness(&self, category: usize, choice: f64, query: &Query) -> f64 {
-        self.means.closeness(category, choice, query)
+    /// Familiarity goes by the means alone.
+    fn choices(&self, query: &Query) -> Vec<f64> {
+        self.means.choices(query)
+    }
+
+    fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
+        self.means.closeness_at(self.means.squared_distance(category, &query.input))
     }
 
     /// The bits of the pattern that the row lacks, over d.

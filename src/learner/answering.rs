@@ -2,8 +2,10 @@
 
 use super::Model;
 use crate::data::{labels::Label, rows::Rows};
+use crate::ensemble::FamiliarityScorer;
 use crate::error::{Result, require};
 use crate::support::monitor::Monitor;
+use crate::task::departures;
 use crate::task::{PredictionBatch, Reasons, Task};
 
 /// One of the methods of [`Prediction`](crate::task::Prediction).
@@ -55,6 +57,17 @@ impl Model {
         self.ask(rows, |task, batch| task.familiarity(batch))
     }
 
+    /// The [`Model::score_samples`] below which it abstains. It has none under its published rule,
+    /// or before it has scored a training row.
+    pub fn threshold(&self) -> Option<f64> {
+        FamiliarityScorer::new(self.pipeline.members.all()).threshold(self.settings.abstain_rate?)
+    }
+
+    /// For each row, the share that each of [`Model::column_names`] has in how strange it is.
+    pub fn departures(&self, rows: Rows) -> Result<Vec<Vec<f64>>> {
+        self.ask(rows, |_, batch| departures(batch))
+    }
+
     /// Each row's winning category. An ensemble has none of its own, and an additive model has one
     /// in each module.
     pub fn apply(&self, rows: Rows) -> Result<Vec<Option<usize>>> {
@@ -91,7 +104,9 @@ impl Model {
             pipeline: &self.pipeline,
             rows: Rows::of(&translated, self.pipeline.encoder.width()),
             n_classes: self.task.n_classes(),
-            abstain_rate: self.config.options.abstain_rate,
+            rows_seen: self.rows_seen,
+            class_rows: self.task.class_rows(),
+            abstain_rate: self.settings.abstain_rate,
             threads,
             monitor,
         };

@@ -37,7 +37,7 @@ impl Params {
             Self::Drift(_) => {
                 Options { max_categories: Some(1000), shuffle: false, ..Options::default() }
             }
-            Self::Single(Algorithm::GraphArt(_)) => {
+            Self::Single(Algorithm::GraphArt(_) | Algorithm::NoveltyArt(_)) => {
                 Options { max_categories: Some(USUAL_CATEGORIES), ..Options::default() }
             }
             _ => Options::default(),

@@ -6,7 +6,7 @@ use crate::art::categories::Limits;
 use crate::encode::{Coding, EncoderSettings};
 use crate::ensemble::MembersRecipe;
 use crate::error::{Result, require};
-use crate::models::{BoxOutput, Probart, TargetSettings, TaskKind};
+use crate::models::{Algorithm, BoxOutput, Probart, TargetSettings, TaskKind};
 use crate::params::options::{Bounds, FeatureWeights, Options};
 use crate::pipeline::{AdditiveRole, PipelineSpec};
 use crate::rules::RuleArtmap;
@@ -22,6 +22,8 @@ pub(super) struct Settings {
     pub recipe: MembersRecipe,
     pub task: TaskSpec,
     pub limits: Limits,
+    /// The share of ordinary rows to abstain on. `None` takes the published rule.
+    pub abstain_rate: Option<f64>,
     /// Whether the latest rows count for more than the first.
     pub forgets: bool,
     /// Whether `fit` shuffles the rows. Under a horizon their order is their age.
@@ -48,7 +50,7 @@ impl Settings {
             Params::Single(algorithm) => algorithm.builder().needs().coding,
             _ => Coding::Distances,
         };
-        let can_learn_weights = !matches!(task, TaskSpec::Clusterer) || coding == Coding::Densities;
+        let can_learn_weights = !matches!(task, TaskSpec::Clusterer) || coding.needs_no_targets();
         require!(
             coding != Coding::Bits
                 || matches!(options.feature_weights, FeatureWeights::Auto | FeatureWeights::Equal),
@@ -69,6 +71,7 @@ impl Settings {
                 max_categories: if is_additive { FAMILIAR_BOXES } else { max_categories },
                 horizon: options.horizon,
             },
+            abstain_rate: abstain_rate(config),
             forgets,
             shuffles: options.shuffle && options.horizon.is_none(),
             fits_as_stream: is_drift,
@@ -88,6 +91,12 @@ impl Settings {
             seed,
         }
     }
+}
+
+fn abstain_rate(Config { params, options }: &Config) -> Option<f64> {
+    let Params::Single(Algorithm::NoveltyArt(params)) = params else { return options.abstain_rate };
+    // It has no published rule.
+    params.contamination.given().or(options.abstain_rate).or(Options::default().abstain_rate)
 }
 
 fn additive_role(config: &Config) -> Option<AdditiveRole> {
@@ -136,6 +145,7 @@ fn task_spec(config: &Config, max_categories: usize, forgets: bool) -> Result<Ta
         (Params::Rules(params), _) => TaskSpec::RuleList(classifier, params.clone()),
         (_, TaskKind::Classification) => TaskSpec::Classifier(classifier),
         (_, TaskKind::Clustering) => TaskSpec::Clusterer,
+        (_, TaskKind::Detection) => TaskSpec::Detector,
         (_, TaskKind::Regression(TargetSettings { alpha, vigilance, box_output })) => {
             let keeps_means = match box_output {
                 BoxOutput::Mean => true,

@@ -145,6 +145,7 @@ impl Model {
         targets: &[f64],
         buffers: &mut RowBuffers,
     ) -> Result<()> {
+        self.task.note_row(row, class, &self.pipeline.encoder, self.rows_seen);
         let context = stream_context(&self.features, &*self.task, &self.settings, self.rows_seen);
         match self.stream.learn_row(&mut self.pipeline, row, class, targets, context, buffers)? {
             RowEffect::Learned(dropped) if dropped.is_empty() => {}

@@ -7,6 +7,7 @@ use super::bayesian::{BayesianArtmap, BayesianLayer, FORM, VOLUME, VOLUME_TEST, 
 use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
 use super::polytope::{GROWTH, SIMPLEX_DIM};
 use crate::art::categories::{Dropped, Learned};
+use crate::art::familiarity::Neighbourhood;
 use crate::art::network::{
     Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
     of_same_kind,
@@ -182,8 +183,8 @@ impl Network for BayesianPolytope {
         self.gaussians.is_empty()
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.gaussians.familiarity(unclipped, query)
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, query: &mut Query) -> f64 {
+        self.gaussians.familiarity(unclipped, near, query)
     }
 
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {

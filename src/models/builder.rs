@@ -16,6 +16,8 @@ pub(crate) type Built = Result<Box<dyn Network>>;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum TaskKind {
     Clustering,
+    /// Telling strange rows, without labels.
+    Detection,
     Classification,
     Regression(TargetSettings),
 }

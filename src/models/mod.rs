@@ -7,6 +7,7 @@ mod bayesian;
 mod bayesian_polytope;
 mod boosted;
 mod builder;
+mod centroids;
 mod distributed;
 mod dual_vigilance;
 mod fasart;
@@ -14,6 +15,7 @@ mod fuzzy;
 mod gaussian;
 mod graph;
 mod micro;
+mod novelty;
 mod polytope;
 mod regressors;
 mod rounded;
@@ -25,8 +27,8 @@ pub(crate) use batch::STOP_REASONS;
 pub use bayesian::VolumeTest;
 pub use builder::BoxOutput;
 pub(crate) use builder::{EncoderNeeds, NetworkBuilder, TargetSettings, TaskKind};
+pub(crate) use centroids::USUAL_CATEGORIES;
 pub use fuzzy::BoxReadout;
-pub(crate) use graph::USUAL_CATEGORIES;
 
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +84,7 @@ macro_rules! algorithms {
 
 algorithms! {
     "GraphART" => graph::GraphArt,
+    "NoveltyART" => novelty::NoveltyArt,
     "ART1" => art1::Art1,
     "FuzzyART" => fuzzy::FuzzyArt,
     "HypersphereART" => rounded::HypersphereArt,

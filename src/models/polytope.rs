@@ -5,11 +5,12 @@ use std::any::Any;
 
 use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder};
 use crate::art::categories::{Dropped, Learned};
+use crate::art::familiarity::{FAMILIAR_ROWS, Neighbourhood, of_few};
 use crate::art::network::{
     Answers, CategoryFilter, FitObserver, Network, NoveltyInput, Online, fit_by_epochs,
     of_same_kind,
 };
-use crate::art::readout::{FAMILIAR_ROWS, RIVALS, familiarity, grade};
+use crate::art::readout::{RIVALS, grade};
 use crate::art::training::{Example, TrainingSet};
 use crate::art::workspace::Workspace;
 use crate::data::rows::Rows;
@@ -145,10 +146,13 @@ impl Network for Polytope {
     }
 
     /// It goes by the kept points, as a long simplex can span empty space.
-    fn familiarity(&self, unclipped: &[f64], _query: &mut Query) -> f64 {
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, _query: &mut Query) -> f64 {
         let offset = self.mesh.offset(unclipped);
         let nearest = self.mesh.nearest_rows(unclipped, FAMILIAR_ROWS);
-        familiarity(nearest.map(|(distance, rows)| (-libm::hypot(distance, offset), rows)))
+        let class = nearest.first().map_or(0, |point| point.2);
+        let rated =
+            nearest.iter().map(|&(distance, rows, _)| (-libm::hypot(distance, offset), rows));
+        of_few(rated, near.few(self.mesh.rows_of_class(class)))
     }
 
     fn published_score(&self, unclipped: &[f64], _query: &mut Query) -> f64 {

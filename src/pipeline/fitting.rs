@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::support::{memory::reserved, monitor::Monitor};
 
 /// The rows from which an additive model learns what is familiar.
-const FAMILIAR_ROWS: usize = 1256;
+const FAMILIAR_ROWS: usize = 1512;
 /// Up to this many numbers, rows that are read again and again are encoded only once.
 const CACHED_NUMBERS: usize = 1 << 26;
 
@@ -53,7 +53,7 @@ impl Pipeline {
         let is_ensemble = matches!(self.members, Members::Ensemble(_));
         let pooled_classes = pooled_classes.filter(|_| is_ensemble);
         let mut pooling = pooled_classes.map(|n_classes| PoolingFit::new(n_classes, rows));
-        let epochs = self.members.fit(set, pooling.as_mut(), monitor)?;
+        let epochs = self.members.fit(set, rows, pooling.as_mut(), monitor)?;
         match pooling {
             Some(pooling) if self.spec.blends(classes, pooling.n_classes) => {
                 self.fit_blend(data, &pooling, monitor)
@@ -69,7 +69,7 @@ impl Pipeline {
         let set = TrainingSet { source, dim: encoder.dim(), classes, outputs, order, threads };
         let member = &mut members.all_mut()[0];
         let context = spec.context(encoder);
-        grid_boxes::fit(member, context, set, FAMILIAR_ROWS, spec.seed, monitor)?;
+        grid_boxes::fit(member, context, set, rows, FAMILIAR_ROWS, spec.seed, monitor)?;
         *member = member.rebuilt(member.algorithm.clone(), context)?;
         members.flush(monitor)?;
         Ok(self.fit_additive(data, monitor)?.0)

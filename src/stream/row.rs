@@ -4,6 +4,7 @@ use super::{LabelledRow, Sample, Stream, StreamContext};
 use crate::art::categories::Dropped;
 use crate::art::training::Example;
 use crate::data::rows::Rows;
+use crate::ensemble::checksum;
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::pipeline::Pipeline;
@@ -88,8 +89,9 @@ impl Stream {
         }
         let example = Example { x, class: row.class, outputs: context.outputs(row.targets) };
         pipeline.teach_additive(row, x, self.sample(), context.class_rows, query)?;
+        let StreamContext { rows_seen, class_rows, .. } = context;
         let learned =
-            pipeline.members.learn(example, context.rows_seen, context.class_rows, query)?;
+            pipeline.members.learn(example, checksum(row.values), rows_seen, class_rows, query)?;
         match self {
             Self::Fixed => {}
             Self::WarmUp(warm_up) => {

@@ -5,7 +5,7 @@ use super::{LabelledRow, Sample, StreamContext};
 use crate::additive::Additive;
 use crate::art::training::Example;
 use crate::encode::{Encoder, view::WeightSpec};
-use crate::ensemble::{Member, Members};
+use crate::ensemble::{Member, Members, checksum};
 use crate::error::Result;
 use crate::geometry::Query;
 use crate::models::Algorithm;
@@ -107,7 +107,13 @@ impl WarmUp {
                 encoder.encode(row.values, &mut x);
                 let example =
                     Example { x: &x, class: row.class, outputs: context.outputs(row.targets) };
-                members.learn(example, time as u64, &class_rows, &mut query)?;
+                members.learn(
+                    example,
+                    checksum(row.values),
+                    time as u64,
+                    &class_rows,
+                    &mut query,
+                )?;
                 monitor.advance(0)?;
                 class_rows[row.class] += 1;
                 time += 1;

@@ -6,7 +6,7 @@ use crate::additive::ROWS_TOGETHER;
 use crate::art::workspace::Workspace;
 use crate::data::rows::Rows;
 use crate::error::Result;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{FitData, Pipeline};
 use crate::support::{memory::reserved, monitor::Monitor, threads};
 
 /// Parts for each thread, so that none is left waiting long for the last.
@@ -35,6 +35,10 @@ pub(crate) struct PredictionBatch<'a, 'm> {
     pub rows: Rows<'a>,
     /// The classes of the map field.
     pub n_classes: usize,
+    /// How many rows the model has learned.
+    pub rows_seen: u64,
+    /// How many of those had each of a classifier's classes.
+    pub class_rows: &'a [u64],
     /// The share of ordinary rows to abstain on. `None` takes the model's published rule.
     pub abstain_rate: Option<f64>,
     pub threads: usize,
@@ -55,7 +59,27 @@ pub(super) trait RowResult: Send + Default + Clone {}
 
 impl<T: Send + Default + Clone> RowResult for T {}
 
-impl<'m> PredictionBatch<'_, 'm> {
+impl<'a, 'm> PredictionBatch<'a, 'm> {
+    /// The rows that a model without classes has just learned.
+    pub(super) fn of_fit(
+        pipeline: &'a Pipeline,
+        data: FitData<'a>,
+        monitor: &'a mut Monitor<'m>,
+    ) -> Self {
+        let FitData { rows, threads, .. } = data;
+        let rows_seen = rows.count() as u64;
+        Self {
+            pipeline,
+            rows,
+            n_classes: 1,
+            rows_seen,
+            class_rows: &[],
+            abstain_rate: None,
+            threads,
+            monitor,
+        }
+    }
+
     /// The same rows, for one of several questions.
     pub fn again(&mut self) -> PredictionBatch<'_, 'm> {
         PredictionBatch { monitor: self.monitor, ..*self }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::batch::RowResult;
 use super::class_weights::{self, ClassWeights, WeightedAnswers};
+use super::far_classes::FarClasses;
 use super::{Prediction, PredictionBatch, Reasons, Task, TaskSpec, Training};
 use super::{check_count, novelty, reasons, wrong_targets};
 use crate::art::network::Answers;
@@ -30,12 +31,18 @@ pub(super) struct Classifier {
     settings: ClassifierSettings,
     pub classes: Classes,
     class_rows: Vec<u64>,
+    far: FarClasses,
 }
 
 impl Classifier {
     pub fn new(settings: ClassifierSettings, classes: Classes) -> Result<Self> {
         classes.check(settings.max_classes)?;
-        Ok(Self { settings, class_rows: vec![0; classes.labels.len()], classes })
+        Ok(Self {
+            settings,
+            class_rows: vec![0; classes.labels.len()],
+            classes,
+            far: FarClasses::default(),
+        })
     }
 
     pub fn set_settings(&mut self, settings: &ClassifierSettings) -> Result<()> {
@@ -86,6 +93,22 @@ impl Classifier {
         })
     }
 
+    /// Mends the `answers`, each with its row, that lie where only other classes have been seen.
+    fn allow_for_far_classes<'a>(
+        &self,
+        mut batch: PredictionBatch,
+        answers: impl Iterator<Item = (usize, &'a mut usize)>,
+    ) -> Result<()> {
+        let all = batch.rows;
+        for (row, class) in answers.take_while(|_| !self.far.is_empty()) {
+            if !self.far.allows(all.get(row), *class) {
+                let rows = all.slice(row, 1);
+                *class = argmax(&self.probabilities(PredictionBatch { rows, ..batch.again() })?);
+            }
+        }
+        Ok(())
+    }
+
     /// Calls `ask` with the members' answers under `class_weight`.
     fn with_answers<T>(&self, pipeline: &Pipeline, ask: impl FnOnce(&dyn Answers) -> T) -> T {
         let inner = pipeline.members.answers();
@@ -120,10 +143,18 @@ impl Task for Classifier {
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {
         out.counts("class_rows", &[self.class_rows.len()], self.class_rows.iter().copied());
+        if !self.far.is_empty() {
+            out.section("far", |out| self.far.write(out));
+        }
     }
 
-    fn read(&mut self, saved: &mut Reader, _encoder: &Encoder) -> Result<()> {
-        self.class_rows = saved.counts("class_rows", &[self.n_classes()], ANY_COUNT)?;
+    fn read(&mut self, saved: &mut Reader, encoder: &Encoder) -> Result<()> {
+        let n_classes = self.n_classes();
+        self.class_rows = saved.counts("class_rows", &[n_classes], ANY_COUNT)?;
+        if saved.has("far.edges") {
+            self.far =
+                saved.section("far", |it| FarClasses::read(it, encoder.n_features(), n_classes))?;
+        }
         Ok(())
     }
 }
@@ -184,6 +215,7 @@ impl Training for Classifier {
         let moved = self.classes.add(new_classes);
         self.class_rows.resize(self.classes.labels.len(), 0);
         if let Some(moved) = &moved {
+            self.far.relabel(|class| Some(moved[class]));
             // Classes only move up, so from the top each finds its place free.
             for (old, &new) in moved.iter().enumerate().rev() {
                 self.class_rows.swap(old, new);
@@ -201,11 +233,17 @@ impl Training for Classifier {
         Ok(classes_of(targets)?[row])
     }
 
+    fn note_row(&mut self, row: Rows, class: usize, encoder: &Encoder, rows_seen: u64) {
+        self.far.learn(row, class, &self.class_rows, encoder, rows_seen);
+    }
+
     fn count_row(&mut self, class: usize) {
         self.class_rows[class] += 1;
     }
 
     fn drop_classes(&mut self, is_dropped: &[bool]) {
+        let place = |class: usize| is_dropped[..class].iter().filter(|&&is| !is).count();
+        self.far.relabel(|class| (!is_dropped[class]).then(|| place(class)));
         drop_marked(&mut self.classes.labels, is_dropped);
         drop_marked(&mut self.class_rows, is_dropped);
     }
@@ -222,35 +260,55 @@ impl Training for Classifier {
 }
 
 impl Prediction for Classifier {
-    fn predict_classes(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
-        if batch.pipeline.additive.is_some() {
-            return self.map_additive(batch, 1, |own, out| out[0] = argmax(own));
-        }
-        self.with_answers(batch.pipeline, |answers| {
-            batch.map_encoded(1, |block, workspace, out| {
-                answers.predict(block.encoded, workspace, out)
-            })
-        })
+    fn predict_classes(&self, mut batch: PredictionBatch) -> Result<Vec<usize>> {
+        let mut classes = if batch.pipeline.additive.is_some() {
+            self.map_additive(batch.again(), 1, |own, out| out[0] = argmax(own))?
+        } else {
+            self.with_answers(batch.pipeline, |answers| {
+                batch.again().map_encoded(1, |block, workspace, out| {
+                    answers.predict(block.encoded, workspace, out)
+                })
+            })?
+        };
+        self.allow_for_far_classes(batch, classes.iter_mut().enumerate())?;
+        Ok(classes)
     }
 
     fn probabilities(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
-        if batch.pipeline.additive.is_some() {
-            return self.map_additive(batch, self.n_classes(), |own, out| out.copy_from_slice(own));
+        let (rows, n_classes) = (batch.rows, self.n_classes());
+        let mut all = if batch.pipeline.additive.is_some() {
+            self.map_additive(batch, n_classes, |own, out| out.copy_from_slice(own))?
+        } else {
+            self.with_answers(batch.pipeline, |answers| {
+                batch.map_encoded(n_classes, |block, workspace, out| {
+                    answers.all_probabilities(block.encoded, workspace, out);
+                })
+            })?
+        };
+        if !self.far.is_empty() {
+            rows.iter()
+                .zip(all.chunks_exact_mut(n_classes))
+                .for_each(|(row, own)| self.far.apply(row, own));
         }
-        self.with_answers(batch.pipeline, |answers| {
-            batch.map_encoded(self.n_classes(), |block, workspace, out| {
-                answers.all_probabilities(block.encoded, workspace, out);
-            })
-        })
+        Ok(all)
     }
 
     fn predict_or_abstain(&self, mut batch: PredictionBatch) -> Result<Vec<Option<usize>>> {
-        if batch.pipeline.additive.is_none() {
-            return self.with_answers(batch.pipeline, |it| novelty::answer_or_abstain(batch, it));
+        if batch.pipeline.additive.is_some() {
+            let classes = self.predict_classes(batch.again())?;
+            let familiar = novelty::are_familiar(batch)?;
+            return Ok(familiar
+                .into_iter()
+                .zip(classes)
+                .map(|(is, class)| is.then_some(class))
+                .collect());
         }
-        let classes = self.predict_classes(batch.again())?;
-        let familiar = novelty::are_familiar(batch)?;
-        Ok(familiar.into_iter().zip(classes).map(|(is, class)| is.then_some(class)).collect())
+        let mut answers =
+            self.with_answers(batch.pipeline, |it| novelty::answer_or_abstain(batch.again(), it))?;
+        let given =
+            answers.iter_mut().enumerate().filter_map(|(row, it)| Some((row, it.as_mut()?)));
+        self.allow_for_far_classes(batch, given)?;
+        Ok(answers)
     }
 
     fn reasons(&self, mut batch: PredictionBatch) -> Result<Vec<Reasons>> {

@@ -1,13 +1,11 @@
 //! A model without targets. It gives its network's clusters the numbers that a user sees.
 
-use std::borrow::Cow;
-
 use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, wrong_targets};
 use crate::art::network::{Answers, Network};
 use crate::data::outcome::{CodedTargets, Outcome};
 use crate::encode::Encoder;
 use crate::error::Result;
-use crate::geometry::{Query, layer::Layer};
+use crate::geometry::layer::Layer;
 use crate::limits::MAX_COUNT;
 use crate::pipeline::{FitData, Pipeline};
 use crate::support::monitor::Monitor;
@@ -98,15 +96,6 @@ impl Training for Clusterer {
         if let CodedTargets::None = targets { Ok(()) } else { Err(wrong_targets()) }
     }
 
-    fn classes_for_fit<'a>(
-        &mut self,
-        _targets: CodedTargets<'a>,
-        order: &[usize],
-        _monitor: &mut Monitor,
-    ) -> Result<Cow<'a, [usize]>> {
-        Ok(Cow::Owned(vec![0; order.len()]))
-    }
-
     fn fit(
         &mut self,
         pipeline: &mut Pipeline,
@@ -114,30 +103,11 @@ impl Training for Clusterer {
         monitor: &mut Monitor,
     ) -> Result<usize> {
         let epochs = pipeline.fit(data, monitor)?;
-        let clusters = monitor.unseen(|monitor| {
-            let FitData { rows, threads, .. } = data;
-            let batch = PredictionBatch {
-                pipeline,
-                rows,
-                n_classes: 1,
-                abstain_rate: None,
-                threads,
-                monitor,
-            };
-            self.clusters(batch)
-        })?;
+        let clusters = monitor
+            .unseen(|monitor| self.clusters(PredictionBatch::of_fit(pipeline, data, monitor)))?;
         self.renumber(&clusters);
         self.labels = clusters.into_iter().map(|cluster| self.number(cluster)).collect();
         Ok(epochs)
-    }
-
-    fn class_for_row(
-        &mut self,
-        _targets: CodedTargets,
-        _row: usize,
-        _query: &mut Query,
-    ) -> Result<usize> {
-        Ok(0)
     }
 
     /// Those that are left keep their numbers. New ones take those that became free.

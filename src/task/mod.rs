@@ -6,6 +6,8 @@ mod batch;
 mod class_weights;
 mod classifier;
 mod clusterer;
+mod detector;
+mod far_classes;
 mod novelty;
 mod reasons;
 mod regressor;
@@ -16,6 +18,7 @@ pub(crate) use batch::PredictionBatch;
 #[cfg(feature = "python")]
 pub(crate) use batch::is_small_work;
 pub(crate) use classifier::ClassifierSettings;
+pub(crate) use novelty::departures;
 pub use reasons::Reasons;
 pub(crate) use regressor::RegressorSettings;
 
@@ -26,6 +29,7 @@ use crate::additive::Additive;
 use crate::art::network::Network;
 use crate::data::labels::Label;
 use crate::data::outcome::{Classes, CodedTargets, LabelCodes, Outcome};
+use crate::data::rows::Rows;
 use crate::encode::Encoder;
 use crate::error::{Error, Result};
 use crate::geometry::{Query, layer::Layer};
@@ -36,6 +40,7 @@ use crate::tensors::{Reader, Writer};
 use additive_regressor::AdditiveRegressor;
 use classifier::Classifier;
 use clusterer::Clusterer;
+use detector::Detector;
 use regressor::Regressor;
 use rule_list::RuleClassifier;
 
@@ -47,6 +52,7 @@ pub(crate) enum TaskSpec {
     Regressor(RegressorSettings),
     AdditiveRegressor,
     Clusterer,
+    Detector,
 }
 
 impl TaskSpec {
@@ -57,7 +63,7 @@ impl TaskSpec {
             Self::Regressor(_) | Self::AdditiveRegressor => {
                 Outcome::Outputs { columns: 1.into(), is_flat: true }
             }
-            Self::Clusterer => Outcome::Clusters,
+            Self::Clusterer | Self::Detector => Outcome::Clusters,
         }
     }
 
@@ -77,6 +83,7 @@ impl TaskSpec {
                 Box::new(AdditiveRegressor::new(columns, is_flat)?)
             }
             (Self::Clusterer, Outcome::Clusters) => Box::new(Clusterer::default()),
+            (Self::Detector, Outcome::Clusters) => Box::new(Detector),
             _ => return Err(wrong_targets()),
         })
     }
@@ -163,13 +170,15 @@ pub(crate) trait Training {
         Ok(())
     }
 
-    /// The class of each row of `fit`.
+    /// The class of each row of `fit`. Without targets, all rows are of one class.
     fn classes_for_fit<'a>(
         &mut self,
-        targets: CodedTargets<'a>,
+        _targets: CodedTargets<'a>,
         order: &[usize],
-        monitor: &mut Monitor,
-    ) -> Result<Cow<'a, [usize]>>;
+        _monitor: &mut Monitor,
+    ) -> Result<Cow<'a, [usize]>> {
+        Ok(Cow::Owned(vec![0; order.len()]))
+    }
 
     /// Trains the pipeline's empty members, and itself. Returns the number of epochs.
     fn fit(
@@ -199,10 +208,15 @@ pub(crate) trait Training {
     /// The class of one of that batch's rows, which is about to be learned.
     fn class_for_row(
         &mut self,
-        targets: CodedTargets,
-        row: usize,
-        query: &mut Query,
-    ) -> Result<usize>;
+        _targets: CodedTargets,
+        _row: usize,
+        _query: &mut Query,
+    ) -> Result<usize> {
+        Ok(0)
+    }
+
+    /// Sees that row as the user gave it, while the `encoder` has yet to, after `rows_seen` others.
+    fn note_row(&mut self, _row: Rows, _class: usize, _encoder: &Encoder, _rows_seen: u64) {}
 
     /// Notes that a row of a stream has been learned.
     fn count_row(&mut self, _class: usize) {}

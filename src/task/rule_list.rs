@@ -159,11 +159,11 @@ impl Training for RuleClassifier {
         for algorithm in RuleArtmap::networks() {
             let mut network =
                 Members::Single(Member::new(algorithm, WeightSpec::default(), context, true)?);
-            network.fit(data, None, monitor)?;
+            network.fit(data, rows, None, monitor)?;
             boxes.extend(rows_of_boxes(network.answers(), data, monitor)?);
         }
         let member = &mut members.all_mut()[0];
-        grid_boxes::fit(member, context, data, FAMILIAR_ROWS, spec.seed, monitor)?;
+        grid_boxes::fit(member, context, data, rows, FAMILIAR_ROWS, spec.seed, monitor)?;
 
         let weights = &WeightSpec::default().weights(encoder);
         let examples =

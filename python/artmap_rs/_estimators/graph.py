@@ -2,22 +2,20 @@
 
 import warnings
 
-import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from .._clusterer import Clusterer
 from .._explaining.categories import SHOWN_CONDITIONS
 from .._explaining.clusters import cluster_means, describe_clusters
 from .._fitted import Fitted
-from .._shapes import Centroids
 from .._text import Description, count
 from .._types import Floats
 from .definition import estimator
-from .mixins import Forgetting, HasLinks
+from .mixins import HasCentroids, HasLinks
 
 
 @estimator
-class GraphART(Clusterer, HasLinks, Forgetting):
+class GraphART(Clusterer, HasLinks, HasCentroids):
     """Finds clusters of any shape, and how many there are, in one pass and bounded memory.
 
     This model is ours. It learns up to 500 small categories, links those that are near, and cuts
@@ -44,9 +42,9 @@ class GraphART(Clusterer, HasLinks, Forgetting):
 
     Attributes
     ----------
-    n_clusters_ : int
     cluster_centers_ : ndarray of shape (clusters, features)
-        By its number, each cluster's mean. It is NaN for text, and for a number that is not in use.
+        By its number, each cluster's mean. It is NaN for text, for a feature that the cluster never
+        has, and for a number that is not in use.
     centroids_ : Centroids
         The categories. Their `labels` are their clusters.
     links_ : ndarray of shape (n, 2)
@@ -61,18 +59,7 @@ class GraphART(Clusterer, HasLinks, Forgetting):
     2
     """
 
-    _layers = (Centroids,)
-
     n_clusters: int | None = None
-    max_categories: int | None = 500
-
-    @property
-    def centroids_(self) -> Centroids:
-        return self._current().record(Centroids)
-
-    @property
-    def n_clusters_(self) -> int:
-        return len(np.unique(self.centroids_.labels))
 
     @property
     def cluster_centers_(self) -> Floats:

@@ -7,7 +7,7 @@ from typing_extensions import Self
 
 from .._base import ARTEstimator
 from .._online import Online
-from .._shapes import Boxes, Ellipsoids, Gaussians, Shapes, Spheres
+from .._shapes import Boxes, Centroids, Ellipsoids, Gaussians, Shapes, Spheres
 from .._types import Auto, Integers
 
 
@@ -92,6 +92,18 @@ class HasGaussians(ARTEstimator):
 
     def _width(self) -> float:
         return float(self._state().shapes()["gaussians.width"])
+
+
+class HasCentroids(Forgetting):
+    """An estimator that sums up its rows in a bounded set of means."""
+
+    _layers = (Centroids,)
+
+    max_categories: int | None = 500
+
+    @property
+    def centroids_(self) -> Centroids:
+        return self._current().record(Centroids)
 
 
 class HasLinks(ARTEstimator):

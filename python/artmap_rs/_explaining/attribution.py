@@ -12,7 +12,8 @@ from .._fitted import Fitted
 from .._input.table import Level, Table
 from .._shapes import column_keys
 from .._text import aligned, clipped, html_table, outcome_text, percent, value_text
-from .explanation import CELL_WIDTH, MOST_REASONS, feature_text, shown_columns
+from .rows import CELL_WIDTH, MOST_REASONS, feature_text, shown_columns
+from .strangeness import Strangeness, of_abstentions
 
 
 class Contribution(NamedTuple):
@@ -41,7 +42,10 @@ class Attribution:
     values : dict
         The row, by feature.
     reasons : list of Contribution
-        The five features, at most, that change the answer most.
+        The five features, at most, that change the answer most. A value that makes the row
+        strange, and lies beyond all the training rows, comes first.
+    strangeness : Strangeness or None
+        Why the model would abstain on the row, if it would.
     """
 
     prediction: Any
@@ -49,11 +53,15 @@ class Attribution:
     base: Any
     contributions: Mapping[str | int, Any]
     values: Mapping[str | int, Level] = field(compare=False)
+    strangeness: Strangeness | None = field(compare=False)
 
     @property
     def reasons(self) -> list[Contribution]:
         sizes = {feature: np.abs(amount).sum() for feature, amount in self.contributions.items()}
         largest = sorted(filter(sizes.__getitem__, sizes), key=lambda feature: -sizes[feature])
+        if self.strangeness and self.strangeness._beyond is not None:
+            first = self.strangeness.reasons[0].feature
+            largest = list(dict.fromkeys([first] * (first in sizes) + largest))
         return [
             Contribution(feature, self.values[feature], self.contributions[feature])
             for feature in largest[:MOST_REASONS]
@@ -68,6 +76,9 @@ class Attribution:
         return html_table(self._notes(), header, rows)
 
     def _notes(self) -> list[str]:
+        return self._answer_notes() + ([self.strangeness._summary()] if self.strangeness else [])
+
+    def _answer_notes(self) -> list[str]:
         answer = f"Answer: {clipped(outcome_text(self.prediction), 60)}"
         if self.probability is None:
             return [answer, f"A typical row gets {clipped(outcome_text(self.base), 60)}."]
@@ -102,13 +113,16 @@ def attributions(
         chances = core.predict_proba(table, threads).reshape(table.n_rows, -1).max(axis=1).tolist()
     features = column_keys(core)[: fitted.n_features]
 
-    def attribution(case: Any, prediction: Any, chance: float | None, row: Any) -> Attribution:
+    def attribution(
+        case: Any, prediction: Any, chance: float | None, row: Any, strangeness: Strangeness | None
+    ) -> Attribution:
         numbers = [case["base"], *case["contributions"]]
         base, *amounts = numbers if predictions.ndim == 2 else [number for (number,) in numbers]
         contributions = dict(zip(features, amounts, strict=True))
         values = dict(zip(features, row, strict=False))
-        return Attribution(prediction, chance, base, contributions, values)
+        return Attribution(prediction, chance, base, contributions, values, strangeness)
 
     cases = json.loads(core.attribute(table, threads))
     rows = zip(*shown_columns(core, table), strict=True)
-    return list(map(attribution, cases, predictions.tolist(), chances, rows))
+    strange = of_abstentions(fitted, table, threads)
+    return list(map(attribution, cases, predictions.tolist(), chances, rows, strange))

@@ -15,6 +15,8 @@ from .conditions import Feature, varying_features
 _LEAST_DIFFERENCE = 0.08
 #: The means of a column of numbers seldom differ by more than half its range.
 _SHARE_WEIGHT = 0.5
+#: A cluster with more of its rows missing in a column is described by that.
+_MOSTLY = 0.5
 
 
 class _Trait(NamedTuple):
@@ -22,14 +24,18 @@ class _Trait(NamedTuple):
     text: str
 
 
+def _weighted_mean(values: Floats, weights: Floats) -> Floats:
+    """The mean of each column's values that are not missing."""
+    known = weights[:, np.newaxis] * ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        mean: Floats = (known / known.sum(axis=0) * np.nan_to_num(values)).sum(axis=0)
+    return np.where(known.any(axis=0), mean, np.nan)
+
+
 def cluster_means(centroids: Centroids, values: Floats) -> Floats:
     """For each cluster number, the weighted mean of its categories' `values`."""
-    sizes = np.bincount(centroids.labels, centroids.weights)
-    sums = np.zeros((len(sizes), values.shape[1]))
-    shares = centroids.weights / sizes[centroids.labels]
-    np.add.at(sums, centroids.labels, shares[:, np.newaxis] * values)
-    sums[sizes == 0] = np.nan
-    return sums
+    members = (centroids.labels == number for number in range(centroids.labels.max() + 1))
+    return np.array([_weighted_mean(values[own], centroids.weights[own]) for own in members])
 
 
 def _percent(share: float) -> str:
@@ -57,27 +63,32 @@ class _Profiles:
         centroids = fitted.record(Centroids)
         self.shares = np.bincount(centroids.labels, centroids.weights) / centroids.weights.sum()
         self.rows = np.bincount(centroids.labels, centroids.support).astype(int)
-        self._features = varying_features(fitted.core)
+        self._features = [f for f in varying_features(fitted.core) if f.index < fitted.n_features]
         self._names = column_names(fitted.core)
-        self._indicators = centroids._indicators
-        self._numbers = cluster_means(centroids, centroids.means)
-        self._levels = cluster_means(centroids, centroids._most_indicators)
+        self._centroids = centroids
+
+    def _contrast(self, cluster: int, values: Floats) -> tuple[list[float], list[float]]:
+        """The means of some `values` of the categories: in a cluster, and in the others."""
+        weights, is_own = self._centroids.weights, self._centroids.labels == cluster
+        own, others = (_weighted_mean(values[it], weights[it]) for it in (is_own, ~is_own))
+        return own.tolist(), others.tolist()
 
     def traits(self, cluster: int) -> list[str]:
         """At most one for each column, strongest first."""
-        others = np.flatnonzero(self.shares)
-        others = others[others != cluster]
-        if not len(others):
+        centroids = self._centroids
+        if (centroids.labels == cluster).all():
             return []
-        weights = self.shares[others] / self.shares[others].sum()
-        numbers, levels = self._numbers[cluster].tolist(), self._levels[cluster].tolist()
-        other_numbers = (weights @ self._numbers[others]).tolist()
-        other_levels = (weights @ self._levels[others]).tolist()
-        found = {
-            f.index: _number_trait(f, numbers[f.index], other_numbers[f.index])
-            for f in self._features
-        }
-        for indicator, own, theirs in zip(self._indicators, levels, other_levels, strict=True):
+        numbers, other_numbers = self._contrast(cluster, centroids.means)
+        gaps, other_gaps = self._contrast(cluster, np.isnan(centroids.means) * 1.0)
+        levels, other_levels = self._contrast(cluster, centroids._most_indicators)
+        found = {}
+        for feature in self._features:
+            at = feature.index
+            if gaps[at] > max(_MOSTLY, other_gaps[at]):
+                found[at] = _share_trait(f"{feature.name} missing", gaps[at], other_gaps[at])
+            elif not np.isnan(numbers[at] + other_numbers[at]):
+                found[at] = _number_trait(feature, numbers[at], other_numbers[at])
+        for indicator, own, theirs in zip(centroids._indicators, levels, other_levels, strict=True):
             name = f"{self._names[indicator.column]} = {level_text(indicator.level)}"
             trait = _share_trait(name, own, theirs)
             if own > theirs and trait >= found.get(indicator.column, trait):

@@ -56,7 +56,7 @@ class Feature:
         self._error = _ROUNDING * size + _WEIGHTED_ROUNDING * self.span
         self._decimals = int(scaling["columns.decimals"][index])
         # About four digits of the span that most rows lie in.
-        self._places = 3 - math.floor(math.log10(self.span))
+        self._places = 3 - math.floor(math.log10(self.span or size or 1))
 
     def write(self, value: float, rounding: str = ROUND_HALF_EVEN) -> str:
         return _write(value, self._places, rounding)
@@ -153,17 +153,21 @@ def _rounding_step(format: Format, span: float) -> float:
     return max((step for step in (1e-3, 1, 60, 3600, DAY) if 100 * step < span), default=1e-6)
 
 
-def varying_features(core: Model) -> list[Feature]:
-    """A constant column says nothing, so no rule names it."""
+def numeric_features(core: Model) -> list[Feature]:
+    """The columns that have had a number."""
     scaling, formats = core.scaling(), formats_of(core)
-    varies = scaling["columns.seen_low"] < scaling["columns.seen_high"]
     return [
         FormattedFeature(name, i, scaling, formats[i])
         if i in formats
         else Feature(name, i, scaling)
         for i, name in enumerate(column_names(core))
-        if varies[i]
+        if not math.isnan(scaling["columns.seen_low"][i])
     ]
+
+
+def varying_features(core: Model) -> list[Feature]:
+    """A constant column says nothing, so no rule names it."""
+    return [feature for feature in numeric_features(core) if feature.least < feature.most]
 
 
 def _write(value: float, places: int, rounding: str) -> str:

@@ -1,7 +1,6 @@
 """Why a row got its answer, in a few lines."""
 
 import json
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,18 +8,15 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from .._core import Model
 from .._fitted import Fitted
 from .._input.table import Level, Table
 from .._shapes import column_keys
-from .._text import aligned, as_text, clipped, html_table, outcome_text, percent, value_text
+from .._text import aligned, clipped, html_table, outcome_text, percent, value_text
 from .categories import Category
-from .formats import formats_of
+from .rows import CELL_WIDTH, MOST_REASONS, feature_text, shown_columns
+from .strangeness import Strangeness, of_abstentions
 
-MOST_REASONS = 5
 _MOST_CHARACTERS = 800
-#: Enough for a range of two timestamps.
-CELL_WIDTH = 36
 _SHAPE_NAMES = {
     "boxes": "box",
     "gaussians": "Gaussian",
@@ -63,7 +59,10 @@ class Explanation:
         The row, by feature.
     reasons : list of Reason
         The five features, at most, that contribute most. If none does, the weightiest in which
-        the two categories differ. For a rule, those that it tests.
+        the two categories differ. For a rule, those that it tests. A value that makes the row
+        strange, and lies beyond all the training rows, comes first.
+    strangeness : Strangeness or None
+        Why the model would abstain on the row, if it would.
     """
 
     prediction: Any
@@ -77,6 +76,7 @@ class Explanation:
     contributions: Mapping[str | int, float]
     values: Mapping[str | int, Level] = field(compare=False)
     reasons: list[Reason] = field(compare=False)
+    strangeness: Strangeness | None = field(compare=False)
 
     def __repr__(self) -> str:
         notes, (header, *rows) = self._notes(), self._table()
@@ -92,6 +92,9 @@ class Explanation:
         return html_table(self._notes(), header, rows)
 
     def _notes(self) -> list[str]:
+        return self._answer_notes() + ([self.strangeness._summary()] if self.strangeness else [])
+
+    def _answer_notes(self) -> list[str]:
         chance = "" if self.probability is None else f" (probability {percent(self.probability)})"
         answer = f"Answer: {clipped(outcome_text(self.prediction), 60)}{chance}"
         if self.category.layer == "rules":
@@ -123,10 +126,6 @@ class Explanation:
         return [["feature", "value", *(f"in {title}" for title in titles)], *rows]
 
 
-def feature_text(feature: str | int) -> str:
-    return as_text(feature) if isinstance(feature, str) else f"x{feature}"
-
-
 def _named(category: Category, owner: str) -> str:
     outcome = clipped(outcome_text(category.outcome), 60)
     shape = _SHAPE_NAMES[category.layer]
@@ -151,17 +150,6 @@ def _columns_to_show(
     return (differing or columns)[:MOST_REASONS]
 
 
-def shown_columns(core: Model, table: Table) -> list[list[Any]]:
-    """The cells of each of the model's columns, as a person would write them."""
-    formats = formats_of(core)
-    numbers = core.translate(table).reshape(table.n_rows, -1).T.tolist()
-    timestamp_parts = numbers[core.n_features :]
-    columns = [table.cells(column) for column in range(core.n_features)] + timestamp_parts
-    for column, format in formats.items():
-        columns[column] = [it if math.isnan(it) else format.value(it) for it in numbers[column]]
-    return columns
-
-
 def explanations(
     fitted: Fitted,
     table: Table,
@@ -178,11 +166,15 @@ def explanations(
     keys = column_keys(core)
     features = [keys[feature] for feature in core.column_features]
 
-    def explanation(case: Any, prediction: Any, chance: float | None, row: Any) -> Explanation:
+    def explanation(
+        case: Any, prediction: Any, chance: float | None, row: Any, strangeness: Strangeness | None
+    ) -> Explanation:
         voter, parts = case["voter"], case["contributions"]
         category = category_of(voter, case["category"])
         rival = None if case["runner_up"] is None else category_of(voter, case["runner_up"])
         columns = _columns_to_show(category, rival, parts, voter is not None)
+        if strangeness and strangeness._beyond is not None:
+            columns = list(dict.fromkeys([strangeness._beyond, *columns]))[:MOST_REASONS]
         reasons = [
             Reason(
                 keys[column],
@@ -209,7 +201,9 @@ def explanations(
             contributions,
             values,
             reasons,
+            strangeness,
         )
 
     rows = zip(*shown_columns(core, table), strict=True)
-    return list(map(explanation, cases, predictions.tolist(), chances, rows))
+    strange = of_abstentions(fitted, table, threads)
+    return list(map(explanation, cases, predictions.tolist(), chances, rows, strange))

@@ -2,10 +2,13 @@
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 
 from .._arguments import check_limit
 from .._explaining.attribution import Attribution
-from .._explaining.explanation import Explanation, feature_text
+from .._explaining.explanation import Explanation
+from .._explaining.rows import feature_text
+from .._explaining.strangeness import Strangeness
 from .._text import clipped, outcome_text, value_text
 from ._canvas import axes_or_new
 from ._colours import COLOURS
@@ -13,7 +16,10 @@ from ._waterfall import draw_waterfall
 
 
 def plot_explanation(
-    explanation: Explanation | Attribution, ax: Axes | None = None, *, top: int | None = 10
+    explanation: Explanation | Attribution | Strangeness,
+    ax: Axes | None = None,
+    *,
+    top: int | None = 10,
 ) -> Axes:
     """Draw the `top` largest contributions, or all for `None`, as bars.
 
@@ -24,6 +30,8 @@ def plot_explanation(
         ax = axes_or_new(ax)
         draw_waterfall(explanation, ax, top)
         return ax
+    if isinstance(explanation, Strangeness):
+        return _draw_strangeness(explanation, axes_or_new(ax), top)
     if not isinstance(explanation, Explanation):
         raise TypeError(f"explanation must be one Explanation, got {type(explanation).__name__}")
     if explanation.runner_up is None:
@@ -66,4 +74,16 @@ def plot_explanation(
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
+    return ax
+
+
+def _draw_strangeness(strangeness: Strangeness, ax: Axes, top: int | None) -> Axes:
+    shares = strangeness.contributions
+    shown = sorted(shares, key=lambda feature: -shares[feature])[:top][::-1]
+    ax.barh(range(len(shown)), [shares[it] for it in shown], height=0.7, color=COLOURS[5])
+    names = (f"{feature_text(it)} = {value_text(strangeness.values[it])}" for it in shown)
+    ax.set_yticks(range(len(shown)), [clipped(name, 45) for name in names], parse_math=False)
+    ax.set(xlabel="share of the strangeness", ylim=(-0.7, max(len(shown), 3) - 0.3))
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_title(strangeness._verdict(), loc="left", fontsize="medium")
     return ax

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
+from sklearn.base import is_clusterer
 
 from .._shapes import Centroids
 from .._text import count
@@ -39,13 +40,21 @@ def draw_graph(canvas: Canvas) -> None:
         zorder=3.2,
     )
     keys.insert(0, (Line2D([], [], color="0.3", marker="o", markersize=4, ls=""), "categories"))
-    sizes = np.bincount(centroids.labels, weights)
-    clusters = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
-    middles = [_middle(places[centroids.labels == cluster]) for cluster in clusters]
-    canvas.write(middles, [str(cluster) for cluster in clusters], size=13)
-    title = f"{count(len(clusters), 'cluster', 'clusters')} of "
-    title += count(len(centroids), "category", "categories")
+    title = count(len(centroids), "category", "categories")
+    if is_clusterer(canvas.model):
+        title = f"{count(_number_clusters(canvas, centroids), 'cluster', 'clusters')} of {title}"
     canvas.finish(f"{canvas.model._kind}: {title}", keys)
+
+
+def _number_clusters(canvas: Canvas, centroids: Centroids) -> int:
+    """Writes each cluster's number on it, and returns how many there are."""
+    places = centroids.means[:, canvas.columns]
+    sizes = np.bincount(centroids.labels, centroids.weights)
+    clusters = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
+    labels = np.where(np.isnan(places).any(axis=1), -1, centroids.labels)
+    shown = [cluster for cluster in clusters if cluster in labels]
+    canvas.write([_middle(places[labels == it]) for it in shown], list(map(str, shown)), size=13)
+    return len(clusters)
 
 
 def _middle(places: Floats) -> Floats:

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from .._explaining.attribution import Attribution
-from .._explaining.explanation import feature_text
+from .._explaining.rows import feature_text
 from .._text import clipped, outcome_text, value_text
 from ._colours import COLOURS
 

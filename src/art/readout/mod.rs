@@ -8,9 +8,8 @@ pub(crate) use mixture::Mixture;
 pub(crate) use neighbours::Neighbours;
 pub(crate) use vote::{Vote, enhance};
 
-use std::iter::repeat_n;
-
 use super::categories::Categories;
+use super::familiarity::{FAMILIAR_ROWS, Neighbourhood, by_shares, of_few};
 use super::map_field::Shares;
 use super::network::NoveltyInput;
 use super::search::{Identical, Ranked, best_ranked, top_ranked};
@@ -100,16 +99,27 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         })
     }
 
-    /// The presented row's [`familiarity`].
-    fn familiarity(Categories { geometry, map, .. }: &Categories<G>, query: &Query) -> f64 {
+    /// The presented row's [familiarity](super::familiarity).
+    fn familiarity(categories: &Categories<G>, near: Neighbourhood, query: &Query) -> f64 {
+        if near == Neighbourhood::Shares {
+            return by_shares(categories, query);
+        }
+        let Categories { geometry, map, .. } = categories;
         let rate = |Ranked { identical, choice, .. }: &Ranked| {
             let rows = identical.iter().map(|&category| map.support(category)).sum();
             (geometry.closeness(identical[0], *choice, query), rows)
         };
+        let winner = best_ranked(geometry, query, f64::NEG_INFINITY, |_| true);
+        let first = winner.as_ref().map_or(0, |winner| winner.identical[0]);
         // Most winners have enough rows by themselves.
-        match best_ranked(geometry, query, f64::NEG_INFINITY, |_| true).as_ref().map(rate) {
-            Some(winner) if winner.1 >= FAMILIAR_ROWS as u64 => familiarity([winner].into_iter()),
-            _ => familiarity(top_ranked(geometry, query, FAMILIAR_ROWS).iter().map(rate)),
+        match winner.as_ref().map(rate) {
+            Some(winner) if winner.1 >= FAMILIAR_ROWS as u64 => {
+                of_few([winner].into_iter(), FAMILIAR_ROWS)
+            }
+            _ => of_few(
+                top_ranked(geometry, query, FAMILIAR_ROWS).iter().map(rate),
+                near.few(map.rows_of_class(map.label(first))),
+            ),
         }
     }
 
@@ -122,26 +132,6 @@ pub(crate) trait Readout<G: Geometry>: Clone + Send + Sync + 'static {
         categories.geometry.present(unclipped, query);
         categories.winner(query).choice
     }
-}
-
-/// A row is familiar only if this many training rows were near it.
-pub(crate) const FAMILIAR_ROWS: usize = 5;
-/// Sums and differences of many such scores stay finite.
-const LEAST_FAMILIARITY: f64 = -1e100;
-
-/// The mean closeness of the nearest training rows, each of which has that of its category.
-///
-/// `nearest` gives the closeness and the support of the best categories, best first.
-pub(crate) fn familiarity(nearest: impl Iterator<Item = (f64, u64)>) -> f64 {
-    let mut total = 0.0;
-    let mut count = 0.0;
-    let rows = nearest.flat_map(|(closeness, rows)| repeat_n(closeness, rows.max(1) as usize));
-    for closeness in rows.take(FAMILIAR_ROWS) {
-        total += closeness;
-        count += 1.0;
-    }
-    // `max` also replaces the NaN of a row that is out of every category's reach.
-    f64::max(total / count, LEAST_FAMILIARITY)
 }
 
 /// Sums the presented row's votes by class.

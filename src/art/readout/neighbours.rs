@@ -2,8 +2,9 @@
 
 use smallvec::smallvec;
 
-use super::{Readout, familiarity};
+use super::Readout;
 use crate::art::categories::Categories;
+use crate::art::familiarity::{Neighbourhood, of_few};
 use crate::art::map_field::Acceptance;
 use crate::art::search::Identical;
 use crate::geometry::{Geometry, Query, hyperbox::Hyperboxes};
@@ -54,11 +55,12 @@ impl Readout<Hyperboxes> for Neighbours {
         votes
     }
 
-    fn familiarity(categories: &Categories<Hyperboxes>, query: &Query) -> f64 {
+    fn familiarity(categories: &Categories<Hyperboxes>, near: Neighbourhood, query: &Query) -> f64 {
         let Categories { geometry, map, .. } = categories;
         geometry.with_nearest(query, |nearest| {
+            let n_rows = near.few(map.rows_of_class(map.label(nearest[0].index())));
             let nearest = nearest.iter().map(|neighbour| neighbour.index());
-            familiarity(nearest.map(|j| (geometry.closeness(j, 0.0, query), map.support(j))))
+            of_few(nearest.map(|j| (geometry.closeness(j, 0.0, query), map.support(j))), n_rows)
         })
     }
 

@@ -1,6 +1,7 @@
 //! Means of rows, each with a weight. The choice and the match are minus the squared distance.
 //!
-//! A missing coordinate is NaN, and counts for nothing in a distance.
+//! A missing coordinate is NaN, and counts for nothing in a distance. A category that has had only
+//! such rows has a stand-in there.
 
 mod screen;
 
@@ -28,6 +29,8 @@ pub(crate) struct Centroids {
     means: Vec<f64>,
     /// The rows of each, less what has faded.
     weights: Vec<f64>,
+    /// For each coordinate of each mean, the weight of the rows that had it.
+    known: Vec<f64>,
     tiles: Tiles,
     screen: Screen,
     /// The vigilance, as the greatest squared distance at which a category learns a row.
@@ -51,9 +54,9 @@ fn kernel<S: Simd>(simd: S, tiles: &Tiles, x: &[f64], squares: &mut Vec<f64>) {
 impl Centroids {
     pub fn new(space: Space) -> Self {
         let (dim, diagonal) = (space.dim, space.diagonal());
-        let (means, weights) = (Vec::new(), Vec::new());
+        let (means, weights, known) = (Vec::new(), Vec::new(), Vec::new());
         let (tiles, screen) = (Tiles::new(dim), Screen::new(dim));
-        Self { dim, diagonal, means, weights, tiles, screen, reach: 0.0 }
+        Self { dim, diagonal, means, weights, known, tiles, screen, reach: 0.0 }
     }
 
     pub fn weights(&self) -> &[f64] {
@@ -72,8 +75,12 @@ impl Centroids {
         squares.truncate(self.len());
     }
 
+    pub(super) fn closeness_at(&self, squared_distance: f64) -> f64 {
+        -squared_distance.sqrt() / self.diagonal
+    }
+
     #[inline(always)]
-    fn squared_distance(&self, category: usize, x: &[f64]) -> f64 {
+    pub(super) fn squared_distance(&self, category: usize, x: &[f64]) -> f64 {
         let known = self.mean(category).iter().zip(x).filter(|(_, x)| !x.is_nan());
         known.fold(0.0, |sum, (mean, x)| sum + (x - mean) * (x - mean))
     }
@@ -81,21 +88,28 @@ impl Centroids {
     /// Adds the rows of `other` to a category. `other` stays as it is.
     pub fn absorb(&mut self, category: usize, other: usize) {
         let point = self.mean(other).to_vec();
-        self.add(category, &point, self.weights[other]);
+        let known = self.known[other * self.dim..][..self.dim].to_vec();
+        self.weights[category] += self.weights[other];
+        self.add(category, &point, known.into_iter());
     }
 
     /// Multiplies the weights and the reach, so that the latest rows count most.
     pub fn fade(&mut self, factor: f64) {
-        self.weights.iter_mut().for_each(|weight| *weight = (*weight * factor).max(LEAST_WEIGHT));
+        let fade = |weight: &mut f64| *weight = (*weight * factor).max(LEAST_WEIGHT);
+        self.weights.iter_mut().for_each(fade);
+        self.known.iter_mut().filter(|known| **known > 0.0).for_each(fade);
         self.reach *= factor;
     }
 
-    fn add(&mut self, category: usize, point: &[f64], weight: f64) {
-        self.weights[category] += weight;
-        let share = weight / self.weights[category];
-        let mean = &mut self.means[category * self.dim..][..self.dim];
-        for (mean, at) in mean.iter_mut().zip(point).filter(|(_, at)| !at.is_nan()) {
-            *mean += share * (at - *mean);
+    /// Moves a mean towards a point, which has a weight on each axis.
+    fn add(&mut self, category: usize, point: &[f64], weights: impl Iterator<Item = f64>) {
+        let own = category * self.dim..(category + 1) * self.dim;
+        let axes = self.means[own.clone()].iter_mut().zip(&mut self.known[own]);
+        for ((mean, known), (at, weight)) in axes.zip(point.iter().zip(weights)) {
+            if weight > 0.0 {
+                *known += weight;
+                *mean += weight / *known * (at - *mean);
+            }
         }
         self.lay_out_one(category);
     }
@@ -120,7 +134,7 @@ impl Geometry for Centroids {
     }
 
     fn numbers_per_category(&self) -> usize {
-        3 * self.dim + 1
+        4 * self.dim + 1
     }
 
     fn present(&self, x: &[f64], query: &mut Query) {
@@ -139,14 +153,22 @@ impl Geometry for Centroids {
         -self.reach
     }
 
+    fn choices(&self, query: &Query) -> Vec<f64> {
+        let mut squares = Vec::new();
+        self.squared_distances(&query.input, &mut squares);
+        squares.into_iter().map(|square| -square).collect()
+    }
+
+    fn faded_rows(&self) -> Option<&[f64]> {
+        Some(&self.weights)
+    }
+
     /// A missing coordinate is taken to be as far out as the others are.
-    fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
-        let n_known = query.input.iter().filter(|at| !at.is_nan()).count();
-        if n_known == 0 {
-            return -1.0;
+    fn closeness(&self, _category: usize, choice: f64, query: &Query) -> f64 {
+        match query.rough_squares.n_known() {
+            0 => -1.0,
+            n_known => self.closeness_at(-choice * (self.dim as f64 / n_known as f64)),
         }
-        let square = self.squared_distance(category, &query.input);
-        -(square * self.dim as f64 / n_known as f64).sqrt() / self.diagonal
     }
 
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets {
@@ -167,7 +189,8 @@ impl Geometry for Centroids {
     }
 
     fn learn(&mut self, category: usize, query: &Query) -> bool {
-        self.add(category, &query.input, 1.0);
+        self.weights[category] += 1.0;
+        self.add(category, &query.input, presence(&query.input));
         false
     }
 
@@ -180,12 +203,14 @@ impl Geometry for Centroids {
             mean = completed(&query.input, |axis| nearest.map_or(MIDDLE, |mean| mean[axis]));
         }
         put_row(&mut self.means, slot, &mean);
+        put_row(&mut self.known, slot, &presence(&query.input).collect::<Vec<_>>());
         put(&mut self.weights, slot, 1.0);
         self.lay_out_one(slot);
     }
 
     fn remove(&mut self, category: usize) {
         swap_remove_row(&mut self.means, category, self.dim);
+        swap_remove_row(&mut self.known, category, self.dim);
         self.weights.swap_remove(category);
         self.tiles.truncate(self.len());
         self.screen.pop();
@@ -196,6 +221,7 @@ impl Geometry for Centroids {
 
     fn append(&mut self, other: &Self) {
         self.means.extend(&other.means);
+        self.known.extend(&other.known);
         self.weights.extend(&other.weights);
         self.reach = self.reach.max(other.reach);
         self.lay_out();
@@ -211,12 +237,16 @@ impl Geometry for Centroids {
         }
         self.means.chunks_exact_mut(self.dim).for_each(|mean| axis_map.move_point(mean));
         self.means = widened(&self.means, self.dim, added);
+        let known = self.known.chunks_exact(self.dim).zip(&self.weights);
+        let widen = |(known, &weight): (&[f64], &f64)| [known, &vec![weight; added.len()]].concat();
+        self.known = known.flat_map(widen).collect();
         self.dim += added.len();
         self.lay_out();
     }
 
     fn write<'a>(&'a self, out: &mut Writer<'a>) {
         out.matrix("means", &self.means, self.dim);
+        out.matrix("known", &self.known, self.dim);
         out.vector("weights", &self.weights);
         out.float("reach", self.reach);
     }
@@ -225,16 +255,24 @@ impl Geometry for Centroids {
         let len = saved.rows("weights")?;
         self.means = saved.floats("means", &[len, self.dim], SCALED)?;
         self.weights = saved.floats("weights", &[len], LEAST_WEIGHT..=MOST_WEIGHT)?;
+        self.known = saved.floats("known", &[len, self.dim], 0.0..=MOST_WEIGHT)?;
         self.reach = saved.float("reach", 0.0..=f64::MAX)?;
         self.lay_out();
         Ok(())
     }
 
     fn export(&self) -> Layer {
+        let or_missing = |(&mean, &known): (&f64, &f64)| if known > 0.0 { mean } else { f64::NAN };
+        let means = self.means.iter().zip(&self.known).map(or_missing);
         Layer::new("centroids")
-            .floats("means", Quantity::Position, &[self.len(), self.dim], self.means.clone())
+            .floats("means", Quantity::Position, &[self.len(), self.dim], means)
             .floats("weights", Quantity::Plain, &[self.len()], self.weights.clone())
     }
+}
+
+/// 1 for each coordinate that is there, and 0 for one that is missing.
+fn presence(x: &[f64]) -> impl Iterator<Item = f64> {
+    x.iter().map(|at| f64::from(!at.is_nan()))
 }
 
 fn completed(x: &[f64], stand_in: impl Fn(usize) -> f64) -> Vec<f64> {

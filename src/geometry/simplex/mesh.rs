@@ -275,10 +275,16 @@ impl Mesh {
         Offsets::radial(distance, &self.lift(&centre), &self.lift(&projected))
     }
 
-    /// The distances of the kept points that are nearest to a row, each with its count of rows.
-    pub fn nearest_rows(&self, x: &[f64], count: usize) -> impl Iterator<Item = (f64, u64)> {
-        let nearest = self.points.nearest(&self.project(x), count, |_| true);
-        nearest.into_iter().map(|(id, distance)| (distance, self.points[id].usage.hits))
+    /// The distances of the kept points that are nearest to a row, each with its rows and its class.
+    pub fn nearest_rows(&self, x: &[f64], count: usize) -> Vec<(f64, u64, usize)> {
+        let nearest = self.points.nearest(&self.project(x), count, |_| true).into_iter();
+        nearest.map(|(id, at)| (at, self.points[id].usage.hits, self.points[id].class)).collect()
+    }
+
+    /// The rows of each kept point of a class.
+    pub fn rows_of_class(&self, class: usize) -> impl Iterator<Item = u64> {
+        let own = self.points.iter().filter(move |(_, point)| point.class == class);
+        own.map(|(_, point)| point.usage.hits.max(1))
     }
 
     /// The distance from the kept point nearest to a row to that point's tenth neighbour.

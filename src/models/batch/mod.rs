@@ -17,6 +17,7 @@ use std::any::Any;
 use super::builder::{Built, Limits};
 use crate::art::artmap::Artmap;
 use crate::art::categories::SearchSettings;
+use crate::art::familiarity::Neighbourhood;
 use crate::art::network::{Answers, FitObserver, Network, Online, of_same_kind};
 use crate::art::training::TrainingSet;
 use crate::error::{Result, require};
@@ -166,8 +167,8 @@ impl<M: Method> Network for Batch<M> {
         self.templates.n_categories()
     }
 
-    fn familiarity(&self, unclipped: &[f64], query: &mut Query) -> f64 {
-        self.templates.familiarity(unclipped, query)
+    fn familiarity(&self, unclipped: &[f64], near: Neighbourhood, query: &mut Query) -> f64 {
+        self.templates.familiarity(unclipped, near, query)
     }
 
     fn published_score(&self, unclipped: &[f64], query: &mut Query) -> f64 {

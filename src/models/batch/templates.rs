@@ -55,8 +55,19 @@ pub(super) fn replay_growth(
         if observer.wants(row) && growing.categories.map.len() > 0 {
             observer.observe(row, x, &growing);
         }
-        finished.categories.geometry.present(x, &mut query);
-        let slot = &mut slots[finished.categories.winner(&query).identical[0]];
+        let boxes = &finished.categories.geometry;
+        boxes.present(x, &mut query);
+        let winner = finished.categories.winner(&query).identical[0];
+        // A template can win rows that it does not hold, and must not outgrow itself for them.
+        let within = |(axis, at): (usize, &f64)| {
+            let (lower, upper) = boxes.extent(winner, axis);
+            at.max(lower).min(upper)
+        };
+        let held: Vec<f64> = x.iter().enumerate().map(within).collect();
+        if held != x {
+            boxes.present(&held, &mut query);
+        }
+        let slot = &mut slots[winner];
         let Categories { geometry, map, .. } = &mut growing.categories;
         let category = *slot.get_or_insert(map.len());
         if category == map.len() {

@@ -5,7 +5,7 @@ use crate::geometry::{Geometry, centroids::Centroids};
 use crate::numeric::median;
 
 /// How many categories are left once a model has outgrown this budget.
-pub(super) fn kept(budget: usize) -> usize {
+pub(in crate::models) fn kept(budget: usize) -> usize {
     budget - budget / 4
 }
 

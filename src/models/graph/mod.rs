@@ -4,27 +4,21 @@
 mod clusters;
 mod groups;
 mod links;
-mod merging;
 mod numbering;
 
 use super::builder::{Built, EncoderNeeds, Limits, NetworkBuilder, TaskKind};
-use crate::art::categories::{Categories, Place, SearchSettings};
+use super::centroids;
+use crate::art::categories::Categories;
 use crate::art::grouped::{Grouped, Grouping, Module, links_layer};
-use crate::art::{readout::Winner, search::best};
 use crate::encode::Coding;
 use crate::error::{Result, require};
-use crate::geometry::{Geometry, Query, centroids::Centroids, layer::Layer, space::Space};
-use crate::limits::MAX_GRAPH_CATEGORIES;
+use crate::geometry::{Query, centroids::Centroids, layer::Layer, space::Space};
 use crate::params::constraints::LIMIT;
 use crate::params::parameters;
 use crate::tensors::{Reader, Writer};
 use links::Links;
 use numbering::Numbering;
 
-/// The constants of the links suit about so many categories.
-pub(crate) const USUAL_CATEGORIES: usize = 500;
-/// Under a horizon, the weights fade and the clusters are reviewed this often within it.
-const STEPS_PER_HORIZON: u64 = 4;
 /// A stream's clusters are reviewed after this share of its rows so far, or at most so many.
 const REVIEW_SHARE: u64 = 4;
 const LONGEST_PERIOD: u64 = 4096;
@@ -45,22 +39,12 @@ parameters! {
 
 impl NetworkBuilder for GraphArt {
     fn network(&self, space: Space, limits: Limits) -> Built {
-        let budget = match limits.max_categories {
-            usize::MAX => USUAL_CATEGORIES,
-            given => given,
-        };
-        require!(
-            budget <= MAX_GRAPH_CATEGORIES,
-            "max_categories must be at most {MAX_GRAPH_CATEGORIES} for GraphART, got {budget}"
-        );
-        let kept = merging::kept(budget);
+        let budget = centroids::budget(limits)?;
+        let kept = centroids::kept(budget);
         require!(
             self.n_clusters.is_none_or(|count| count <= kept),
             "n_clusters must be at most {kept}, since max_categories={budget} can leave no more categories"
         );
-        // It merges categories to keep to its budget, so the search need not.
-        let search =
-            SearchSettings::unsupervised(0.0, Limits { horizon: limits.horizon, ..Limits::NONE });
         let graph = Graph {
             n_clusters: self.n_clusters,
             budget,
@@ -69,7 +53,7 @@ impl NetworkBuilder for GraphArt {
             new_rows: 0,
             is_fitting: false,
         };
-        Ok(Box::new(Grouped::new(vec![Module::new(Centroids::new(space), search, Winner)], graph)))
+        Ok(Box::new(Grouped::new(vec![centroids::module(space, limits)], graph)))
     }
 
     fn task(&self) -> TaskKind {
@@ -115,34 +99,13 @@ impl Grouping for Graph {
 
     fn learn(&mut self, modules: &mut [Module<Centroids>], x: &[f64], query: &mut Query) -> bool {
         let categories = &mut modules[0].categories;
-        let Categories { geometry, map, .. } = &*categories;
-        geometry.present(x, query);
-        let nearest = best(geometry, query, f64::NEG_INFINITY, |_| true);
-        self.new_rows +=
-            u64::from(nearest.is_some_and(|it| map.born(it.index) >= self.reviewed_at));
-        let place = match nearest {
-            Some(nearest) if -nearest.matched <= geometry.reach => Place::Join(nearest.index),
-            _ => {
-                self.numbering.push_like(nearest.map(|it| it.index));
-                Place::Found(map.len())
-            }
-        };
-        let mut dropped = categories.learn_at(place, 0, query).dropped;
-        if categories.map.len() > self.budget {
-            dropped.extend(merging::make_room(categories, self.budget));
+        let step = centroids::learn(categories, self.budget, x, query);
+        self.new_rows += u64::from(step.nearest.is_some_and(|(_, born)| born >= self.reviewed_at));
+        if step.has_founded {
+            self.numbering.push_like(step.nearest.map(|(category, _)| category));
         }
-        dropped.into_iter().for_each(|category| self.note_removed(category));
-
-        let time = categories.map.clock();
-        let mut has_faded = false;
-        if let Some(horizon) = categories.search.limits.horizon {
-            let period = (horizon as u64).div_ceil(STEPS_PER_HORIZON);
-            has_faded = time.is_multiple_of(period);
-            if has_faded {
-                categories.geometry.fade(libm::exp(-(period as f64) / horizon as f64));
-            }
-        }
-        if !self.is_fitting && (has_faded || self.is_review_due(time)) {
+        step.dropped.into_iter().for_each(|category| self.note_removed(category));
+        if !self.is_fitting && (step.has_faded || self.is_review_due(categories.map.clock())) {
             self.review(categories);
         }
         false

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::error::Result;
-use crate::limits::MAX_GRAPH_CATEGORIES;
+use crate::limits::MAX_CENTROIDS;
 use crate::tensors::{Reader, Writer};
 
 /// For each category, the number of its cluster and then the one that it had before. By that, a
@@ -30,7 +30,7 @@ impl Numbering {
     pub fn update(&mut self, groups: &[usize], weights: &[f64], was_seen: impl Fn(usize) -> bool) {
         let all = 0..groups.len();
         let mut numbers = BTreeMap::new();
-        let mut is_taken = vec![false; MAX_GRAPH_CATEGORIES];
+        let mut is_taken = vec![false; MAX_CENTROIDS];
         for age in [0, 1] {
             let seen = all.clone().filter(|&category| was_seen(category));
             let claims = seen.map(|it| ((groups[it], self.0[it][age]), weights[it]));
@@ -61,7 +61,7 @@ impl Numbering {
     }
 
     pub fn read(saved: &mut Reader, len: usize) -> Result<Self> {
-        let numbers = saved.counts("clusters", &[len, 2], MAX_GRAPH_CATEGORIES as u64)?;
+        let numbers = saved.counts("clusters", &[len, 2], MAX_CENTROIDS as u64)?;
         Ok(Self(numbers.as_chunks().0.iter().map(|pair| pair.map(|it| it as usize)).collect()))
     }
 }
