@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import pytest
 from safetensors.numpy import load, save
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import ClusterMixin, OutlierMixin, is_classifier, is_regressor
 
 import artmap_rs
 from artmap_rs._estimators.additive import Additive
@@ -18,6 +18,7 @@ from artmap_rs._estimators.ensemble import Ensemble
 
 ALL = {
     "GraphART": artmap_rs.GraphART,
+    "NoveltyART": artmap_rs.NoveltyART,
     "ART1": artmap_rs.ART1,
     "FuzzyART": artmap_rs.FuzzyART,
     "HypersphereART": artmap_rs.HypersphereART,
@@ -88,7 +89,12 @@ def is_supervised(model):
 
 
 def is_clusterer(model):
-    return not is_supervised(model)
+    return isinstance(model, ClusterMixin)
+
+
+def has_outcomes(model):
+    """Whether it predicts a class, a value or a cluster, and not how strange a row is."""
+    return not isinstance(model, OutlierMixin)
 
 
 def is_additive(model):
@@ -121,8 +127,8 @@ def trains_by_epochs(model):
 
 
 def fits_as_a_stream(model):
-    """GraphART's `fit` ends by finding clusters, which a stream does at certain counts of rows."""
-    return not (trains_by_epochs(model) or isinstance(model, artmap_rs.GraphART))
+    """GraphART's `fit` ends by finding clusters, and NoveltyART's by scoring its rows."""
+    return not (trains_by_epochs(model) or hasattr(type(model), "centroids_"))
 
 
 def has_shapes(model):
@@ -135,8 +141,8 @@ def reads_numbers(model):
 
 
 def describes_categories(model):
-    """GraphART describes its clusters instead."""
-    return not isinstance(model, artmap_rs.GraphART)
+    """GraphART describes its clusters instead, and NoveltyART its features."""
+    return not hasattr(type(model), "centroids_")
 
 
 def is_timeless(model):
@@ -160,6 +166,13 @@ def blobs(n_rows=90, n_features=3, seed=0, spread=1.0):
     y = np.arange(n_rows) % 3
     X = random.normal(25 + 25 * y[:, np.newaxis], 6 * spread, (n_rows, n_features))
     return X.round().clip(0, 100), y
+
+
+def readings(n_rows, seed=0):
+    """Three classes that overlap a little, in four features."""
+    random = np.random.default_rng(seed)
+    y = random.integers(3, size=n_rows)
+    return random.normal(3 * np.eye(4)[y]), y
 
 
 def noise(n_rows, n_features, seed=0, n_classes=2):
@@ -193,11 +206,10 @@ def tensors(model):
 
 
 def state(model):
-    """The bytes of everything that a model has learned, but a clusterer's latest labels."""
+    """The bytes of everything that a model has learned, but what it has of the latest rows."""
+    left_out = "checksum|.*checksums|clusters.labels"
     learned = tensors(model).items()
-    return save(
-        {name: array for name, array in learned if not re.match("checksum|clusters.labels", name)}
-    )
+    return save({name: array for name, array in learned if not re.match(left_out, name)})
 
 
 def answers(model, X):

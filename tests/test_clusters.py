@@ -68,6 +68,34 @@ def test_a_wild_row_neither_squeezes_the_others_nor_takes_a_cluster():
         assert adjusted_rand_score(y, labels[:-1]) == 1
 
 
+@pytest.mark.parametrize("learn", ["fit", "partial_fit"])
+@pytest.mark.parametrize("extra", ["a code for a name", "a price"])
+def test_columns_of_working_tables_do_not_shatter_clusters(extra, learn):
+    (frame, y), random = customers(), np.random.default_rng(1)
+    if extra == "a code for a name":
+        frame["code"] = frame["region"].str.lower()
+    else:
+        frame = pd.DataFrame({"price": random.lognormal(np.log([5, 50, 900])[y], 0.25)})
+    assert adjusted_rand_score(y, getattr(GraphART(), learn)(frame).predict(frame)) > 0.97
+
+
+def test_a_date_is_a_point_in_time():
+    random = np.random.default_rng(0)
+    numbers = pd.DataFrame({"x": random.normal(size=1000), "at": random.permutation(1000)})
+    dates = numbers.assign(at=pd.Timestamp("2020") + pd.to_timedelta(numbers["at"], "D"))
+    assert GraphART().fit(dates).n_clusters_ == GraphART().fit(numbers).n_clusters_ == 1
+
+
+def test_a_feature_that_one_cluster_lacks():
+    X, y = drawn([0, 3], 1500)
+    X[y == 0, 1] = np.nan
+    model = GraphART().fit(X)
+    assert adjusted_rand_score(y, model.labels_) > 0.99
+    assert np.isnan(model.cluster_centers_).sum() == 1
+    assert "x1 missing (100% vs 0%)" in model.describe()
+    assert plot_categories(model, X).texts
+
+
 def test_fit_numbers_clusters_by_size():
     model = GraphART().fit(around(np.repeat([0, 1, 2], [100, 600, 300])))
     assert np.bincount(model.labels_).tolist() == [600, 300, 100]

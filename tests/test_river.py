@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from matrix import blobs, is_online, noise, over, reads_numbers, state
+from matrix import blobs, has_outcomes, is_online, noise, over, reads_numbers, state
 from river import checks, datasets, evaluate, metrics, preprocessing, stream
 from sklearn.base import is_regressor
 
@@ -34,6 +34,8 @@ class Frauds:
         as_river(artmap_rs.AdditiveARTMAP(n_modules=32)),
         as_river(artmap_rs.AdditiveARTMAPRegressor(n_modules=32)),
         as_river(artmap_rs.FuzzyART()),
+        as_river(artmap_rs.GraphART()),
+        as_anomaly_detector(artmap_rs.NoveltyART()),
         as_anomaly_detector(artmap_rs.FuzzyART()),
         as_anomaly_detector(artmap_rs.BayesianARTMAP()),
     ],
@@ -57,7 +59,7 @@ def test_a_pipeline_in_rivers_evaluation():
     assert scores[1] == scores[0]
 
 
-@over(is_online)
+@over(is_online, has_outcomes)
 @pytest.mark.parametrize("bounds", ["auto", "minmax", (0, 100)])
 @pytest.mark.parametrize("start", [3, 300])
 def test_a_new_key_is_a_feature_that_was_missing(make, bounds, start):

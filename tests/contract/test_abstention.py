@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from matrix import blobs, classifiers, every, having, is_online, noise, online, over
+from matrix import blobs, classifiers, every, having, is_online, noise, online, over, readings
 from sklearn import datasets
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
@@ -19,17 +19,13 @@ def test_few_ordinary_rows_are_rejected(make, name):
 
 @every
 def test_the_rate_can_be_chosen_after_learning(make):
-    """A threshold from 256 scores is rough, and is set one standard error low.
-
-    The scores are also of a model that was still growing, which lowers the rate a little more.
-    """
-    queries, rates = blobs(1500, 4, seed=9)[0], np.array([0.05, 0.3, 0.6])
+    queries = readings(4000, seed=99)[0]
     for learn in ["fit", "partial_fit"] if is_online(make()) else ["fit"]:
-        models = [getattr(make(), learn)(*blobs(2000, 4, seed)) for seed in range(3)]
-        for rate, error in zip(rates, np.sqrt(rates * (1 - rates) / 256), strict=True):
-            answers = [m.set_params(abstain_rate=rate).predict_or_abstain(queries) for m in models]
-            found = np.mean([answer.mask.mean() for answer in answers])
-            assert 0.75 * rate - 1.25 * error < found < rate + error
+        models = [getattr(make(), learn)(*readings(3000, seed)) for seed in range(6)]
+        scores = [model.score_samples(queries) for model in models]
+        for rate in (0.01, 0.05, 0.3):
+            thresholds = [model.set_params(abstain_rate=rate).threshold_ for model in models]
+            assert 0.5 * rate < np.mean(np.transpose(scores) < thresholds) < 1.5 * rate
 
 
 @over(having("vigilance"))
@@ -42,7 +38,7 @@ def test_the_rate_holds_for_a_few_large_categories(make):
 def test_the_least_familiar_rows_are_rejected_and_the_rest_are_predicted(make):
     model, queries = make().fit(*blobs(300)), blobs(300, seed=1, spread=3)[0]
     answers, scores = model.predict_or_abstain(queries), model.score_samples(queries)
-    assert scores[answers.mask].max() < scores[~answers.mask].min()
+    assert scores[answers.mask].max() < model.threshold_ <= scores[~answers.mask].min()
     assert (answers == model.predict(queries)).all()
 
 

@@ -16,6 +16,7 @@ from matrix import (
     describes_categories,
     every,
     fine,
+    has_outcomes,
     has_shapes,
     having,
     is_additive,
@@ -91,7 +92,7 @@ def test_rules_are_by_support_and_leave_out_what_says_nothing():
     assert model.describe(top=1).splitlines()[-1].startswith("... and 1 more")
 
 
-@over(lambda model: not (hasattr(model, "max_rules") or is_additive(model)))
+@over(has_outcomes, lambda model: not (hasattr(model, "max_rules") or is_additive(model)))
 def test_explanations_agree_with_the_model(make):
     (X, y), queries = blobs(spread=2), blobs(seed=1, spread=2)[0]
     model = fine(make).fit(X, y)
@@ -166,7 +167,7 @@ def test_a_gaussians_distance_is_half_the_squared_mahalanobis(covariance):
         assert explanation.distance == pytest.approx(offset @ pull / 2)
 
 
-@over(reads_numbers)
+@over(reads_numbers, has_outcomes)
 def test_an_explanation_is_short_and_names_the_feature_that_matters(make):
     X, y = noise(150, 40)
     frame = pd.DataFrame(X).add_suffix(" is a very long name indeed" * 9).assign(kind=y.astype(str))

@@ -15,6 +15,7 @@ from matrix import (
     classifiers,
     copy_of,
     every,
+    has_outcomes,
     having,
     is_additive,
     is_online,
@@ -176,7 +177,7 @@ def test_boolean_features(make):
 @every
 def test_values_beyond_the_range_are_clipped_but_unfamiliar(make):
     model, queries = make().fit([[0.2], [0.8]], [0, 1]), [[0.8], [0.9], [1e6], [1e308]]
-    assert len(set(model.predict(queries).tolist())) == 1
+    assert len(set(model.predict(queries).tolist())) == 1 or not has_outcomes(model)
     assert not is_classifier(model) or model.predict(queries)[0] == 1
     scores = model.score_samples(queries)
     assert np.isfinite(scores).all()
@@ -193,7 +194,7 @@ def test_units_do_not_matter(make, scale, shift):
     assert moved == pytest.approx(make().fit(X, y).score(X_test, y_test))
 
 
-@every
+@over(has_outcomes)
 @pytest.mark.parametrize("bounds", ["auto", (0, 100)])
 def test_a_constant_column_does_not_sway_predictions(make, bounds):
     (X, y), queries = blobs(spread=2), blobs(seed=1, spread=2)[0]

@@ -6,6 +6,7 @@ import pytest
 from matrix import (
     blobs,
     classifiers,
+    has_outcomes,
     has_shapes,
     is_additive,
     noise,
@@ -76,7 +77,7 @@ def test_regions_are_pale_where_the_model_abstains(make):
     X, y = blobs(n_features=2, spread=0.3)
     image = plot_decision_regions(make().fit(X, y), X, y, resolution=21).images[0].get_array()
     assert image[0, -1, 3] < image[10, 10, 3]
-    assert image[1, 1, :3].tolist() != image[-2, -2, :3].tolist()
+    assert image[1, 1, :3].tolist() != image[-2, -2, :3].tolist() or not has_outcomes(make())
 
 
 def test_the_boosting_path():
@@ -145,3 +146,10 @@ def test_a_streams_line_is_its_rolling_accuracy(make):
     line = plot_stream(model, X, y, window=50).lines[0].get_ydata()
     hits = (model.test_then_train(X, y) == y).filled(False)
     np.testing.assert_allclose(line, pd.Series(hits).rolling(50, min_periods=1).mean())
+
+
+@over(has_shapes)
+def test_a_table_with_a_date_is_drawn(make):
+    X, y = blobs(n_features=2)
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(at=pd.date_range("2020", periods=len(X)))
+    assert plot_categories(make().fit(frame, y), frame, features=("a", "b")).get_xlabel() == "a"

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from matrix import ALL, blobs, classifiers, every
+from matrix import ALL, blobs, classifiers, every, has_outcomes
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import adjusted_rand_score, make_scorer
@@ -44,7 +44,7 @@ def test_a_pipeline_in_a_parallel_grid_search(make):
     is_scored = is_classifier(pipeline) or is_regressor(pipeline)
     scoring = None if is_scored else make_scorer(adjusted_rand_score)
     search = GridSearchCV(pipeline, grid, cv=3, n_jobs=2, scoring=scoring, error_score="raise")
-    assert search.fit(*blobs()).best_score_ > 0.7
+    assert search.fit(*blobs()).best_score_ > (0.7 if has_outcomes(make()) else -0.1)
 
 
 @classifiers

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference import graph
 from reference.art import Artmap
+from reference.familiarity import novelty
 from reference.gaussians import Bayesian, Gaussian
 from reference.grouped import DualVigilance, smart, topo
 from reference.patterns import Pattern
@@ -208,5 +209,18 @@ def test_graph_art(X, budget, n_clusters):
         np.testing.assert_allclose(np.c_[found.means, found.support][order].T, numbers, 0, 1e-12)
         labels = found.labels[order].tolist()
         assert in_order_of_appearance(labels) == in_order_of_appearance(clusters.tolist())
+
+    at_every_level(check)
+
+
+@given(clumps(), st.sampled_from([8, 30, 500]))
+def test_novelty_art(X, budget):
+    categories = graph.categories_of(X.tolist(), budget)
+    queries = np.r_[X[:5], np.random.default_rng(0).uniform(-0.5, 1.5, (8, X.shape[1]))]
+    expected = [novelty(categories, x) for x in queries.tolist()]
+
+    def check():
+        model = artmap_rs.NoveltyART(max_categories=budget, **RAW, contamination=0.1).fit(X)
+        np.testing.assert_allclose(model.score_samples(queries), expected, 1e-6, 1e-12)
 
     at_every_level(check)

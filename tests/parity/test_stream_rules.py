@@ -64,6 +64,7 @@ def test_at_each_doubling_a_stream_in_warm_up_is_as_if_it_had_known_its_bounds(m
         streamed.learn_one(x, label)
     learned = tensors(streamed)
     expected = tensors(make(bounds=streamed.bounds_, shuffle=False).fit(X, y))
+    del expected["network.checksums"]
     for name in (name for name in expected if name.startswith("network.")):
         np.testing.assert_allclose(learned[name], expected[name], atol=1e-9)
     assert len(learned["sample.classes"]) == n_rows % 256
@@ -106,15 +107,20 @@ def test_a_model_that_forgets_weighs_a_row_against_the_latest():
 @given(problems(grids=[0], min_rows=3), st.sampled_from([0.02, 0.2, 0.7]))
 def test_familiarity_and_its_threshold(problem, rate):
     assume(len(np.unique(problem.X, axis=0)) == len(problem.X))
+    # A class that is small beside the others has an allowance, which is tested on its own.
+    assume(np.bincount(problem.y).min() >= 0.2 * len(problem.y) / (problem.y.max() + 1))
     reference, scores = fuzzy(0.8), []
-    for x, label in zip(problem.X.tolist(), problem.y, strict=True):
-        scores += [familiarity(reference, x)] if reference.categories else []
+    for time, (x, label) in enumerate(zip(problem.X.tolist(), problem.y, strict=True)):
+        scores.append(familiarity(reference, x) if label in problem.y[:time] else None)
         reference.learn(x, label)
+    scores = scores[-(len(scores) // 2) :]
+    assume(any(score is not None for score in scores))
     model = artmap_rs.FuzzyARTMAP(vigilance=0.8, **RAW | {"abstain_rate": rate})
     model.fit(problem.X, problem.y)
     queries = noise(30, problem.X.shape[1])[0]
     expected = np.array([familiarity(reference, x) for x in queries.tolist()])
     np.testing.assert_allclose(model.score_samples(queries), expected)
-    least = threshold(scores[len(scores) // 2 :], rate)
+    least = threshold(scores, rate)
+    assert model.threshold_ == pytest.approx(least)
     is_clear = abs(expected - least) > 1e-9
     assert (model.predict_or_abstain(queries).mask == (expected < least))[is_clear].all()
