@@ -34,11 +34,12 @@ mod withdrawal;
 pub(crate) use change::EncoderChange;
 pub(crate) use completion::PatternCompleter;
 pub(crate) use levels::{Levels, MAX_LEVELS};
-#[cfg(feature = "python")]
 pub(crate) use off_axes::FAMILIAR_OFFSET;
 pub(crate) use ranges::ANY_DECIMALS;
 pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use storage::Vocabulary;
+#[cfg(feature = "python")]
+pub(crate) use weight_limits::FEW_LEVELS;
 pub(crate) use withdrawal::Extents;
 
 use std::sync::Arc;

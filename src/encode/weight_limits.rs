@@ -13,7 +13,7 @@ use super::weights::Weighting;
 use crate::data::rows::Rows;
 
 /// With no more levels than this, near rows often share one, and the steps can judge the column.
-const FEW_LEVELS: usize = 20;
+pub(crate) const FEW_LEVELS: usize = 20;
 /// A column whose levels explain this share of the variance of the classes has no limit.
 const TELLING_SHARE: f64 = 0.25;
 /// The limit for one that explains nothing, as a share of the weightiest column's weight.

@@ -3,7 +3,7 @@
 use super::Examples;
 use super::condition::{Condition, OTHER_BIT, Test, level_bit, threshold_between};
 use crate::data::format::Format;
-use crate::encode::Encoder;
+use crate::encode::{Encoder, FEW_LEVELS};
 use crate::error::Result;
 use crate::support::monitor::Monitor;
 
@@ -11,6 +11,10 @@ use crate::support::monitor::Monitor;
 const MOST_BOUNDS: usize = 1000;
 /// A condition must gain this times the logarithm of how many there are to choose from.
 const PRICE: f64 = 0.4;
+/// What a further level in a set costs to read, as a share of that.
+const FURTHER_LEVEL: f64 = 0.1;
+/// A column of many levels with no more weight than this has not been shown to tell anything.
+const USELESS_WEIGHT: f64 = 0.02;
 /// The bin of a missing value. Those of numbers and of levels follow.
 const MISSING: u16 = 0;
 
@@ -19,6 +23,8 @@ struct Column {
     bins: Vec<u16>,
     /// Between the bins of numbers. `None` is a column of levels.
     bounds: Option<Vec<f64>>,
+    /// The bins that any searched row is in, for a column of levels.
+    n_levels: u32,
 }
 
 /// A [`Condition`] on bins.
@@ -44,16 +50,6 @@ impl Cut {
                 (first..=last).contains(&bin) | (takes_gaps & (bin == MISSING))
             }
             Bins::Set(bits) => bits >> bin & 1 == 1,
-        }
-    }
-
-    /// What it costs to read, and to have tried its like. A plain condition costs 1.
-    pub fn cost(&self) -> f64 {
-        match self.bins {
-            Bins::Run(..) => 1.0,
-            Bins::Set(bits) => {
-                0.75 + 0.25 * f64::from(bits.count_ones().min(bits.count_zeros()).max(1))
-            }
         }
     }
 }
@@ -98,18 +94,38 @@ impl Grid {
             let bounds = levels
                 .is_none()
                 .then(|| bounds(rows.present(column).collect(), encoder.format(column)));
+            let weight = examples.weights[column];
+            let has_many = levels.is_some_and(|levels| levels.len() > FEW_LEVELS);
+            let is_unused =
+                weight == 0.0 || (has_many && encoder.learns_weights() && weight <= USELESS_WEIGHT);
             let bin = |value: f64| match &bounds {
-                _ if value.is_nan() || examples.weights[column] == 0.0 => MISSING,
+                _ if value.is_nan() || is_unused => MISSING,
                 Some(bounds) => 1 + bounds.partition_point(|&bound| bound < value) as u16,
                 None => 1 + level_bit(value) as u16,
             };
-            let bins = searched.iter().map(|&row| bin(rows.get(row)[column])).collect();
+            let bins: Vec<u16> = searched.iter().map(|&row| bin(rows.get(row)[column])).collect();
             choices += bounds.as_ref().map_or(0, Vec::len) + levels.map_or(0, <[_]>::len);
-            columns.push(Column { bins, bounds });
+            let filled =
+                bins.iter().filter(|_| bounds.is_none()).fold(0u32, |set, bin| set | 1 << bin);
+            columns.push(Column { bins, bounds, n_levels: filled.count_ones() });
             monitor.advance(0)?;
         }
         let classes = searched.iter().map(|&row| examples.classes[row]).collect();
         Ok(Self { columns, classes, n_classes, price: PRICE * libm::log(choices as f64) })
+    }
+
+    /// What some cuts must gain. Among many sets of levels, chance alone makes one look good.
+    pub fn price_of(&self, cuts: &[Cut]) -> f64 {
+        let price = |cut: &Cut| {
+            let Bins::Set(bits) = cut.bins else { return self.price };
+            let n_levels = f64::from(self.columns[cut.column].n_levels);
+            let listed = bits.count_ones().min(bits.count_zeros());
+            // The logarithm of the ways to go from k levels to one more.
+            let choice = |k: f64| libm::log(((n_levels - k) / (k + 1.0)).max(1.0));
+            let further = (1..listed).map(|k| FURTHER_LEVEL * self.price + choice(k.into()));
+            self.price + choice(0.0) / 2.0 + further.sum::<f64>()
+        };
+        cuts.iter().map(price).sum()
     }
 
     #[inline]
@@ -129,7 +145,7 @@ impl Grid {
     /// Coarse cuts of a column, each with its opposite: at the median and the quartiles, or of each
     /// level from the commonest on.
     pub fn splits(&self, column: usize) -> Vec<[Cut; 2]> {
-        let Column { bins, bounds } = &self.columns[column];
+        let Column { bins, bounds, .. } = &self.columns[column];
         let mut sorted = bins.clone();
         sorted.sort_unstable();
         let mut splits = Vec::new();
@@ -166,7 +182,7 @@ impl Grid {
         monitor: &mut Monitor,
     ) -> Result<Vec<(f64, Cut)>> {
         let (mut found, mut tallies) = (Vec::new(), Vec::new());
-        for (column, Column { bins, bounds }) in self.columns.iter().enumerate() {
+        for (column, Column { bins, bounds, .. }) in self.columns.iter().enumerate() {
             tallies.clear();
             tallies.resize(2 + bounds.as_ref().map_or(OTHER_BIT, Vec::len), Tally::default());
             for &(row, sum) in rows {
@@ -176,7 +192,7 @@ impl Grid {
             let score = |bins: Bins, kept: Tally| {
                 let cut = Cut { column, bins };
                 let is_proper = 0.0 < kept.rows && kept.rows < rows.len() as f64;
-                is_proper.then(|| (worth(kept) - self.price * cut.cost(), cut))
+                is_proper.then(|| (worth(kept) - self.price_of(&[cut]), cut))
             };
             if bounds.is_some() {
                 cut_numbers(&tallies, score, &mut found)

@@ -145,9 +145,8 @@ impl Growth<'_> {
         best: &mut (f64, Draft),
         monitor: &mut Monitor,
     ) -> Result<()> {
-        let cost: f64 = draft.iter().map(Cut::cost).sum();
         let worth = self.worth(tally(rows));
-        let score = worth - self.grid.price * cost;
+        let score = worth - self.grid.price_of(draft);
         if score > best.0 {
             *best = (score, draft.to_vec());
         }

@@ -33,6 +33,39 @@ impl RuleList {
         Ok(list)
     }
 
+    /// Drops each rule that has the default's answer, if the later rules would give that to its rows
+    /// too. If all have that answer they stay, since they still say where a rare class is likelier.
+    pub(crate) fn drop_repeats(
+        &mut self,
+        examples: Examples,
+        answer: impl Fn(&Self, usize) -> usize,
+    ) {
+        let mut answers: Vec<usize> =
+            (0..self.rules.len()).map(|rule| answer(self, rule)).collect();
+        let default = answers[answers.len() - 1];
+        if answers.iter().all(|&class| class == default) {
+            return;
+        }
+        for rule in (0..self.rules.len() - 1).rev() {
+            if answers[rule] != default {
+                continue;
+            }
+            let conditions = self.rules.remove(rule);
+            let is_own = |row: &[f64]| conditions.iter().all(|it| it.holds(row));
+            let rows = examples.order.iter().filter(|&&row| is_own(examples.rows.get(row)));
+            let firsts =
+                rows.map(|&row| (self.first(examples.rows.get(row)), examples.classes[row]));
+            let moved: Vec<(usize, usize)> = firsts.filter(|&(first, _)| first >= rule).collect();
+            if moved.iter().any(|&(first, _)| answers[first + 1] != default) {
+                self.rules.insert(rule, conditions);
+                continue;
+            }
+            self.counts.remove(rule);
+            answers.remove(rule);
+            moved.into_iter().for_each(|(first, class)| self.counts[first][class] += 1);
+        }
+    }
+
     /// The first rule that holds for a row.
     pub fn first(&self, row: &[f64]) -> usize {
         self.rules.iter().take_while(|rule| !rule.iter().all(|it| it.holds(row))).count()

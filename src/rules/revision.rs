@@ -75,9 +75,7 @@ fn revised(
     let kept = |draft: &[Cut]| -> Vec<_> {
         rows.iter().copied().filter(|row| grid.passes(draft, row.0)).collect()
     };
-    let score = |draft: &[Cut]| {
-        tally(&kept(draft)).sum - grid.price * draft.iter().map(Cut::cost).sum::<f64>()
-    };
+    let score = |draft: &[Cut]| tally(&kept(draft)).sum - grid.price_of(draft);
     // The place after the last is for a further cut.
     for place in (0..max_conditions.min(draft.len() + 1)).rev() {
         let (before, after) = (&draft[..place], draft.get(place + 1..).unwrap_or_default());

@@ -42,12 +42,17 @@ impl RuleClassifier {
     pub fn new(base: Classifier, params: RuleArtmap) -> Self {
         Self { base, params, list: RuleList::default() }
     }
+}
 
-    /// Fills in a rule's probability of each class, and returns the class that it answers with.
-    fn answer(&self, rule: usize, weights: Option<&ClassWeights>, evidence: &mut [f64]) -> usize {
-        let commonest = self.list.shares(rule, evidence);
-        weights.map_or(commonest, |weights| weights.apply(commonest, evidence))
-    }
+/// Fills in a rule's probability of each class, and returns the class that it answers with.
+fn answer(
+    list: &RuleList,
+    rule: usize,
+    weights: Option<&ClassWeights>,
+    evidence: &mut [f64],
+) -> usize {
+    let commonest = list.shares(rule, evidence);
+    weights.map_or(commonest, |weights| weights.apply(commonest, evidence))
 }
 
 impl Task for RuleClassifier {
@@ -76,7 +81,7 @@ impl Task for RuleClassifier {
         let mut evidence = vec![0.0; self.n_classes()];
         let mut rules = Vec::new();
         for (rule, counts) in self.list.counts.iter().enumerate() {
-            let class = self.answer(rule, weights.as_ref(), &mut evidence);
+            let class = answer(&self.list, rule, weights.as_ref(), &mut evidence);
             let support = counts.iter().sum();
             rules.push(Rule {
                 conditions: self.list.rules[rule].clone(),
@@ -169,6 +174,10 @@ impl Training for RuleClassifier {
         let examples =
             Examples { rows, classes, n_classes: self.n_classes(), order, searched, weights };
         self.list = self.params.learn(examples, encoder, &boxes, monitor)?;
+        let class_weights = self.base.weights();
+        self.list.drop_repeats(examples, |list, rule| {
+            answer(list, rule, class_weights.as_ref(), &mut vec![0.0; examples.n_classes])
+        });
         Ok(1)
     }
 
@@ -194,14 +203,15 @@ impl Prediction for RuleClassifier {
     fn predict_classes(&self, batch: PredictionBatch) -> Result<Vec<usize>> {
         let weights = self.base.weights();
         batch.map_translated(1, |row, workspace, out| {
-            out[0] = self.answer(self.list.first(row), weights.as_ref(), &mut workspace.evidence);
+            out[0] =
+                answer(&self.list, self.list.first(row), weights.as_ref(), &mut workspace.evidence);
         })
     }
 
     fn probabilities(&self, batch: PredictionBatch) -> Result<Vec<f64>> {
         let weights = self.base.weights();
         batch.map_translated(self.n_classes(), |row, _, out| {
-            let class = self.answer(self.list.first(row), weights.as_ref(), out);
+            let class = answer(&self.list, self.list.first(row), weights.as_ref(), out);
             make_first_largest(out, class);
         })
     }
@@ -214,12 +224,12 @@ impl Prediction for RuleClassifier {
             batch,
             |row, workspace| {
                 let rule = self.list.first(row.translated);
-                self.answer(rule, weights.as_ref(), &mut workspace.evidence)
+                answer(&self.list, rule, weights.as_ref(), &mut workspace.evidence)
             },
             |row, workspace| {
                 let rule = self.list.first(row.translated);
                 (rule != default_rule)
-                    .then(|| self.answer(rule, weights.as_ref(), &mut workspace.evidence))
+                    .then(|| answer(&self.list, rule, weights.as_ref(), &mut workspace.evidence))
             },
         )
     }
