@@ -46,6 +46,8 @@ bench: build .venv/group-test
 	$(BIN)/python benches/streams.py $(DATA_FLAG)
 	$(BIN)/python benches/drift.py $(DATA_FLAG)
 	$(BIN)/python benches/clusters.py $(DATA_FLAG)
+	$(BIN)/python benches/anomalies.py $(DATA_FLAG)
+	$(BIN)/python benches/rules.py $(DATA_FLAG)
 	cargo bench
 
 dist: .venv/group-dist

@@ -144,3 +144,24 @@ def test_it_finds_two_columns_that_matter_only_together(kind):
     model = RuleARTMAP().fit(X, y)
     assert model.score(X, y) == 1
     assert model.feature_importances_.tolist() == [0, 0.5, 0, 0, 0.5, 0]
+
+
+def test_no_rule_tests_a_useless_column_of_many_levels():
+    columns, y = datasets.make_loans(1500, random_state=0)
+    random, X = np.random.default_rng(0), pd.DataFrame(columns)
+    states = {f"state {n}": random.integers(50, size=1500).astype(str) + "th" for n in range(5)}
+    rules = RuleARTMAP().fit(X.assign(**states), y).rules_
+    assert not {it.column for rule in rules for it in rule.conditions} & set(states)
+
+
+def test_a_telling_column_of_many_levels_is_tested():
+    number, chance = np.random.default_rng(0).integers([[30], [10]], size=(2, 3000))
+    X = pd.DataFrame({"state": number.astype(str) + "th", "x": noise(3000, 1)[0][:, 0]})
+    assert RuleARTMAP().fit(X, (number < 8) ^ (chance == 0)).score(X, number < 8) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_last_rule_repeats_the_default(seed):
+    X, y = datasets.make_overlapping_gaussians(2000, random_state=seed)
+    *_, last, default = RuleARTMAP().fit(X, y).rules_
+    assert last.outcome != default.outcome

@@ -29,7 +29,9 @@ from ._estimators.rules import RuleARTMAP
 from ._estimators.voting import VotingARTMAP
 from ._explaining.attribution import Attribution
 from ._explaining.categories import Category
-from ._explaining.explanation import Explanation, Reason
+from ._explaining.explanation import Explanation
+from ._explaining.rows import Reason
+from ._explaining.rule_conditions import RuleCondition
 from ._explaining.rule_list import Rule, RuleList
 from ._explaining.strangeness import Departure, Strangeness
 from ._loading import load
@@ -91,6 +93,7 @@ __all__ = [
     "Reason",
     "Rule",
     "RuleARTMAP",
+    "RuleCondition",
     "RuleList",
     "Simplexes",
     "Spheres",

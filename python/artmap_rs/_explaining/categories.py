@@ -1,6 +1,6 @@
 """A model's categories as text."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from .._arguments import check_limit
 from .._fitted import Fitted
-from .._shapes import CountedShapes, Shapes
+from .._shapes import Boxes, CountedShapes, Shapes, Simplexes, levels_of
 from .._text import Description, count, described, html_table, outcome_text, percent
-from .conditions import conditions, varying_features
+from .conditions import Edges, conditions, numeric_features, varying_features
 from .level_conditions import LevelWriter
 
 #: How many of a category's conditions are shown, unless the user says otherwise.
@@ -38,10 +38,27 @@ class Category:
     _by_weight: tuple[int, ...] = field(repr=False)
     #: By the place of each column that it limits, its range there; weightiest first.
     _extents: Mapping[int, str] = field(repr=False, compare=False)
+    #: The same for each column of numbers, if its shape has edges.
+    _edges: Mapping[int, Edges] = field(repr=False, compare=False)
+    #: The columns of levels.
+    _of_levels: Collection[int] = field(repr=False, compare=False)
 
     @property
     def rule(self) -> str:
         return self._weightiest(None)
+
+    def _range(self, column: int, number: float) -> str:
+        """Its range in a column, which seems to hold a row's translated value only if it does.
+
+        As a description it leaves out what all the training rows meet, and a later row may not.
+        """
+        extent, edges = self._extents.get(column, "any"), self._edges.get(column)
+        if edges and edges.lack(number) and extent != "missing":
+            return edges.text(number) + " or missing" * extent.endswith("or missing")
+        is_new_level = column in self._of_levels and number < 0
+        if is_new_level and (extent == "any" or extent.startswith("not {")):
+            return "known levels" + f", {extent}" * (extent != "any")
+        return extent
 
     @property
     def _title(self) -> str:
@@ -87,6 +104,7 @@ class CategoryWriter:
     def __init__(self, fitted: Fitted, layers: tuple[type[Shapes], ...]) -> None:
         self._fitted = fitted
         self._features = varying_features(fitted.core)
+        self._numeric, self._of_levels = numeric_features(fitted.core), set(levels_of(fitted.core))
         self._levels = LevelWriter(fitted.core)
         self._layers = [fitted.record(layer) for layer in layers]
         self._outcomes = [outcomes(fitted, shapes).tolist() for shapes in self._layers]
@@ -118,7 +136,20 @@ class CategoryWriter:
             tuple(found[column].text for column in written),
             tuple(sorted(range(len(written)), key=lambda place: rank(written[place]))),
             {column: found[column].extent for column in sorted(found, key=rank)},
+            self._edges(shapes, place),
+            self._of_levels,
         )
+
+    def _edges(self, shapes: Shapes, place: int) -> dict[int, Edges]:
+        if isinstance(shapes, Boxes):
+            lower, upper = shapes.lower[place], shapes.upper[place]
+        elif isinstance(shapes, Simplexes):
+            lower, upper = shapes.vertices[place].min(axis=0), shapes.vertices[place].max(axis=0)
+        else:
+            return {}
+        return {
+            f.index: Edges(f, float(lower[f.index]), float(upper[f.index])) for f in self._numeric
+        }
 
     def describe(self, top: int | None, most_conditions: int | None) -> Description:
         check_limit("top", top)

@@ -111,6 +111,26 @@ class Feature:
         return Condition(f"{self.name} ~ {extent}", extent, 2 * spread / self.span)
 
 
+class Edges(NamedTuple):
+    """Where a category begins and ends in a column of numbers."""
+
+    feature: Feature
+    lower: float
+    upper: float
+
+    def lack(self, number: float) -> bool:
+        error = self.feature._error
+        return bool(number < self.lower - error or number > self.upper + error)
+
+    def text(self, outside: float) -> str:
+        """Both ends, with as many digits as it takes to leave a number `outside`."""
+        feature = self.feature
+        ends = feature.edge(self.lower, -1), feature.edge(self.upper, 1)
+        if float(ends[0]) <= outside <= float(ends[1]):
+            ends = f"{self.lower:.15g}", f"{self.upper:.15g}"
+        return " to ".join(dict.fromkeys(map(feature.shown, ends)))
+
+
 class FormattedFeature(Feature):
     """A column of dates, durations, booleans or ordered levels."""
 
