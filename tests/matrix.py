@@ -106,6 +106,15 @@ def is_single(model):
     return not isinstance(model, Ensemble | Additive)
 
 
+def has_winner(model):
+    """Whether one category or rule explains its answer. The others share it out by feature."""
+    return model._has_winner and has_outcomes(model)
+
+
+def is_attributed(model):
+    return not model._has_winner
+
+
 def has_limit(model):
     """An additive model's size follows from its modules instead."""
     return "max_categories" in model.get_params()

@@ -14,7 +14,7 @@ from typing_extensions import Self
 
 from . import _arguments
 from ._core import Model, checked_params
-from ._explaining.attribution import Attribution
+from ._explaining.attribution import Attribution, attributions
 from ._explaining.categories import SHOWN_CONDITIONS, Category, CategoryWriter
 from ._explaining.explanation import Explanation, explanations
 from ._explaining.strangeness import Strangeness
@@ -56,6 +56,8 @@ class ARTEstimator(Stateful):
     _kind: ClassVar[str]
     #: The estimator's kinds of shape, in the order in which `apply` numbers them.
     _layers: ClassVar[tuple[type[Shapes], ...]]
+    #: Whether one category gives the answer, and so can explain it.
+    _has_winner: ClassVar[bool] = True
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Start afresh and learn the rows of `X`, shuffled if `shuffle` and `horizon` allow."""
@@ -204,12 +206,13 @@ class ARTEstimator(Stateful):
         fitted = self._current().frozen()
         threads = self._threads()
         predictions = self._predict(fitted, table, threads)
+        if not self._has_winner:
+            return attributions(fitted, table, threads, predictions)
         return explanations(fitted, table, threads, predictions, self._category_writer(fitted))
 
-    def _category_writer(self, fitted: Fitted) -> Callable[[int | None, int], Category]:
-        """What writes a category, given its voter and its index."""
-        writer = CategoryWriter(fitted, self._layers)
-        return lambda _, index: writer.category(index)
+    def _category_writer(self, fitted: Fitted) -> Callable[[int], Category]:
+        """What writes a category, given its index."""
+        return CategoryWriter(fitted, self._layers).category
 
     def _untrained(self, table: Table, names: reading.Names, targets: Targets) -> Fitted:
         self._warn_of_dates(table, names)

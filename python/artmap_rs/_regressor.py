@@ -19,6 +19,8 @@ from ._types import Floats, Masked, Row
 class Regressor(MultiOutputMixin, RegressorMixin, Online):
     """The base of the regressors."""
 
+    _has_winner = False
+
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn more rows, in the order given."""
         return self._partial_fit(X, y, None)

@@ -74,7 +74,8 @@ impl Model {
         self.ask(rows, |task, batch| task.winners(batch))
     }
 
-    /// For each row, why it gets its answer.
+    /// For each row, the category or the rule that gives its answer, and why. For an ensemble or an
+    /// additive model, see [`Model::attribute`].
     pub fn explain(&self, rows: Rows) -> Result<Vec<Reasons>> {
         self.ask(rows, |task, batch| task.reasons(batch))
     }

@@ -12,7 +12,7 @@ use crate::numeric::random::{draw, splitmix64};
 use crate::task::{PredictionBatch, Task};
 
 /// The paths for one row have about this many rows in all, within these counts of pairs.
-const PATH_ROWS: usize = 1500;
+const PATH_ROWS: usize = 1200;
 const MOST_PAIRS: usize = 64;
 /// The rows of paths are answered once they have so many numbers.
 const MOST_NUMBERS: usize = 1 << 20;

@@ -312,8 +312,8 @@ impl Prediction for Classifier {
     }
 
     fn reasons(&self, mut batch: PredictionBatch) -> Result<Vec<Reasons>> {
-        let probabilities = self.probabilities(batch.again())?;
-        reasons::of_batch(batch, Some(Rows::of(&probabilities, self.n_classes())))
+        let predicted = self.predict_classes(batch.again())?;
+        reasons::of_batch(batch, &predicted)
     }
 }
 

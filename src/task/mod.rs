@@ -287,7 +287,7 @@ pub(crate) trait Prediction {
     }
 
     fn reasons(&self, batch: PredictionBatch) -> Result<Vec<Reasons>> {
-        reasons::of_batch(batch, None)
+        reasons::of_batch(batch, &[])
     }
 }
 

@@ -18,9 +18,10 @@ from matrix import (
     fine,
     has_outcomes,
     has_shapes,
+    has_winner,
     having,
     is_additive,
-    is_single,
+    is_attributed,
     noise,
     over,
     reads_numbers,
@@ -92,17 +93,16 @@ def test_rules_are_by_support_and_leave_out_what_says_nothing():
     assert model.describe(top=1).splitlines()[-1].startswith("... and 1 more")
 
 
-@over(has_outcomes, lambda model: not (hasattr(model, "max_rules") or is_additive(model)))
+@over(has_winner, lambda model: not hasattr(model, "max_rules"))
 def test_explanations_agree_with_the_model(make):
     (X, y), queries = blobs(spread=2), blobs(seed=1, spread=2)[0]
     model = fine(make).fit(X, y)
     explanations = model.explain(queries)
     assert [e.prediction for e in explanations] == model.predict(queries).tolist()
     for explanation in explanations:
-        owner = model if is_single(model) else model.estimators_[explanation.voter]
-        assert str(explanation.category) in owner.describe(None) or not describes_categories(model)
+        assert str(explanation.category) in model.describe(None) or not describes_categories(model)
         assert explanation.runner_up.index != explanation.category.index
-        if is_classifier(model) and is_single(model):
+        if is_classifier(model):
             assert (
                 explanation.category.outcome
                 == explanation.prediction
@@ -129,7 +129,7 @@ def weighted_gaps(model, boxes, index, x):
     return gaps * model.feature_importances_
 
 
-@over(is_single, reads_numbers, having("_layers"), lambda model: artmap_rs.Boxes in model._layers)
+@over(has_winner, reads_numbers, having("_layers"), lambda model: artmap_rs.Boxes in model._layers)
 def test_a_boxs_contributions_add_up_to_the_difference_in_distance(make):
     (X, y), queries = noise(200, 6), noise(40, 6, seed=1)[0]
     model = fine(make, bounds=(0, 1), feature_weights=[1, 2, 3, 0, 5, 6]).fit(X, y)
@@ -146,14 +146,58 @@ def test_a_boxs_contributions_add_up_to_the_difference_in_distance(make):
         assert [reason.feature for reason in explanation.reasons] == favouring[:5] or not favouring
 
 
-def test_an_ensembles_contributions_are_its_voters():
-    (X, y), queries = noise(200, 4), noise(20, 4, seed=1)[0]
-    model = artmap_rs.VotingARTMAP(estimators=[artmap_rs.FuzzyARTMAP()], n_voters=3).fit(X, y)
-    for row, explanation in enumerate(model.explain(queries)):
-        cases = [voter.explain(queries)[row] for voter in model.estimators_]
-        signs = [1 if case.prediction == explanation.prediction else -1 for case in cases]
-        expected = signs @ np.array([[*case.contributions.values()] for case in cases]) / 3
-        np.testing.assert_allclose([*explanation.contributions.values()], expected, atol=1e-12)
+@over(is_attributed)
+def test_an_answer_is_shared_out_among_its_causes(make):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(2100, 3)), columns=["a", "b", "useless"])
+    X["plan"] = random.choice(["yes", "no"], 2100)
+    score = X.a + 0.7 * X.b + 1.5 * (X.plan == "yes")
+    model = make().fit(X[:2000], (score > 1 if is_classifier(make()) else score)[:2000])
+    explanations = model.explain(X[2000:])
+    answers = (
+        model.predict_proba(X[2000:]).max(1) if is_classifier(model) else model.predict(X[2000:])
+    )
+    amounts = pd.DataFrame([it.contributions for it in explanations])
+    np.testing.assert_allclose(
+        amounts.sum(axis=1) + [it.base for it in explanations], answers, 0, 1e-9
+    )
+    assert np.mean([it.reasons[0].feature != "useless" for it in explanations]) >= 0.9
+    assert amounts.useless.abs().sum() < 0.05 * amounts.abs().sum().sum()
+    assert model.explain(X[2000:2001])[0] == explanations[0]
+
+
+@over(has_winner, lambda model: artmap_rs.Boxes in model._layers)
+def test_no_range_holds_a_value_that_lies_outside_its_box(make):
+    (X, y), queries = noise(300, 3), noise(300, 3, seed=1)[0] * 1.4 - 0.2
+    model = make().fit(X, y)
+    boxes, n_outside = model.boxes_, 0
+    for x, explanation in zip(queries, model.explain(queries), strict=True):
+        for feature, value, *texts in explanation.reasons:
+            for category, text in zip(
+                [explanation.category, explanation.runner_up], texts, strict=True
+            ):
+                if (
+                    category
+                    and not boxes.lower[category.index, feature]
+                    <= value
+                    <= boxes.upper[category.index, feature]
+                ):
+                    low, _, high = text.partition(" to ")
+                    assert not float(low) <= value <= float(high or low)
+                    n_outside += 1
+        index = explanation.category.index
+        assert (
+            not explanation.is_inside
+            or ((boxes.lower[index] <= x) & (x <= boxes.upper[index])).all()
+        )
+    assert n_outside > 50
+
+
+def test_a_box_does_not_seem_to_hold_a_new_level():
+    X = pd.DataFrame({"kind": list("abc") * 4, "x": [0] * 6 + [9] * 6})
+    model = artmap_rs.FuzzyARTMAP(vigilance=0, feature_weights="equal").fit(X, X.x > 0)
+    category = model.explain(X)[0].category
+    assert (category._range(0, 1), category._range(0, -1)) == ("any", "known levels")
 
 
 @pytest.mark.parametrize("covariance", ["diag", "full"])
@@ -176,7 +220,7 @@ def test_an_explanation_is_short_and_names_the_feature_that_matters(make):
     for explanation in model.explain(frame[:20]):
         assert len(str(explanation)) <= 800
         assert str(explanation) == repr(explanation)
-        if is_additive(model):
+        if is_attributed(model):
             total = (explanation.probability or explanation.prediction) - explanation.base
         else:
             total = explanation.runner_up_distance - explanation.distance

@@ -49,7 +49,7 @@ def test_17_000_clusters_of_targets(make):
 X = random.random((17_000, 6))
 model = make(target_vigilance=0.95).fit(X, random.random((17_000, 10)))
 assert len(model.target_boxes_.lower) > 16_500
-assert len(model.explain(X[:1])[0].category.outcome) == 10
+assert len(model.explain(X[:1])[0].prediction) == 10
 """
     run_alone(UNDER_2_GB + program, make)
 

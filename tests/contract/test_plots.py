@@ -8,7 +8,7 @@ from matrix import (
     classifiers,
     has_outcomes,
     has_shapes,
-    is_additive,
+    is_attributed,
     noise,
     online_classifiers,
     over,
@@ -43,7 +43,7 @@ def test_odd_names_are_drawn_as_text(make):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$\\nosuch$", "<b>one\\ntwo")
     assert legend_of(ax) == ["$5 to $9^$", "<i>\\nx", "_low", "abstains"]
     explanation = model.explain(frame[:1])[0]
-    if is_additive(model):
+    if is_attributed(model):
         ax = plot_explanation(explanation)
         ax.figure.canvas.draw()
         assert ax.get_xlabel() == "probability of $5 to $9^$"

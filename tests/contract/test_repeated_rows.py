@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from matrix import (
     classifiers,
+    has_winner,
     having,
     is_additive,
     is_online,
@@ -31,7 +32,7 @@ def test_one_wrong_label_among_many(make, wrong_row, learning_rate):
     if is_classifier(model):
         assert (model.predict_proba(points).max(axis=1) > 0.9).all()
         assert model.predict_or_abstain(points).tolist() == [0, 1, 0]
-    if is_classifier(model) and not is_additive(model):
+    if is_classifier(model) and has_winner(model):
         assert [e.category.outcome for e in model.explain(points)] == [0, 1, 0]
 
 

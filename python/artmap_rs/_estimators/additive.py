@@ -8,9 +8,7 @@ from typing_extensions import Self
 
 from .._arguments import check_limit
 from .._classifier import OnlineClassifier
-from .._explaining.attribution import Attribution, attributions
 from .._fitted import Fitted
-from .._input.table import Table
 from .._regressor import Regressor
 from .._text import Description, aligned, column_names, count, described, html_table, percent
 from .._types import Floats, Row
@@ -22,6 +20,7 @@ class Additive(TakesWeights):
     """What the additive classifier and regressor share."""
 
     _layers = ()
+    _has_winner = False
     _omitted = ("max_categories",)
 
     n_modules: int = 256
@@ -43,11 +42,6 @@ class Additive(TakesWeights):
         rows = [[names[column], percent(shares[column])] for column in columns]
         title = f"{self._kind}: {count(core.n_categories, 'category', 'categories')}"
         return described([title, *aligned([header, *rows])], html_table([title], header, rows))
-
-    def _explain(self, table: Table) -> list[Attribution]:
-        fitted = self._current().frozen()
-        threads = self._threads()
-        return attributions(fitted, table, threads, self._predict(fitted, table, threads))
 
     def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> None:
         return None

@@ -1,7 +1,5 @@
 """What the ensembles share."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base import ARTEstimator
 from .._classifier import OnlineClassifier
-from .._explaining.categories import SHOWN_CONDITIONS, Category
+from .._explaining.categories import SHOWN_CONDITIONS
 from .._fitted import Fitted
 from .._text import Description, count, described, html_table
 from .definition import ESTIMATORS
@@ -19,6 +17,7 @@ class Ensemble(OnlineClassifier):
     """The base of the classifiers that have voters in place of categories."""
 
     _layers = ()
+    _has_winner = False
 
     @property
     def estimators_(self) -> list[Any]:
@@ -46,11 +45,6 @@ class Ensemble(OnlineClassifier):
 
     def _voter_name(self, number: int) -> str:
         return f"Voter {number}"
-
-    def _category_writer(self, fitted: Fitted) -> Callable[[int | None, int], Category]:
-        voters = voters_of(fitted)
-        writer = cache(lambda number: voters[number]._category_writer(voters[number]._state()))
-        return lambda number, index: writer(number)(None, index)
 
 
 def voters_of(fitted: Fitted) -> list[ARTEstimator]:

@@ -62,9 +62,8 @@ class RuleARTMAP(Classifier, TakesWeights):
         title = f"{self._kind}: {count(len(rules) - 1, 'rule', 'rules')} and a default"
         return described([title, str(rules)], html_table([title], (), ()) + rules._repr_html_())
 
-    def _category_writer(self, fitted: Fitted) -> Callable[[int | None, int], Category]:
-        rules = rules_of(fitted)
-        return lambda _, index: rules[index]
+    def _category_writer(self, fitted: Fitted) -> Callable[[int], Category]:
+        return rules_of(fitted).__getitem__
 
     def _rows_to_visit(self, n_rows: int, fitted: Fitted) -> None:
         return None

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,8 @@ from .._fitted import Fitted
 from .._input.table import Level, Table
 from .._shapes import column_keys
 from .._text import aligned, clipped, html_table, outcome_text, percent, value_text
-from .rows import CELL_WIDTH, MOST_REASONS, feature_text, shown_columns
-from .strangeness import Strangeness, of_abstentions
-
-
-class Contribution(NamedTuple):
-    """A feature, the row's value of it, and the `amount` that it adds to the answer."""
-
-    feature: str | int
-    value: Level
-    amount: Any
+from .rows import CELL_WIDTH, MOST_REASONS, Reason, feature_text, probabilities_of, shown_columns
+from .strangeness import Strangeness, of_abstentions, usual_values
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +33,7 @@ class Attribution:
         By feature, an estimate of its Shapley value.
     values : dict
         The row, by feature.
-    reasons : list of Contribution
+    reasons : list of Reason
         The five features, at most, that change the answer most. A value that makes the row
         strange, and lies beyond all the training rows, comes first.
     strangeness : Strangeness or None
@@ -54,16 +46,17 @@ class Attribution:
     contributions: Mapping[str | int, Any]
     values: Mapping[str | int, Level] = field(compare=False)
     strangeness: Strangeness | None = field(compare=False)
+    _usual: Mapping[str | int, str] = field(compare=False)
 
     @property
-    def reasons(self) -> list[Contribution]:
+    def reasons(self) -> list[Reason]:
         sizes = {feature: np.abs(amount).sum() for feature, amount in self.contributions.items()}
         largest = sorted(filter(sizes.__getitem__, sizes), key=lambda feature: -sizes[feature])
         if self.strangeness and self.strangeness._beyond is not None:
             first = self.strangeness.reasons[0].feature
             largest = list(dict.fromkeys([first] * (first in sizes) + largest))
         return [
-            Contribution(feature, self.values[feature], self.contributions[feature])
+            Reason(feature, self.values[feature], self._usual[feature], None)
             for feature in largest[:MOST_REASONS]
         ]
 
@@ -88,8 +81,12 @@ class Attribution:
     def _table(self) -> list[list[str]]:
         reasons = self.reasons
         rows = [
-            [feature_text(feature), value_text(value), self._amount_text(amount)]
-            for feature, value, amount in reasons
+            [
+                feature_text(feature),
+                value_text(value),
+                self._amount_text(self.contributions[feature]),
+            ]
+            for feature, value, *_ in reasons
         ]
         shown = {reason.feature for reason in reasons}
         others = [amount for feature, amount in self.contributions.items() if feature not in shown]
@@ -100,7 +97,9 @@ class Attribution:
     def _amount_text(self, amount: Any) -> str:
         if self.probability is not None:
             return f"{100 * amount:+.1f} points"
-        return ", ".join(f"{number:+.4g}" for number in np.ravel(amount))
+        return ", ".join(
+            f"{it:+.0f}" if 1e3 <= abs(it) < 1e12 else f"{it:+.4g}" for it in np.ravel(amount)
+        )
 
 
 def attributions(
@@ -108,10 +107,9 @@ def attributions(
 ) -> list[Attribution]:
     """One for each row of `table`."""
     core = fitted.core
-    chances: list[float | None] = [None] * table.n_rows
-    if fitted.classes is not None:
-        chances = core.predict_proba(table, threads).reshape(table.n_rows, -1).max(axis=1).tolist()
+    chances = probabilities_of(fitted, table, threads)
     features = column_keys(core)[: fitted.n_features]
+    usual = dict(zip(features, usual_values(core), strict=False))
 
     def attribution(
         case: Any, prediction: Any, chance: float | None, row: Any, strangeness: Strangeness | None
@@ -120,7 +118,7 @@ def attributions(
         base, *amounts = numbers if predictions.ndim == 2 else [number for (number,) in numbers]
         contributions = dict(zip(features, amounts, strict=True))
         values = dict(zip(features, row, strict=False))
-        return Attribution(prediction, chance, base, contributions, values, strangeness)
+        return Attribution(prediction, chance, base, contributions, values, strangeness, usual)
 
     cases = json.loads(core.attribute(table, threads))
     rows = zip(*shown_columns(core, table), strict=True)

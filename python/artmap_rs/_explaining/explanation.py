@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from numpy.typing import NDArray
 
@@ -13,7 +13,7 @@ from .._input.table import Level, Table
 from .._shapes import column_keys
 from .._text import aligned, clipped, html_table, outcome_text, percent, value_text
 from .categories import Category
-from .rows import CELL_WIDTH, MOST_REASONS, feature_text, shown_columns
+from .rows import CELL_WIDTH, MOST_REASONS, Reason, feature_text, probabilities_of, shown_columns
 from .strangeness import Strangeness, of_abstentions
 
 _MOST_CHARACTERS = 800
@@ -28,15 +28,6 @@ _SHAPE_NAMES = {
 }
 
 
-class Reason(NamedTuple):
-    """A feature that speaks for an answer: the row's value, and the two categories' ranges."""
-
-    feature: str | int
-    value: Level
-    range: str
-    runner_up_range: str | None
-
-
 @dataclass(frozen=True, repr=False)
 class Explanation:
     """Why a row got its `prediction`.
@@ -47,12 +38,10 @@ class Explanation:
         A classifier's probability of the prediction.
     category, runner_up : Category
         The strongest of the predicted class, and of any other class or cluster, if there is one.
-    voter : int or None
-        In an ensemble, those two belong to `estimators_[voter]`, whose case is the most typical.
     is_inside : bool
         Whether the row lies in `category`. For a Gaussian, that is within two deviations.
     distance, runner_up_distance : float
-        From the row to the two. An ensemble's are means over its voters, each by its weight.
+        From the row to the two.
     contributions : dict
         By feature, how much it adds to `runner_up_distance - distance`. A list of rules has none.
     values : dict
@@ -68,7 +57,6 @@ class Explanation:
     prediction: Any
     category: Category
     runner_up: Category | None
-    voter: int | None
     probability: float | None
     is_inside: bool
     distance: float
@@ -104,17 +92,11 @@ class Explanation:
         where = "inside" if self.is_inside else "outside"
         if self.category.layer == "centroids":
             where = "nearest to"
-        owner = "" if self.voter is None else f" of voter {self.voter}"
-        notes = [answer, f"The row is {where} {_named(self.category, owner)}."]
+        notes = [answer, f"The row is {where} {_named(self.category)}."]
         if self.runner_up:
-            notes.append(f"The runner-up is {_named(self.runner_up, '')}.")
+            notes.append(f"The runner-up is {_named(self.runner_up)}.")
         if self.runner_up and self.runner_up_distance <= self.distance:
-            others = (
-                "size or support decides" if self.voter is None else "the rest of the vote decides"
-            )
-            notes.append(f"On the whole the row is no nearer to the first, so {others}.")
-        if self.runner_up and self.voter is not None:
-            notes.append("The features are ranked over all the voters.")
+            notes.append("The row is no nearer to the first, so size or support decides.")
         return notes
 
     def _table(self) -> list[list[str]]:
@@ -126,28 +108,21 @@ class Explanation:
         return [["feature", "value", *(f"in {title}" for title in titles)], *rows]
 
 
-def _named(category: Category, owner: str) -> str:
+def _named(category: Category) -> str:
     outcome = clipped(outcome_text(category.outcome), 60)
     shape = _SHAPE_NAMES[category.layer]
-    return f"{shape} {category._title}{owner} -> {outcome} ({category._support_text})"
+    return f"{shape} {category._title} -> {outcome} ({category._support_text})"
 
 
-def _columns_to_show(
-    category: Category, rival: Category | None, parts: list[float], is_pooled: bool
-) -> list[int]:
+def _columns_to_show(category: Category, rival: Category | None, parts: list[float]) -> list[int]:
     """The columns to show: those that contribute most or, if none does, those that it limits."""
     if category.layer == "rules":
         return list(category._extents)
     favouring = sorted((c for c, part in enumerate(parts) if part > 0), key=lambda c: -parts[c])
-    if favouring and not is_pooled:
-        return favouring[:MOST_REASONS]
-    # Over many voters, even a useless feature adds up to a little.
-    favouring = [column for column in favouring if parts[column] > parts[favouring[0]] / 5]
-    # One voter's ranges need not differ wherever the others' do.
     theirs = rival._extents if rival else {}
-    columns = favouring or [column for column in category._extents if column >= 0]
-    differing = [c for c in columns if category._extents.get(c) != theirs.get(c)]
-    return (differing or columns)[:MOST_REASONS]
+    limited = [column for column in category._extents if column >= 0]
+    differing = [column for column in limited if category._extents[column] != theirs.get(column)]
+    return (favouring or differing or limited)[:MOST_REASONS]
 
 
 def explanations(
@@ -155,35 +130,42 @@ def explanations(
     table: Table,
     threads: int,
     predictions: NDArray[Any],
-    category_of: Callable[[int | None, int], Category],
+    category_of: Callable[[int], Category],
 ) -> list[Explanation]:
-    """`category_of` writes a category, given its voter and its index."""
+    """`category_of` writes a category, given its index."""
     core, category_of = fitted.core, cache(category_of)
     cases = json.loads(core.explain(table, threads))
-    chances: list[float | None] = [None] * table.n_rows
-    if fitted.classes is not None:
-        chances = core.predict_proba(table, threads).reshape(table.n_rows, -1).max(axis=1).tolist()
-    keys = column_keys(core)
+    keys, weights = column_keys(core), core.column_importances
     features = [keys[feature] for feature in core.column_features]
+    all_numbers = core.translate(table).reshape(table.n_rows, -1).tolist()
 
     def explanation(
-        case: Any, prediction: Any, chance: float | None, row: Any, strangeness: Strangeness | None
+        case: Any,
+        prediction: Any,
+        chance: float | None,
+        row: Any,
+        numbers: list[float],
+        strangeness: Strangeness | None,
     ) -> Explanation:
-        voter, parts = case["voter"], case["contributions"]
-        category = category_of(voter, case["category"])
-        rival = None if case["runner_up"] is None else category_of(voter, case["runner_up"])
-        columns = _columns_to_show(category, rival, parts, voter is not None)
+        parts, category = case["contributions"], category_of(case["category"])
+        rival = None if case["runner_up"] is None else category_of(case["runner_up"])
+        columns = _columns_to_show(category, rival, parts)
         if strangeness and strangeness._beyond is not None:
             columns = list(dict.fromkeys([strangeness._beyond, *columns]))[:MOST_REASONS]
         reasons = [
             Reason(
                 keys[column],
                 row[column],
-                category._extents.get(column, "any"),
-                rival._extents.get(column, "any") if rival else None,
+                category._range(column, numbers[column]),
+                rival._range(column, numbers[column]) if rival else None,
             )
             for column in columns
         ]
+        # The core has clipped the row to the range of the training rows.
+        is_inside = case["is_inside"] and not any(
+            weights[column] and edges.lack(numbers[column])
+            for column, edges in category._edges.items()
+        )
         near, far = case["distances"]
         contributions: dict[str | int, float] = {}
         for feature, part in zip(features, parts, strict=False):
@@ -193,9 +175,8 @@ def explanations(
             prediction,
             category,
             rival,
-            voter,
             chance,
-            case["is_inside"],
+            is_inside,
             near,
             far,
             contributions,
@@ -206,4 +187,5 @@ def explanations(
 
     rows = zip(*shown_columns(core, table), strict=True)
     strange = of_abstentions(fitted, table, threads)
-    return list(map(explanation, cases, predictions.tolist(), chances, rows, strange))
+    chances = probabilities_of(fitted, table, threads)
+    return list(map(explanation, cases, predictions.tolist(), chances, rows, all_numbers, strange))
