@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 from matrix import state
-from sklearn.datasets import load_iris
 
 import artmap_rs
 
@@ -16,14 +15,19 @@ def run_example(name, *arguments):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
-def test_rust_predicts_from_a_file_of_python(tmp_path):
-    iris = load_iris()
-    model = artmap_rs.VotingARTMAP().fit(iris.data, iris.target_names[iris.target])
-    model.save(tmp_path / "iris.artmap")
-    row = iris.data[70]
-    shares = zip(model.classes_, model.predict_proba([row])[0], strict=True)
-    expected = [model.predict_one(row), *(f"  {label}: {share:.3f}" for label, share in shares)]
-    assert run_example("predict", tmp_path / "iris.artmap", *map(str, row)).splitlines() == expected
+def test_rust_predicts_a_mixed_row_from_a_file_of_python(tmp_path):
+    columns, y = artmap_rs.datasets.make_loans(600, random_state=0)
+    X = pd.DataFrame(columns).assign(signed=pd.date_range("2022", periods=600), insured=y == "late")
+    X["grade"] = pd.Categorical(list("CAB") * 200, list("CAB"), ordered=True)
+    X["branch"] = pd.Categorical([7, 12] * 300)
+    model = artmap_rs.VotingARTMAP().fit(X, y)
+    model.save(tmp_path / "loans.artmap")
+    row = X.iloc[[70]].assign(income=None, shoe_size=None)
+    shares = zip(model.classes_, model.predict_proba(row)[0], strict=True)
+    expected = [*model.predict(row), *(f"  {label}: {share:.3f}" for label, share in shares)]
+    given = row.drop(columns="income").assign(shoe_size="").iloc[0]
+    arguments = [f"{name}={value}" for name, value in given[::-1].items()]
+    assert run_example("predict", tmp_path / "loans.artmap", *arguments).splitlines() == expected
 
 
 def test_python_goes_on_from_a_file_of_rust(tmp_path):
