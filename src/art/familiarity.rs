@@ -18,7 +18,7 @@ const LEAST_FAMILIARITY: f64 = -1e100;
 const SAME_PLACE: f64 = 1e-12;
 /// Among fewer rows, leaving one out would make it stranger than any row beside it.
 const LEAST_TO_LEAVE_OUT: f64 = 10.0;
-/// The low bits of a choice make way for its category's index.
+/// The low bits of a closeness make way for its category's index.
 const INDEX_BITS: u64 = (1 << 30) - 1;
 
 /// Which of the training rows count as near.
@@ -78,11 +78,11 @@ pub(crate) fn weigh_by_shares<G: Geometry>(
     let faded = geometry.faded_rows();
     let rows_of = |it: usize| faded.map_or_else(|| map.support(it).max(1) as f64, |rows| rows[it]);
     let all: f64 = (0..map.len()).map(rows_of).sum();
-    let choices = geometry.choices(query);
+    let all_closeness = geometry.all_closeness(query);
     let mut ends = [0.0; SHARES.len()];
     let mut met = 0.0;
-    for (place, category) in best_first(&choices).enumerate() {
-        let closeness = geometry.closeness(category, choices[category], query);
+    for (place, category) in closest_first(&all_closeness).enumerate() {
+        let closeness = all_closeness[category];
         let mut rows = rows_of(category);
         if place == 0 {
             // A row that has been learned is not its own neighbour.
@@ -102,14 +102,14 @@ pub(crate) fn weigh_by_shares<G: Geometry>(
     }
 }
 
-/// The categories by falling choice, to about six digits. They are sorted as they are needed.
-fn best_first(choices: &[f64]) -> impl Iterator<Item = usize> {
-    let key = |(index, choice): (usize, &f64)| {
-        let bits = choice.to_bits();
-        let falling = if choice.is_sign_negative() { bits } else { i64::MAX as u64 - bits };
+/// The categories by falling closeness, to about six digits. They are sorted as they are needed.
+fn closest_first(all_closeness: &[f64]) -> impl Iterator<Item = usize> {
+    let key = |(index, closeness): (usize, &f64)| {
+        let bits = closeness.to_bits();
+        let falling = if closeness.is_sign_negative() { bits } else { i64::MAX as u64 - bits };
         falling & !INDEX_BITS | index as u64
     };
-    let mut keys: Vec<u64> = choices.iter().enumerate().map(key).collect();
+    let mut keys: Vec<u64> = all_closeness.iter().enumerate().map(key).collect();
     let mut sorted = 0;
     (0..keys.len()).map(move |place| {
         if place == sorted {

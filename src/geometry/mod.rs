@@ -135,14 +135,14 @@ pub(crate) trait Geometry: Clone + Send + Sync + 'static {
     /// those whose match is below `floor` or whose choice is below what `visit` last returned.
     fn scan(&self, query: &Query, floor: f64, visit: &mut impl Visitor);
 
-    /// Every category's choice for the presented row, by which familiarity ranks them.
-    fn choices(&self, query: &Query) -> Vec<f64> {
-        let mut choices = vec![f64::MIN; self.len()];
-        self.scan(query, f64::NEG_INFINITY, &mut |candidate| {
-            choices[candidate.index] = candidate.choice;
+    /// Every category's [`Geometry::closeness`], up to rounding.
+    fn all_closeness(&self, query: &Query) -> Vec<f64> {
+        let mut all = vec![f64::MIN; self.len()];
+        self.scan(query, f64::NEG_INFINITY, &mut |Candidate { index, choice, .. }| {
+            all[index] = self.closeness(index, choice, query);
             f64::NEG_INFINITY
         });
-        choices
+        all
     }
 
     /// The rows of each category, if old ones count for less.

@@ -115,13 +115,12 @@ impl Geometry for Patterns {
         }
     }
 
-    /// Familiarity goes by the means alone.
-    fn choices(&self, query: &Query) -> Vec<f64> {
-        self.means.choices(query)
+    fn closeness(&self, category: usize, choice: f64, query: &Query) -> f64 {
+        self.means.closeness(category, choice, query)
     }
 
-    fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
-        self.means.closeness_at(self.means.squared_distance(category, &query.input))
+    fn all_closeness(&self, query: &Query) -> Vec<f64> {
+        self.means.all_closeness(query)
     }
 
     /// The bits of the pattern that the row lacks, over d.

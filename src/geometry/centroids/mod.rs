@@ -75,12 +75,15 @@ impl Centroids {
         squares.truncate(self.len());
     }
 
-    pub(super) fn closeness_at(&self, squared_distance: f64) -> f64 {
-        -squared_distance.sqrt() / self.diagonal
+    /// A missing coordinate is taken to be as far out as the known ones are.
+    #[inline(always)]
+    fn closeness_at(&self, squared_distance: f64, n_known: usize) -> f64 {
+        let whole = squared_distance * (self.dim as f64 / n_known as f64);
+        if n_known == 0 { -1.0 } else { -whole.sqrt() / self.diagonal }
     }
 
     #[inline(always)]
-    pub(super) fn squared_distance(&self, category: usize, x: &[f64]) -> f64 {
+    fn squared_distance(&self, category: usize, x: &[f64]) -> f64 {
         let known = self.mean(category).iter().zip(x).filter(|(_, x)| !x.is_nan());
         known.fold(0.0, |sum, (mean, x)| sum + (x - mean) * (x - mean))
     }
@@ -153,22 +156,21 @@ impl Geometry for Centroids {
         -self.reach
     }
 
-    fn choices(&self, query: &Query) -> Vec<f64> {
-        let mut squares = Vec::new();
-        self.squared_distances(&query.input, &mut squares);
-        squares.into_iter().map(|square| -square).collect()
+    fn all_closeness(&self, query: &Query) -> Vec<f64> {
+        let mut all = Vec::new();
+        self.squared_distances(&query.input, &mut all);
+        let n_known = query.input.iter().filter(|at| !at.is_nan()).count();
+        all.iter_mut().for_each(|square| *square = self.closeness_at(*square, n_known));
+        all
     }
 
     fn faded_rows(&self) -> Option<&[f64]> {
         Some(&self.weights)
     }
 
-    /// A missing coordinate is taken to be as far out as the others are.
-    fn closeness(&self, _category: usize, choice: f64, query: &Query) -> f64 {
-        match query.rough_squares.n_known() {
-            0 => -1.0,
-            n_known => self.closeness_at(-choice * (self.dim as f64 / n_known as f64)),
-        }
+    fn closeness(&self, category: usize, _choice: f64, query: &Query) -> f64 {
+        let n_known = query.input.iter().filter(|at| !at.is_nan()).count();
+        self.closeness_at(self.squared_distance(category, &query.input), n_known)
     }
 
     fn offsets(&self, category: usize, x: &[f64]) -> Offsets {

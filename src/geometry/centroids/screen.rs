@@ -21,12 +21,6 @@ pub(in crate::geometry) struct RoughSquares {
     least: f32,
 }
 
-impl RoughSquares {
-    pub(super) fn n_known(&self) -> usize {
-        self.known.len()
-    }
-}
-
 /// The means in tiles, axis by axis. A lane without a category is infinitely far.
 #[derive(Clone)]
 pub(super) struct Screen {

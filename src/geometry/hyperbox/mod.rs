@@ -3,6 +3,7 @@
 //! Equation numbers are those of Verzi et al. (1998). |v| is the sum of v in index order.
 
 mod bytes;
+mod closeness;
 mod groups;
 mod index;
 mod lanes;
@@ -279,6 +280,11 @@ impl Geometry for Hyperboxes {
             extent_cost(lower, 1.0 - complement, x)
         };
         -lower.iter().zip(complement).zip(&query.input).map(cost).sum::<f64>() / self.weights.total
+    }
+
+    fn all_closeness(&self, query: &Query) -> Vec<f64> {
+        let x = &query.input[..self.weights.dim];
+        dispatch!(level(), simd => closeness::of_all(simd, &self.weights, x))
     }
 
     fn clip(&mut self, extents: &[(f64, f64)]) {
