@@ -36,6 +36,13 @@ def test_units_do_not_matter():
     np.testing.assert_allclose(*scores, rtol=1e-5)
 
 
+def test_a_fault_that_goes_on_is_not_taken_for_ordinary_at_once():
+    model = NoveltyART(contamination=0.01).fit(readings(1500)[0])
+    for x in readings(40, seed=1)[0] + np.array([0, 0, 0, 10]):
+        assert model.predict_one(x) == -1
+        model.learn_one(x)
+
+
 def test_what_a_horizon_has_passed_is_strange_again():
     X = readings(4000)[0]
     model = NoveltyART(horizon=500).partial_fit(X[:1500]).partial_fit(X[1500:3500] + 20)

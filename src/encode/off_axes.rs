@@ -34,15 +34,15 @@ impl Encoder {
                     false => self.offset_of_level(column, value, rows_seen),
                 };
             }
-            if value.is_nan() && self.lacks_axis_for_missing(column) {
-                return INDICATOR / self.width() as f64;
+            let is_newly_missing = value.is_nan() && self.lacks_axis_for_missing(column);
+            if minds_far_values
+                && (is_newly_missing || self.far_from(column, value).is_some())
+                && !self.is_later(column, value)
+                && self.given_weight(column) > 0.0
+            {
+                return INDICATOR;
             }
-            let is_far = minds_far_values && self.far_from(column, value).is_some();
-            if is_far && !self.is_later(column, value) && self.given_weight(column) > 0.0 {
-                INDICATOR
-            } else {
-                0.0
-            }
+            if is_newly_missing { INDICATOR / self.width() as f64 } else { 0.0 }
         })
     }
 

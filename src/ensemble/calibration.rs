@@ -16,10 +16,11 @@ const WEIGHT_RATIO: f64 = 20.0;
 const TAIL: f64 = 0.1;
 /// A shorter span is only rounding.
 const LEAST_SPAN: f64 = 1e-9;
-/// A score is *far* if it is as far below this quantile as that is below the median.
-const LOW: f64 = 0.05;
+/// A score is *far* if it is below this quantile by so many times the way from that to the median.
+const LOW: f64 = 0.2;
+const FAR: f64 = 3.0;
 /// A far score that comes within so many of another is of the same event.
-const EVENT_GAP: usize = 8;
+const EVENT_GAP: usize = 2;
 
 /// Scores the calibration rows during `fit`, and passes everything on to another observer.
 pub(super) struct CalibrationScorer<'a> {
@@ -146,7 +147,8 @@ impl<'a> FamiliarityScorer<'a> {
         if scores.is_empty() {
             return scores;
         }
-        let fence = 2.0 * quantile(&scores, LOW) - quantile(&scores, 0.5);
+        let (low, median) = (quantile(&scores, LOW), quantile(&scores, 0.5));
+        let fence = low - FAR * (median - low);
         let far: Vec<usize> = (0..len).filter(|&row| in_turn[row] < fence).collect();
         for pair in far.windows(2).filter(|pair| pair[1] - pair[0] <= EVENT_GAP) {
             scores.remove(scores.partition_point(|&score| score < in_turn[pair[1]]));

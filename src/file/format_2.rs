@@ -17,13 +17,12 @@ pub(super) fn migrate(tensors: &mut BTreeMap<String, Tensor>) {
 /// Gives each member what picks its calibration rows. A clusterer's scores counted only a few rows,
 /// so its familiarity must go on doing so.
 pub(super) fn migrate_members(tensors: &mut BTreeMap<String, Tensor>) {
-    let members: Vec<(String, usize)> = tensors
-        .iter()
-        .filter_map(|(name, scores)| {
-            Some((name.strip_suffix("scores")?.into(), scores.shape.iter().product()))
-        })
-        .collect();
-    for (member, n_scores) in members {
+    let members: Vec<String> =
+        tensors.keys().filter_map(|name| Some(name.strip_suffix("scores")?.into())).collect();
+    // They kept the scores of the later half of the rows. A short memory kept none.
+    let scores = members.iter().map(|member| &tensors[&format!("{member}scores")]);
+    let n_scores = scores.map(|it| it.shape.iter().product::<usize>()).max().unwrap_or(0);
+    for member in members {
         tensors.insert(format!("{member}counts_shares"), Tensor::counts(&[], [0]));
         tensors.insert(format!("{member}checksums"), Tensor::counts(&[0], []));
         tensors.insert(format!("{member}n_picked"), Tensor::counts(&[], [2 * n_scores as u64]));

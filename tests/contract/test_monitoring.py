@@ -6,6 +6,7 @@ import pytest
 from matrix import (
     answers,
     copy_of,
+    describes_categories,
     every,
     has_outcomes,
     is_additive,
@@ -74,6 +75,12 @@ def test_a_fault_shows_in_a_feature_that_tells_no_class(make):
     X = pump(2000, 0)
     model = make(abstain_rate=0.01).fit(X, (X["rpm"] > 1300) * 1)
     assert rejected(model, pump(200, 1, pressure=-1.6)) > 0.95
+
+
+@over(describes_categories)
+def test_one_dead_sensor_raises_the_alarm(make):
+    model = make(abstain_rate=0.01).fit(pump(1000, 0), [0] * 1000)
+    assert rejected(model, pump(100, 1, pressure=np.nan)) == 1
 
 
 @every

@@ -133,10 +133,8 @@ def test_released_files_open_whole(file, path):
     assert model.score_samples(queries).tolist() == pytest.approx(expected["score_samples"])
     if is_online(model):
         model.partial_fit(queries, expected["predict"])
-        # Past 512 rows it now scores other rows, and those set the scale of each voter's scores.
-        is_rescaled = hasattr(model, "estimators_") and model.n_samples_seen_ > 512
         assert model.score_samples(shifted(queries)).tolist() == pytest.approx(
-            expected["after_learning"], abs=0.1 if is_rescaled else None
+            expected["after_learning"]
         )
 
 

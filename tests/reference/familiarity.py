@@ -34,10 +34,10 @@ def novelty(categories, x):
 def threshold(scores, rate):
     """A new score falls short of it with chance `rate`. None is a row without a score."""
     known = [score for score in scores if score is not None]
-    fence = 2 * np.quantile(known, 0.05) - np.median(known)
+    fence = 4 * np.quantile(known, 0.2) - 3 * np.median(known)
     ordinary, last_far = [], -np.inf
     for time, score in enumerate(scores):
-        if score is not None and (score >= fence or time - last_far > 8):
+        if score is not None and (score >= fence or time - last_far > 2):
             ordinary.append(score)
         if score is not None and score < fence:
             last_far = time

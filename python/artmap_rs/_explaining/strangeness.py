@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from .._core import Model
 from .._fitted import Fitted
 from .._input.table import Level, Table
@@ -51,6 +53,8 @@ class Strangeness:
     reasons: list[Departure] = field(compare=False)
     #: The column of the first reason, if the row's number there is beyond all the training rows.
     _beyond: int | None = field(compare=False)
+    #: Whether that value is usual by itself.
+    _is_usual: bool = field(compare=False)
 
     @property
     def prediction(self) -> int:
@@ -82,6 +86,10 @@ class Strangeness:
         if not self.reasons:
             return "The model would abstain, since the row is strange."
         feature, value, usual = (clipped(cell, CELL_WIDTH) for cell in self._table()[1][:3])
+        if self._is_usual:
+            return (
+                f"The model would abstain, as {feature} = {value} is unusual with the other values."
+            )
         return f"The model would abstain, most of all for {feature} = {value} (usual: {usual})."
 
 
@@ -103,6 +111,9 @@ def strangenesses(fitted: Fitted, table: Table, threads: int) -> list[Strangenes
     features = [keys[feature] for feature in core.column_features]
     numbers, scaling = core.translate(table).reshape(table.n_rows, -1), core.scaling()
     are_beyond = (numbers < scaling["columns.seen_low"]) | (numbers > scaling["columns.seen_high"])
+    low, high = scaling["columns.usual_low"], scaling["columns.usual_high"]
+    # A level that the model knows is translated to a number of at least 0.
+    are_usual = np.where(np.isnan(low), numbers >= 0, (low <= numbers) & (numbers <= high))
     shares = core.departures(table, threads).reshape(table.n_rows, -1)
     scores = core.score_samples(table, threads).tolist()
     are_strange = (core.predict_or_abstain(table, threads) < 0).tolist()
@@ -122,6 +133,7 @@ def strangenesses(fitted: Fitted, table: Table, threads: int) -> list[Strangenes
             dict(zip(keys[: fitted.n_features], cells, strict=False)),
             [Departure(keys[it], cells[it], usual[it], own[it]) for it in shown if own[it]],
             shown[0] if are_beyond[row, shown[0]] and own[shown[0]] else None,
+            bool(are_usual[row, shown[0]]),
         )
 
     rows = zip(*shown_columns(core, table), strict=True)
