@@ -110,6 +110,11 @@ def test_levels_that_differ_only_in_spelling():
     assert_agree(RuleARTMAP().fit(X, list("pqrs") * 20), X)
 
 
+def test_codes_with_gaps():
+    X = pd.DataFrame({"code": pd.Series([0, 1, 2, 3, None] * 40).astype("category")})
+    assert_agree(RuleARTMAP().fit(X, list("abacc") * 40), X)
+
+
 def test_a_list_without_rules_or_names():
     rows = pd.DataFrame({"x0": [1.0, 9.0]})
     for y in (["a"] * 4, list("aabb")):

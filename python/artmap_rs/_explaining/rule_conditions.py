@@ -26,7 +26,7 @@ class RuleCondition(str):
     part : {"hour", "weekday", "day_of_year"} or None
         The part of a timestamp that it tests. The weekday counts from 0 for Monday.
     test : {"<=", ">", "in", "not in", "is missing", "is not missing"}
-    value : number, datetime, time, timedelta, tuple of levels or None
+    value : number, datetime, time, timedelta, tuple or None
         What the test compares with. Booleans and ordered levels are tested by "in".
     takes_missing : bool
         Whether a missing value passes.

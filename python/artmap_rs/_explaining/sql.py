@@ -66,7 +66,10 @@ def _of_levels(column: str, condition: RuleCondition) -> tuple[str, list[str]]:
     levels, known = condition.value or (), condition._known
     texts = [level for level in known if isinstance(level, str)]
     if not texts:
-        return column, [*map(_literal, levels)]
+        # pandas stores a categorical of floats as text.
+        are_codes = known and all(type(it) is not bool and abs(float(it)) < 2**53 for it in known)
+        operand = f"CAST({column} AS DOUBLE PRECISION)" if are_codes else column
+        return operand, [*map(_literal, levels)]
     text = column if len(texts) == len(known) else f"CAST({column} AS VARCHAR(4000))"
     literals = [_literal(str(level)) for level in levels]
     if len({level.strip().lower() for level in texts}) < len(texts):
