@@ -15,9 +15,11 @@ strip_signature_backslash = True
 suppress_warnings = ["ref.ref"]
 
 SECTIONS = {
-    "Guides": "tables large-tables clusters streams comparing",
-    "Manual": "choosing explaining behaviour saving rust from-artlib reference",
-    "Background": "algorithms cluster-algorithms papers accuracy cluster-results speed architecture",
+    "Guides": "tables large-tables prices rare-class rules clusters streams monitoring dask rust "
+    "comparing",
+    "Manual": "choosing columns explaining behaviour stream-details saving from-artlib reference",
+    "Results": "accuracy stream-results novelty-results cluster-results speed papers",
+    "Background": "algorithms cluster-algorithms architecture",
 }
 
 
