@@ -38,7 +38,6 @@ pub(crate) use off_axes::FAMILIAR_OFFSET;
 pub(crate) use ranges::ANY_DECIMALS;
 pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use storage::Vocabulary;
-#[cfg(feature = "python")]
 pub(crate) use weight_limits::FEW_LEVELS;
 pub(crate) use withdrawal::Extents;
 
