@@ -35,6 +35,7 @@ pub(crate) use change::EncoderChange;
 pub(crate) use completion::PatternCompleter;
 pub(crate) use levels::{Levels, MAX_LEVELS};
 pub(crate) use off_axes::FAMILIAR_OFFSET;
+#[cfg(feature = "python")]
 pub(crate) use ranges::ANY_DECIMALS;
 pub(crate) use sample::{LabelledRow, Sample};
 pub(crate) use storage::Vocabulary;
