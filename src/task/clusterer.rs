@@ -1,8 +1,8 @@
 //! A model without targets. It gives its network's clusters the numbers that a user sees.
 
-use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, wrong_targets};
+use super::{Prediction, PredictionBatch, Task, TaskSpec, Training};
 use crate::art::network::{Answers, Network};
-use crate::data::outcome::{CodedTargets, Outcome};
+use crate::data::outcome::Outcome;
 use crate::encode::Encoder;
 use crate::error::Result;
 use crate::geometry::layer::Layer;
@@ -92,10 +92,6 @@ impl Task for Clusterer {
 }
 
 impl Training for Clusterer {
-    fn check_targets(&self, targets: CodedTargets, _n_rows: usize, _n_new: usize) -> Result<()> {
-        if let CodedTargets::None = targets { Ok(()) } else { Err(wrong_targets()) }
-    }
-
     fn fit(
         &mut self,
         pipeline: &mut Pipeline,

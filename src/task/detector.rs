@@ -1,7 +1,7 @@
 //! A model without targets that only tells how familiar rows are.
 
-use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, novelty, wrong_targets};
-use crate::data::outcome::{CodedTargets, Outcome};
+use super::{Prediction, PredictionBatch, Task, TaskSpec, Training, novelty};
+use crate::data::outcome::Outcome;
 use crate::encode::Encoder;
 use crate::ensemble::MOST_SCORES;
 use crate::error::Result;
@@ -34,10 +34,6 @@ impl Task for Detector {
 }
 
 impl Training for Detector {
-    fn check_targets(&self, targets: CodedTargets, _n_rows: usize, _n_new: usize) -> Result<()> {
-        if let CodedTargets::None = targets { Ok(()) } else { Err(wrong_targets()) }
-    }
-
     /// While each row is a category, the finished model can leave a row out exactly. Its scores of
     /// all the rows are then better than those of the calibration rows.
     fn fit(

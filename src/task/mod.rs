@@ -162,8 +162,11 @@ pub(crate) trait Training {
         Ok(LabelCodes::default())
     }
 
-    /// Refuses targets that it could not learn for `n_rows`, once it has `n_new` more classes.
-    fn check_targets(&self, targets: CodedTargets, n_rows: usize, n_new: usize) -> Result<()>;
+    /// Refuses targets that it could not learn for so many rows, with so many more classes.
+    /// By default it takes none.
+    fn check_targets(&self, targets: CodedTargets, _n_rows: usize, _n_new: usize) -> Result<()> {
+        if let CodedTargets::None = targets { Ok(()) } else { Err(wrong_targets()) }
+    }
 
     /// Refuses parameters that are wrong if no more classes are to come.
     fn check_classes_are_all(&self) -> Result<()> {
