@@ -27,6 +27,20 @@ def described(lines: Sequence[str], html: str) -> Description:
     return description
 
 
+def listing(
+    notes: Sequence[str],
+    lines: Sequence[str],
+    header: Sequence[str],
+    cells: Sequence[Sequence[str]],
+    total: int,
+) -> Description:
+    """The first of `total` items: as `lines` in the text, and as rows of `cells` in HTML."""
+    rest = total - len(lines)
+    ending = [f"... and {rest} more; describe(top=None) lists all"] if rest else []
+    html = html_table(notes, header, cells) + html_table(ending, (), ())
+    return described([*notes, *lines, *ending], html)
+
+
 def as_text(name: Any) -> str:
     """A feature or class name on one line, with its control characters spelled out."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(name))

@@ -11,7 +11,7 @@ from .._explaining.categories import SHOWN_CONDITIONS
 from .._explaining.strangeness import Strangeness, strangenesses, usual_values
 from .._fitted import Fitted
 from .._input.table import Rows, Table
-from .._text import Description, column_names, described, html_table
+from .._text import Description, column_names, listing
 from .._types import Auto, Floats
 from .._unsupervised import Unsupervised
 from .definition import estimator
@@ -82,12 +82,8 @@ class NoveltyART(OutlierMixin, Unsupervised, HasCentroids):
         core = self._current().frozen().core
         notes = [f"{core.kind} (rows: {core.rows_seen}, centroids: {core.n_categories})"]
         cells = [*zip(column_names(core), usual_values(core), strict=True)][: core.n_features]
-        rest = len(cells) - len(cells[:top])
-        ending = [f"... and {rest} more; describe(top=None) lists all"] if rest else []
-        return described(
-            [*notes, *(f"{name}: usually {usual}" for name, usual in cells[:top]), *ending],
-            html_table(notes, ("feature", "usual"), cells[:top]) + html_table(ending, (), ()),
-        )
+        lines = [f"{name}: usually {usual}" for name, usual in cells[:top]]
+        return listing(notes, lines, ("feature", "usual"), cells[:top], len(cells))
 
     def _predict(self, fitted: Fitted, table: Rows, threads: int) -> NDArray[np.intp]:
         return np.where(_margins(fitted, table, threads) < 0, -1, 1)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._arguments import check_limit
 from .._fitted import Fitted
 from .._shapes import Boxes, CountedShapes, Shapes, Simplexes, levels_of
-from .._text import Description, count, described, html_table, outcome_text, percent
+from .._text import Description, count, listing, outcome_text, percent
 from .conditions import Edges, conditions, numeric_features, varying_features
 from .level_conditions import LevelWriter
 
@@ -166,10 +166,6 @@ class CategoryWriter:
                 "counting each level of text and each column with missing values as one more."
             )
         shown = [self.category(index) for index in order[:top].tolist()]
-        rest = len(order) - len(shown)
-        ending = [f"... and {rest} more; describe(top=None) lists all"] if rest else []
-        return described(
-            [*notes, *(category._line(most_conditions) for category in shown), *ending],
-            html_table(notes, COLUMNS, [category._cells(most_conditions) for category in shown])
-            + html_table(ending, (), ()),
-        )
+        lines = [category._line(most_conditions) for category in shown]
+        cells = [category._cells(most_conditions) for category in shown]
+        return listing(notes, lines, COLUMNS, cells, len(order))

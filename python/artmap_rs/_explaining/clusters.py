@@ -7,7 +7,7 @@ import numpy as np
 from .._arguments import check_limit
 from .._fitted import Fitted
 from .._shapes import Centroids
-from .._text import Description, column_names, count, described, html_table, level_text
+from .._text import Description, column_names, count, level_text, listing
 from .._types import Floats
 from .conditions import Feature, varying_features
 
@@ -114,9 +114,5 @@ def describe_clusters(fitted: Fitted, top: int | None, most_traits: int | None) 
         rows, share = int(profiles.rows[cluster]), _percent(profiles.shares[cluster])
         lines.append(f"cluster {cluster} ({count(rows, 'row', 'rows')}, {share}): {text}")
         cells.append([str(cluster), text, f"{rows:,}", share])
-    rest = len(order) - len(lines)
-    ending = [f"... and {rest} more; describe(top=None) lists all"] if rest else []
     header = ("cluster", "what sets it apart", "rows", "share")
-    return described(
-        [*notes, *lines, *ending], html_table(notes, header, cells) + html_table(ending, (), ())
-    )
+    return listing(notes, lines, header, cells, len(order))
